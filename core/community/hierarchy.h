@@ -1,0 +1,54 @@
+// A tree of communities over a graph's vertices.
+#pragma once
+
+#include "core/graph/graph.h"
+
+#define NO_COMMUNITY UINT32_MAX
+
+enum { HIERARCHY_MAX_DEPTH = 18 };
+
+typedef struct {
+    uint32_t parent; // NO_COMMUNITY for the root
+    uint32_t level;
+    uint32_t first_child, child_count; // its communities; with none, it is a leaf, whose children are its vertices
+    uint32_t begin, size;              // its members are order[begin] onwards
+} Community;
+
+typedef struct {
+    uint32_t communities;
+    double modularity; // a leaf above this level counts as one of its communities
+} HierarchyLevel;
+
+// Communities are numbered level by level from the root, 0, so siblings are consecutive. Only a tree's leaves have
+// vertices as children. The root is never a leaf, so each vertex has a path of one community or more.
+typedef struct {
+    uint32_t vertex_count, community_count, depth;
+    Community *communities;
+    uint32_t *order; // tree position -> vertex
+    uint32_t *leaf;  // vertex -> its own parent
+    Strings labels;  // by community for a given hierarchy, where empty text is no label; otherwise a count of 0
+    HierarchyLevel levels[HIERARCHY_MAX_DEPTH]; // from level 1
+} Hierarchy;
+
+typedef struct {
+    const Strings *given; // attribute columns, coarse to fine
+    size_t given_count;   // 0 finds the hierarchy with Leiden
+    bool refine;
+    uint32_t leaf_size;
+    double resolution;
+    double eta; // of the embedding, whose smallest radius bounds the depth
+    uint64_t seed;
+} HierarchyParams;
+
+// The symmetric matrix that every stage works on: both directions added, and weights divided by the typical weight,
+// so that their unit does not matter and they fit a float.
+bool hierarchy_adjacency(Run *run, const Graph *graph, bool use_weights, Csr *out);
+
+// Refuses a given hierarchy that is too deep for `eta`; needs only the number of its columns.
+bool hierarchy_check(Run *run, const HierarchyParams *params);
+
+bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out);
+void hierarchy_free(Hierarchy *tree);
+
+// An upper bound on what hierarchy_build allocates at one time, its result included and its input not.
+size_t hierarchy_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads);

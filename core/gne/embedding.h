@@ -1,0 +1,32 @@
+// Galaxy Network Embedding: each child lies on a sphere around its parent.
+#pragma once
+
+#include "core/community/hierarchy.h"
+
+typedef enum { EMBEDDING_DIRECT, EMBEDDING_ADAM } EmbeddingSolver;
+
+typedef struct {
+    uint32_t dimensions;
+    EmbeddingSolver solver;
+    double eta, mu, gamma;
+    uint64_t seed;
+} EmbeddingParams;
+
+// Deep radii are far below a float's precision, so positions are kept as unit directions from the parent's centre.
+typedef struct {
+    float *community_directions; // by community; the root's is zero
+    float *vertex_directions;    // by vertex
+    double *radii;               // by community
+    double stress, smallest_radius;
+} Embedding;
+
+// `ordered` is the adjacency matrix in tree order.
+bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
+                       Embedding *out);
+void embedding_free(Embedding *embedding);
+
+// out = center + radius × direction: a child's position from its parent's. The root's centre is 0.
+void embedding_place(const double *center, double radius, const float *direction, size_t dimensions, double *out);
+
+// As hierarchy_memory, for a tree of at most `communities`.
+size_t embedding_memory(const GraphShape *shape, size_t communities, const EmbeddingParams *params, unsigned threads);

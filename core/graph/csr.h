@@ -1,0 +1,73 @@
+// A square sparse matrix in compressed rows. Within a row the columns rise and do not repeat.
+// Every function here is parallel, linear in its input, and leaves `out` empty when it fails.
+#pragma once
+
+#include "core/base/run.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t rows;
+    uint64_t *offsets; // rows + 1 of them
+    uint32_t *columns;
+    double *weights; // NULL if every entry is 1
+} Csr;
+
+typedef struct {
+    uint32_t source, target;
+} Arc;
+
+// A stretch of arcs, such as one thread's share of a file.
+typedef struct {
+    const Arc *arcs;
+    const double *weights; // NULL if all are 1
+    size_t count;
+} ArcList;
+
+typedef enum {
+    REPEATS_ADD,  // in rising order of weight, so that the order of the input leaves no trace
+    REPEATS_ONCE, // the result has no weights
+} Repeats;
+
+static inline uint64_t csr_entries(const Csr *a) {
+    return a->offsets[a->rows];
+}
+
+static inline uint32_t csr_degree(const Csr *a, uint32_t row) {
+    return (uint32_t)(a->offsets[row + 1] - a->offsets[row]);
+}
+
+static inline double csr_weight(const Csr *a, uint64_t entry) {
+    return a->weights ? a->weights[entry] : 1;
+}
+
+static inline size_t csr_bytes(size_t rows, size_t entries, bool weighted) {
+    return (rows + 1) * sizeof(uint64_t) + entries * (sizeof(uint32_t) + (weighted ? sizeof(double) : 0));
+}
+
+// Rows to a block of parallel_for, so that a block holds about `entries` entries.
+size_t csr_grain(const Csr *a, size_t entries);
+
+// Allocates the arrays and fills nothing.
+bool csr_new(Run *run, uint32_t rows, uint64_t entries, bool weighted, Csr *out);
+void csr_free(Csr *a);
+
+// Besides the result, needs 8 bytes an arc, or 16 with weights.
+bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out);
+
+// Besides the result, needs 8 bytes an entry, or 16 with weights.
+bool csr_transpose(Run *run, const Csr *a, Csr *out);
+
+// A + Aᵀ with A's own diagonal. Without `weighted`, every entry is 1. Peaks at 1.5 times the result.
+bool csr_symmetrize(Run *run, const Csr *a, bool weighted, Csr *out);
+
+// Row and column i of the result are order[i] of `a`. `order` may leave out vertices that have no entry in any row
+// or column.
+bool csr_permute(Run *run, const Csr *a, const uint32_t *order, uint32_t count, Csr *out);
+
+// Each row's sum of weights.
+bool csr_row_sums(Run *run, const Csr *a, double *sums);
+
+// Labels the weakly connected components from 0, in order of their smallest vertex.
+bool csr_components(Run *run, const Csr *a, uint32_t *component, uint32_t *count);

@@ -1,0 +1,23 @@
+// The matrix that role extraction works on: the graph without its isolated vertices, with rows both ways.
+#pragma once
+
+#include "core/graph/graph.h"
+
+typedef struct {
+    Csr out;          // A
+    Csr in;           // Aᵀ; the same arrays as `out` if symmetric
+    bool symmetric;
+    uint32_t *vertex; // row -> the graph's vertex
+} Flow;
+
+typedef struct {
+    bool directed;
+    bool weights;
+    bool normalize; // damp the weights to log₂(1 + w / median w)
+} FlowParams;
+
+bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out);
+void flow_free(Flow *flow);
+
+// An upper bound on a Flow's size.
+size_t flow_memory(const GraphShape *shape, const FlowParams *params);

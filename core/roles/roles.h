@@ -1,0 +1,65 @@
+// Stage 2: groups the rows of the similarity's factor into roles, at every scale.
+#pragma once
+
+#include "core/linalg/matrix.h"
+#include "core/roles/flow.h"
+
+enum { ROLES_MAX = 256, ROLE_TYPICAL_MEMBERS = 5, NO_GROUP = UINT16_MAX };
+
+typedef enum { CLUSTERING_BLOCKMODEL, CLUSTERING_MODULARITY, CLUSTERING_KMEANS } Clustering;
+
+typedef struct {
+    uint32_t roles; // 0 chooses how many
+    Clustering clustering;
+    uint64_t seed;
+} RolesParams;
+
+// The finest groups and an order in which to merge them, which passes through the chosen roles. Plain arrays, so
+// that it can be stored and cut at any count without the graph.
+typedef struct {
+    uint32_t groups;    // 0 if every vertex is isolated
+    uint32_t count;     // the chosen number of roles
+    uint32_t isolated;  // vertices in no group
+    bool symmetric;     // the graph was read as undirected
+    uint32_t *merges;   // groups - 1 pairs of groups, whose clusters join
+    uint32_t *sizes;    // by group
+    double *weights;    // groups × groups: the weights as uploaded
+    double *edges;      // groups × groups: the number of edges
+    uint32_t *typical;  // groups × ROLE_TYPICAL_MEMBERS vertices, best first, padded with NO_VERTEX
+} RoleTree;
+
+typedef struct {
+    RoleTree tree;
+    uint16_t *group;   // by vertex; NO_GROUP if isolated
+    float *confidence; // by vertex, in the chosen roles
+} Roles;
+
+bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factors, const RolesParams *params,
+                   Roles *out);
+void roles_free(Roles *roles);
+
+// An upper bound on what roles_compute allocates at one time, its result included and its input not.
+size_t roles_memory(const GraphShape *shape, const FlowParams *flow, uint32_t rank, const RolesParams *params,
+                    unsigned threads);
+
+typedef struct {
+    uint32_t size;
+    uint32_t typical[ROLE_TYPICAL_MEMBERS];
+} Role;
+
+typedef struct {
+    double weight, edges, density, lift;
+    bool present;
+} RoleLink;
+
+// One level of a RoleTree. Roles are numbered from 0, largest first. Isolated vertices are not in it.
+typedef struct {
+    uint32_t count;
+    uint16_t *role_of_group;
+    Role *roles;
+    RoleLink *links; // count × count, from row to column
+} RoleGraph;
+
+// `count` is from 1 to tree->groups, or 0 if that is 0.
+bool role_graph_cut(Run *run, const RoleTree *tree, uint32_t count, RoleGraph *out);
+void role_graph_free(RoleGraph *graph);
