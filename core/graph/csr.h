@@ -46,6 +46,12 @@ static inline size_t csr_bytes(size_t rows, size_t entries, bool weighted) {
     return (rows + 1) * sizeof(uint64_t) + entries * (sizeof(uint32_t) + (weighted ? sizeof(double) : 0));
 }
 
+#define NO_ENTRY UINT64_MAX
+
+// The entry at a row and column, or NO_ENTRY. Logarithmic, like the next.
+uint64_t csr_find(const Csr *a, uint32_t row, uint32_t column);
+uint32_t csr_row_of(const Csr *a, uint64_t entry);
+
 // Rows to a block of parallel_for, so that a block holds about `entries` entries.
 size_t csr_grain(const Csr *a, size_t entries);
 
@@ -59,7 +65,8 @@ bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_co
 // Besides the result, needs 8 bytes an entry, or 16 with weights.
 bool csr_transpose(Run *run, const Csr *a, Csr *out);
 
-// A + Aᵀ with A's own diagonal. Without `weighted`, every entry is 1. Peaks at 1.5 times the result.
+// A + Aᵀ with A's own diagonal. Without `weighted`, every entry is 1. With it, a pair listed both ways adds up even
+// if A has no weights. Besides the result, needs a copy of A.
 bool csr_symmetrize(Run *run, const Csr *a, bool weighted, Csr *out);
 
 // Row and column i of the result are order[i] of `a`. `order` may leave out vertices that have no entry in any row

@@ -26,7 +26,7 @@ bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out);
 void read_graph_free(ReadGraph *result);
 
 typedef struct {
-    Attributes attributes; // with a value, perhaps empty, for each of the graph's vertices
+    Attributes attributes;     // with a value, perhaps empty, for each of the graph's vertices
     uint64_t matched, unknown; // rows whose id the graph has, and has not
     json_t *reading;
 } ReadAttributes;

@@ -4,8 +4,8 @@
 #include "core/graph/graph.h"
 
 typedef struct {
-    Csr out;          // A
-    Csr in;           // Aᵀ; the same arrays as `out` if symmetric
+    Csr out; // A
+    Csr in;  // Aᵀ; the same arrays as `out` if symmetric
     bool symmetric;
     uint32_t *vertex; // row -> the graph's vertex
 } Flow;

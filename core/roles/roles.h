@@ -17,15 +17,15 @@ typedef struct {
 // The finest groups and an order in which to merge them, which passes through the chosen roles. Plain arrays, so
 // that it can be stored and cut at any count without the graph.
 typedef struct {
-    uint32_t groups;    // 0 if every vertex is isolated
-    uint32_t count;     // the chosen number of roles
-    uint32_t isolated;  // vertices in no group
-    bool symmetric;     // the graph was read as undirected
-    uint32_t *merges;   // groups - 1 pairs of groups, whose clusters join
-    uint32_t *sizes;    // by group
-    double *weights;    // groups × groups: the weights as uploaded
-    double *edges;      // groups × groups: the number of edges
-    uint32_t *typical;  // groups × ROLE_TYPICAL_MEMBERS vertices, best first, padded with NO_VERTEX
+    uint32_t groups;   // 0 if every vertex is isolated
+    uint32_t count;    // the chosen number of roles
+    uint32_t isolated; // vertices in no group
+    bool symmetric;    // the graph was read as undirected
+    uint32_t *merges;  // groups - 1 pairs of groups, whose clusters join
+    uint32_t *sizes;   // by group
+    double *weights;   // groups × groups: the weights as uploaded
+    double *edges;     // groups × groups: the number of edges
+    uint32_t *typical; // groups × ROLE_TYPICAL_MEMBERS vertices, best first, padded with NO_VERTEX
 } RoleTree;
 
 typedef struct {

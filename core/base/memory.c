@@ -1,0 +1,154 @@
+#include "core/base/memory.h"
+
+#include "core/base/util.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
+enum { ALIGNMENT = 64, PAGE = 4096, HUGE_PAGES_FROM = 4 << 20 };
+
+// Sits just before each block.
+typedef struct {
+    char *base; // as malloc gave it
+    Budget *budget;
+    size_t size;
+    void *older; // the previous block of its Scratch
+} Header;
+
+enum { OVERHEAD = sizeof(Header) + ALIGNMENT };
+
+static Header *header_of(const void *block) {
+    return (Header *)block - 1;
+}
+
+static char *block_in(char *base) {
+    char *start = base + sizeof(Header);
+    return start + (-(uintptr_t)start % ALIGNMENT);
+}
+
+static size_t bytes_of(size_t count, size_t size) {
+    size_t bytes = 0;
+    return __builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2 ? SIZE_MAX / 2 : bytes;
+}
+
+static bool charge(Run *run, size_t bytes) {
+    if (budget_charge(run->budget, bytes)) {
+        return true;
+    }
+    char wanted[MEMORY_TEXT_SIZE];
+    char limit[MEMORY_TEXT_SIZE];
+    return run_fail(run, ERROR_MEMORY, "another %s does not fit in the memory budget of %s; raise --memory",
+                    memory_describe(bytes, wanted), memory_describe(run->budget->limit, limit));
+}
+
+static void *refuse(Run *run, size_t charged) {
+    char wanted[MEMORY_TEXT_SIZE];
+    budget_refund(run->budget, charged);
+    run_record(run, ERROR_MEMORY, 0, "the machine has no memory for another %s", memory_describe(charged, wanted));
+    return NULL;
+}
+
+static void *adopt(Run *run, char *base, size_t bytes) {
+    char *block = block_in(base);
+    *header_of(block) = (Header){.base = base, .budget = run->budget, .size = bytes};
+    // Without this, the alignment's slack would hide small overruns.
+    ASAN_POISON_MEMORY_REGION(block + bytes, OVERHEAD - (size_t)(block - base));
+    if (bytes >= HUGE_PAGES_FROM) {
+        size_t lead = (uintptr_t)base % PAGE;
+        madvise(base - lead, lead + bytes + OVERHEAD, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
+static void *allocate(Run *run, size_t bytes, bool zeroed) {
+    if (!charge(run, bytes + OVERHEAD)) {
+        return NULL;
+    }
+    char *base = zeroed ? calloc(1, bytes + OVERHEAD) : malloc(bytes + OVERHEAD);
+    return base ? adopt(run, base, bytes) : refuse(run, bytes + OVERHEAD);
+}
+
+void *memory_alloc(Run *run, size_t count, size_t size) {
+    return allocate(run, bytes_of(count, size), false);
+}
+
+void *memory_zeroed(Run *run, size_t count, size_t size) {
+    return allocate(run, bytes_of(count, size), true);
+}
+
+void *memory_resize(Run *run, void *block, size_t count, size_t size) {
+    if (!block) {
+        return memory_alloc(run, count, size);
+    }
+    Header old = *header_of(block);
+    size_t bytes = bytes_of(count, size);
+    size_t growth = bytes > old.size ? bytes - old.size : 0;
+    size_t lead = (size_t)((char *)block - old.base);
+    if (growth && !charge(run, growth)) {
+        return NULL;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(old.base, old.size + OVERHEAD);
+    char *base = realloc(old.base, bytes + OVERHEAD);
+    if (!base) {
+        return refuse(run, growth);
+    }
+    budget_refund(old.budget, old.size + growth - bytes);
+    if (block_in(base) != base + lead) {
+        memmove(block_in(base), base + lead, MIN(bytes, old.size));
+    }
+    return adopt(run, base, bytes);
+}
+
+void memory_free(const void *block) {
+    if (block) {
+        Header header = *header_of(block);
+        free(header.base);
+        budget_refund(header.budget, header.size + OVERHEAD);
+    }
+}
+
+static void *scratch_keep(Scratch *scratch, void *block) {
+    if (block) {
+        header_of(block)->older = scratch->newest;
+        scratch->newest = block;
+    }
+    return block;
+}
+
+void *scratch_alloc(Scratch *scratch, size_t count, size_t size) {
+    return scratch_keep(scratch, memory_alloc(scratch->run, count, size));
+}
+
+void *scratch_zeroed(Scratch *scratch, size_t count, size_t size) {
+    return scratch_keep(scratch, memory_zeroed(scratch->run, count, size));
+}
+
+void scratch_free(Scratch *scratch) {
+    while (scratch->newest) {
+        void *block = scratch->newest;
+        scratch->newest = header_of(block)->older;
+        memory_free(block);
+    }
+}
+
+const char *memory_describe(size_t bytes, char text[MEMORY_TEXT_SIZE]) {
+    static const char *const UNITS[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    while (amount >= 1024) {
+        amount /= 1024;
+        unit++;
+    }
+    snprintf(text, MEMORY_TEXT_SIZE, "%.*f %s", amount == (double)(size_t)amount ? 0 : 1, amount, UNITS[unit]);
+    return text;
+}

@@ -1,0 +1,289 @@
+// Building rows from arcs in any order. Arcs are first scattered into buckets of neighbouring rows, each small enough
+// for the cache, and every bucket then becomes its rows. Both steps keep the order of the input.
+#include "core/graph/csr.h"
+
+#include "core/base/memory.h"
+#include "core/base/parallel.h"
+#include "core/base/sort.h"
+#include "core/base/util.h"
+
+#include <string.h>
+
+enum { MAX_BUCKETS = 1024, BUCKET_ARCS = 1 << 14, MAX_PIECES = 256, SMALLEST_PIECE = 1 << 16, BATCH = 1024 };
+
+typedef struct Build Build;
+struct Build {
+    // Gives some of the arcs from `begin`, at least one and none from `end` on.
+    ArcList (*fetch)(const Build *build, size_t begin, size_t end, Arc batch[BATCH]);
+    const Csr *matrix;
+    const ArcList *lists;
+    const size_t *list_begin;
+    size_t list_count;
+
+    size_t total;
+    bool weighted;
+    bool merge; // rows need sorting, and may have repeats
+    Repeats repeats;
+
+    unsigned shift;
+    size_t buckets, piece;
+    uint64_t *cursors; // pieces × buckets
+    uint64_t bucket_begin[MAX_BUCKETS + 1], bucket_size[MAX_BUCKETS];
+    Arc *arcs;
+    double *weights;
+    Csr *out;
+};
+
+static ArcList fetch_listed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
+    (void)batch;
+    size_t low = 0;
+    size_t high = build->list_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(build->list_begin[middle] <= begin ? &low : &high) = middle;
+    }
+    ArcList list = build->lists[low];
+    size_t skip = begin - build->list_begin[low];
+    return (ArcList){list.arcs + skip, list.weights ? list.weights + skip : NULL, MIN(list.count - skip, end - begin)};
+}
+
+static ArcList fetch_reversed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
+    const Csr *a = build->matrix;
+    end = MIN(end, begin + BATCH);
+    size_t entry = begin;
+    for (uint32_t row = csr_row_of(a, begin); entry < end; row++) {
+        for (size_t stop = MIN(end, a->offsets[row + 1]); entry < stop; entry++) {
+            batch[entry - begin] = (Arc){a->columns[entry], row};
+        }
+    }
+    return (ArcList){batch, a->weights ? a->weights + begin : NULL, end - begin};
+}
+
+// Counts a piece's arcs by bucket or, once there is room for them, moves them.
+static void scatter_piece(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Build *build = context;
+    uint64_t *cursors = build->cursors + begin / build->piece * build->buckets;
+    unsigned shift = build->shift;
+    Arc *arcs = build->arcs;
+    double *weights = build->weights;
+    Arc batch[BATCH];
+    while (begin < end) {
+        ArcList list = build->fetch(build, begin, end, batch);
+        for (size_t i = 0; i < list.count; i++) {
+            uint64_t place = cursors[list.arcs[i].source >> shift]++;
+            if (arcs) {
+                arcs[place] = list.arcs[i];
+            }
+            if (weights) {
+                weights[place] = list.weights ? list.weights[i] : 1;
+            }
+        }
+        begin += list.count;
+    }
+}
+
+static void place_pieces(Build *build) {
+    size_t pieces = parallel_blocks(build->total, build->piece);
+    uint64_t place = 0;
+    for (size_t bucket = 0; bucket < build->buckets; bucket++) {
+        build->bucket_begin[bucket] = place;
+        for (size_t piece = 0; piece < pieces; piece++) {
+            uint64_t *cursor = &build->cursors[piece * build->buckets + bucket];
+            uint64_t count = *cursor;
+            *cursor = place;
+            place += count;
+        }
+    }
+    build->bucket_begin[build->buckets] = place;
+}
+
+// Sorts the row in [begin, end), and rewrites it from `to` with its repeats merged. Returns its new end. Repeats
+// without weights stay, since they need weights to be counted in.
+static uint64_t merge_row(const Build *build, uint64_t begin, uint64_t end, uint64_t to) {
+    uint32_t *columns = build->out->columns;
+    double *weights = build->out->weights;
+    if (weights) {
+        sort_weighted(columns + begin, weights + begin, end - begin);
+    } else {
+        sort_u32(columns + begin, end - begin);
+    }
+    bool keep_repeats = !weights && build->repeats == REPEATS_ADD;
+    uint64_t first = to;
+    for (uint64_t entry = begin; entry < end; entry++) {
+        bool repeat = !keep_repeats && to > first && columns[to - 1] == columns[entry];
+        if (weights) {
+            weights[to - repeat] = weights[entry] + (repeat ? weights[to - 1] : 0);
+        }
+        columns[to - repeat] = columns[entry];
+        to += !repeat;
+    }
+    return to;
+}
+
+static void fill_bucket(void *context, size_t bucket, size_t end, unsigned slot) {
+    (void)end;
+    (void)slot;
+    Build *build = context;
+    Csr *out = build->out;
+    size_t first_row = bucket << build->shift;
+    size_t last_row = MIN(first_row + ((size_t)1 << build->shift), out->rows);
+    uint64_t *ends = out->offsets + 1;
+    uint64_t begin = build->bucket_begin[bucket];
+    memset(ends + first_row, 0, (last_row - first_row) * sizeof *ends);
+    for (uint64_t i = begin; i < build->bucket_begin[bucket + 1]; i++) {
+        ends[build->arcs[i].source]++;
+    }
+    uint64_t place = begin;
+    for (size_t row = first_row; row < last_row; row++) {
+        uint64_t length = ends[row];
+        ends[row] = place;
+        place += length;
+    }
+    for (uint64_t i = begin; i < build->bucket_begin[bucket + 1]; i++) {
+        uint64_t entry = ends[build->arcs[i].source]++;
+        out->columns[entry] = build->arcs[i].target;
+        if (out->weights) {
+            out->weights[entry] = build->weights[i];
+        }
+    }
+    if (build->merge) {
+        place = begin;
+        for (size_t row = first_row, from = begin; row < last_row; row++) {
+            place = merge_row(build, from, ends[row], place);
+            from = ends[row];
+            ends[row] = place;
+        }
+    }
+    build->bucket_size[bucket] = place - begin;
+}
+
+static void close_gaps(const Build *build) {
+    Csr *out = build->out;
+    uint64_t place = 0;
+    for (size_t bucket = 0; bucket < build->buckets; bucket++) {
+        uint64_t from = build->bucket_begin[bucket];
+        uint64_t size = build->bucket_size[bucket];
+        if (from != place) {
+            memmove(out->columns + place, out->columns + from, size * sizeof *out->columns);
+            if (out->weights) {
+                memmove(out->weights + place, out->weights + from, size * sizeof *out->weights);
+            }
+            for (size_t row = bucket << build->shift; row < MIN((bucket + 1) << build->shift, out->rows); row++) {
+                out->offsets[row + 1] -= from - place;
+            }
+        }
+        place += size;
+    }
+}
+
+static uint64_t count_distinct(const Csr *a) {
+    uint64_t repeats = 0;
+    for (size_t row = 0; row < a->rows; row++) {
+        for (uint64_t entry = a->offsets[row] + 1; entry < a->offsets[row + 1]; entry++) {
+            repeats += a->columns[entry] == a->columns[entry - 1];
+        }
+    }
+    return csr_entries(a) - repeats;
+}
+
+// Gives a matrix without weights the number of each entry's repeats as its weight, if it has any repeats.
+static bool weigh_repeats(Run *run, Csr *a) {
+    uint64_t distinct = count_distinct(a);
+    if (distinct == csr_entries(a)) {
+        return true;
+    }
+    a->weights = memory_zeroed(run, distinct, sizeof *a->weights);
+    if (!a->weights) {
+        return false;
+    }
+    uint64_t to = 0;
+    uint64_t entry = 0;
+    for (size_t row = 0; row < a->rows; row++) {
+        for (; entry < a->offsets[row + 1]; entry++) {
+            to += to == a->offsets[row] || a->columns[to - 1] != a->columns[entry];
+            a->columns[to - 1] = a->columns[entry];
+            a->weights[to - 1]++;
+        }
+        a->offsets[row + 1] = to;
+    }
+    return true;
+}
+
+static bool trim(Run *run, Csr *a) {
+    uint32_t *columns = memory_resize(run, a->columns, csr_entries(a), sizeof *columns);
+    a->columns = columns ? columns : a->columns;
+    double *weights = a->weights ? memory_resize(run, a->weights, csr_entries(a), sizeof *weights) : NULL;
+    a->weights = weights ? weights : a->weights;
+    return run_ok(run);
+}
+
+static bool build_rows(Run *run, Build *build, uint32_t rows) {
+    size_t wanted = MIN(MAX_BUCKETS, 1 + build->total / BUCKET_ARCS);
+    while (parallel_blocks(rows, (size_t)1 << build->shift) > wanted) {
+        build->shift++;
+    }
+    build->buckets = parallel_blocks(rows, (size_t)1 << build->shift);
+    build->piece = MAX(SMALLEST_PIECE, parallel_blocks(build->total, MAX_PIECES));
+
+    Scratch scratch = {.run = run};
+    Csr *out = build->out;
+    *out = (Csr){0};
+    build->cursors =
+        scratch_zeroed(&scratch, parallel_blocks(build->total, build->piece) * build->buckets, sizeof(uint64_t));
+    if (!build->cursors || !parallel_for(run, build->total, build->piece, scatter_piece, build)) {
+        goto cleanup;
+    }
+    place_pieces(build);
+    build->arcs = scratch_alloc(&scratch, build->total, sizeof(Arc));
+    build->weights = build->weighted ? scratch_alloc(&scratch, build->total, sizeof(double)) : NULL;
+    if (!parallel_for(run, build->total, build->piece, scatter_piece, build) ||
+        !csr_new(run, rows, build->total, build->weighted, out)) {
+        goto cleanup;
+    }
+    out->offsets[0] = 0;
+    if (!parallel_for(run, build->buckets, 1, fill_bucket, build) || !build->merge) {
+        goto cleanup;
+    }
+    scratch_free(&scratch);
+    close_gaps(build);
+    if (out->weights || build->repeats == REPEATS_ONCE || weigh_repeats(run, out)) {
+        trim(run, out);
+    }
+cleanup:
+    scratch_free(&scratch);
+    if (!run_ok(run)) {
+        csr_free(out);
+        return false;
+    }
+    return true;
+}
+
+bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out) {
+    size_t *list_begin = memory_alloc(run, list_count, sizeof *list_begin);
+    if (!list_begin) {
+        *out = (Csr){0};
+        return false;
+    }
+    Build build = {.fetch = fetch_listed,
+                   .lists = lists,
+                   .list_begin = list_begin,
+                   .list_count = list_count,
+                   .merge = true,
+                   .repeats = repeats,
+                   .out = out};
+    for (size_t i = 0; i < list_count; i++) {
+        list_begin[i] = build.total;
+        build.total += lists[i].count;
+        build.weighted |= lists[i].weights && repeats == REPEATS_ADD;
+    }
+    bool ok = build_rows(run, &build, rows);
+    memory_free(list_begin);
+    return ok;
+}
+
+bool csr_transpose(Run *run, const Csr *a, Csr *out) {
+    Build build = {
+        .fetch = fetch_reversed, .matrix = a, .total = csr_entries(a), .weighted = a->weights != NULL, .out = out};
+    return build_rows(run, &build, a->rows);
+}
