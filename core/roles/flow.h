@@ -19,5 +19,10 @@ typedef struct {
 bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out);
 void flow_free(Flow *flow);
 
+bool flow_may_have_weights(const GraphShape *shape, const FlowParams *params);
+
 // An upper bound on a Flow's size.
 size_t flow_memory(const GraphShape *shape, const FlowParams *params);
+
+// An upper bound on what flow_build allocates at one time, its result included.
+size_t flow_build_memory(const GraphShape *shape, const FlowParams *params);
