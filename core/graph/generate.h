@@ -18,6 +18,7 @@ typedef struct {
 } HierarchicalModel;
 
 // Undirected. The attributes are level1, level2 and so on, and a value names one community in the whole graph.
+// A community too small for its share of the edges becomes a clique and leaves the rest to its parent.
 bool generate_hierarchical(Run *run, const HierarchicalModel *model, Graph *graph, Attributes *truth);
 
 typedef enum { ROLE_PATTERN_CYCLE, ROLE_PATTERN_COMMUNITY, ROLE_PATTERN_LAYERS, ROLE_PATTERN_MIXED } RolePattern;
@@ -28,15 +29,15 @@ typedef struct {
     const double *links;   // roles × roles, not negative; if not NULL it replaces `pattern`
     const uint32_t *sizes; // one for each role; if NULL, `vertices` are shared equally
     uint32_t vertices;
-    bool by_probability; // the paper's model, with self-pairs sampled: p_in and p_out replace the three after them
-    double p_in, p_out;
-    double degree; // edges per vertex
-    double noise;  // the share of edges that ignore the roles
-    bool heavy_tails;
     bool directed;
     bool shuffle;
+    bool by_probability; // the paper's model, with self-pairs sampled: p_in and p_out replace the next three
+    bool heavy_tails;
+    double degree; // edges per vertex
+    double noise;  // the share of edges that ignore the roles
+    double p_in, p_out;
     uint64_t seed;
 } RolesModel;
 
-// The attribute is `role`.
+// The attribute is `role`. In an undirected graph two roles have the stronger of their two links.
 bool generate_roles(Run *run, const RolesModel *model, Graph *graph, Attributes *truth);
