@@ -1,0 +1,62 @@
+#include "core/linalg/lanczos.h"
+
+#include "core/base/util.h"
+#include "core/linalg/vector.h"
+
+#include <lapacke.h>
+#include <math.h>
+
+enum { LAPACK_WORK = 5 }; // numbers to a row, for dstevx
+
+typedef struct {
+    double *diagonal, *beside;
+    double *work;
+    lapack_int *integers;
+} Tridiagonal;
+
+static bool top_ritz_pair(Run *run, const Tridiagonal *t, size_t size, Largest *out) {
+    double *diagonal = t->work, *beside = diagonal + size, *values = beside + size, *vector = values + size;
+    for (size_t i = 0; i < size; i++) {
+        diagonal[i] = t->diagonal[i];
+        beside[i] = t->beside[i];
+    }
+    lapack_int n = (lapack_int)size, found = 0;
+    if (!isfinite(beside[size - 1]) ||
+        LAPACKE_dstevx_work(LAPACK_COL_MAJOR, 'V', 'I', n, diagonal, beside, 0, 0, n, n, 0, &found, values, vector, n,
+                            vector + size, t->integers + size, t->integers) != 0) {
+        return run_fail(run, ERROR_NUMERIC, "the largest eigenvalue is not finite; rescale the weights");
+    }
+    *out = (Largest){values[0], fabs(t->beside[size - 1] * vector[size - 1])};
+    return true;
+}
+
+bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits, Largest *out) {
+    Scratch scratch = {.run = run};
+    size_t n = start.rows, steps = MIN(limits.max_steps, n);
+    Panel current = start, previous = panel_new(&scratch, n, 1, false), next = panel_new(&scratch, n, 1, false);
+    Tridiagonal t = {
+        .diagonal = scratch_alloc(&scratch, steps, sizeof(double)),
+        .beside = scratch_alloc(&scratch, steps, sizeof(double)),
+        .work = scratch_alloc(&scratch, (4 + LAPACK_WORK) * steps, sizeof(double)),
+        .integers = scratch_alloc(&scratch, (1 + LAPACK_WORK) * steps, sizeof(lapack_int)),
+    };
+    double square = 0;
+    bool ok = run_ok(run) && vector_dot(run, n, current.data, current.data, &square);
+    for (size_t k = 0; ok && k < steps; k++) {
+        VectorSum without_previous = {1, next.data, k ? -sqrt(square) : 0, k ? previous.data : next.data, next.data};
+        ok = vector_copy(run, n, 1 / sqrt(square), current.data, current.data) &&
+             map.apply(run, map.context, current, next) &&
+             vector_sum_dot(run, n, without_previous, current.data, &t.diagonal[k]) &&
+             vector_sum_dot(run, n, (VectorSum){1, next.data, -t.diagonal[k], current.data, next.data}, next.data,
+                            &square);
+        t.beside[k] = sqrt(square);
+        ok = ok && top_ritz_pair(run, &t, k + 1, out);
+        if (ok && out->residual <= limits.tolerance * fabs(out->value)) {
+            break;
+        }
+        panel_swap(&previous, &current);
+        panel_swap(&current, &next);
+    }
+    scratch_free(&scratch);
+    return ok;
+}
