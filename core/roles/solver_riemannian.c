@@ -103,7 +103,8 @@ static bool remember(Run *run, Ascent *a, Pair *pair) {
     }
     bool ok = vector_sum_dot(run, size, fall, pair->fall.data, &pair->fall_square) &&
               vector_dot(run, size, pair->direction.data, pair->fall.data, &pair->curvature);
-    a->count += pair->curvature > 0;
+    // Where the objective bends upwards, as it does on leaving a saddle, older pairs would keep the steps short.
+    a->count = pair->curvature > 0 ? a->count + 1 : 0;
     return ok;
 }
 

@@ -13,7 +13,7 @@ enum {
     SPARE_VALUES = 4, // reported beyond the rank
     NARROW_BLOCK = 8,
     WIDE_BLOCK = 16,
-    FEW_ROWS = 256, // so few that floats save nothing
+    FEW_ROWS = 256,
     MAX_STEPS = 400,
     MAX_RADIUS_STEPS = 300,
 };
@@ -31,6 +31,8 @@ static const double ZERO_ROUNDINGS = 64;
 static const double ZERO_SHARE = 1e-12;
 // Eigenvalues this close, in proportion, are equal but for rounding.
 static const double TIE = 1e-5;
+// The noise level is known no better than this.
+static const double NOISE_ERROR = 3e-3;
 // A step multiplies the weight of an eigenvalue that is a tenth above the bulk by e to this power.
 static const double EMERGENCE_RATE = 1.25;
 
@@ -40,6 +42,15 @@ size_t spectrum_most_rank(size_t rows, const SimilarityParams *params) {
     return MAX(1, MIN(rows, params->rank ? params->rank : SIMILARITY_MAX_AUTOMATIC_RANK));
 }
 
+static double eigen_tolerance(const SimilarityParams *params) {
+    return fmax(fmin(params->tolerance, LOOSEST_TOLERANCE), ZERO_ROUNDINGS * DBL_EPSILON);
+}
+
+// Whether it is both allowed and worthwhile to work in floats and to go easy on the noise bulk.
+static bool is_rough(size_t rows, const SimilarityParams *params) {
+    return params->tolerance >= FLOAT_TOLERANCE && rows > FEW_ROWS;
+}
+
 // Raw weights may span more than a float does.
 static LanczosShape lanczos_shape(size_t rows, const SimilarityParams *params) {
     size_t most = spectrum_most_rank(rows, params);
@@ -47,7 +58,7 @@ static LanczosShape lanczos_shape(size_t rows, const SimilarityParams *params) {
         .rows = rows,
         .width = most <= SIMILARITY_MAX_AUTOMATIC_RANK ? NARROW_BLOCK : WIDE_BLOCK,
         .most_wanted = most,
-        .single = params->normalize && params->tolerance >= FLOAT_TOLERANCE && rows > FEW_ROWS,
+        .single = params->normalize && is_rough(rows, params),
     };
 }
 
@@ -67,10 +78,14 @@ static bool tied(const double *values, size_t first, size_t other, double share)
     return values[first] - values[other] <= share * values[first];
 }
 
+static bool above_noise(const Search *s, size_t pair) {
+    return s->lanczos.values[pair] > s->level * (1 + NOISE_ERROR);
+}
+
 static size_t automatic_rank(const Search *s, size_t most) {
     const double *values = s->lanczos.values;
     size_t rank = MIN(LEAST_AUTOMATIC_RANK, most);
-    while (rank < most && values[rank] > s->level * (1 + TIE)) {
+    while (rank < most && above_noise(s, rank)) {
         rank++;
     }
     // Cutting through a small set of equal values would set apart vertices that a symmetry makes alike.
@@ -93,7 +108,7 @@ static void choose_rank(Search *s) {
 }
 
 static double pair_tolerance(const Search *s, double value) {
-    if (s->tolerance < FLOAT_TOLERANCE) {
+    if (!is_rough(s->shape.rows, s->params)) {
         return s->tolerance;
     }
     double clearance = fmin(fmax((value - s->level) / (BULK_MARGIN * s->level), 0), 1);
@@ -114,9 +129,10 @@ static double worst_residual(const Search *s) {
 // Whether some value has as many copies as the probes so far could find, and another copy would enter X₁.
 static bool may_miss_copies(const Search *s) {
     const Lanczos *l = &s->lanczos;
-    for (size_t first = 0; first < s->rank && (s->params->rank || l->values[first] > s->level * (1 + TIE)); first++) {
+    for (size_t first = 0; first < s->rank && (s->params->rank || above_noise(s, first)); first++) {
         size_t end = first;
-        while (end < s->rank && tied(l->values, first, end, 2 * s->tolerance + TIE)) {
+        double error = s->tolerance + ZERO_ROUNDINGS * panel_epsilon(s->shape.single) * l->values[0] / l->values[first];
+        while (end < s->rank && tied(l->values, first, end, 2 * error)) {
             end++;
         }
         if (end < s->shape.most_wanted && end - first >= s->probes * s->shape.width) {
@@ -130,7 +146,7 @@ static bool may_miss_copies(const Search *s) {
 // does not matter if X₁ is full of pairs above the noise level, or if nothing is left outside the basis.
 static bool may_hide_pairs(const Search *s, size_t steps) {
     const Lanczos *l = &s->lanczos;
-    bool full = s->rank == s->shape.most_wanted && l->values[s->rank - 1] > s->level && s->probes == 1;
+    bool full = s->rank == s->shape.most_wanted && above_noise(s, s->rank - 1) && s->probes == 1;
     double hiding = log((double)s->shape.rows / (double)s->shape.width) + 2;
     bool more_may_fit = s->rank == l->count && s->rank < s->shape.most_wanted;
     return !l->exhausted && !full && (more_may_fit || EMERGENCE_RATE * (double)steps < hiding);
@@ -174,7 +190,7 @@ static bool keep_pairs(Run *run, Search *s, Spectrum *out) {
 static bool find_pairs(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
     Scratch scratch = {.run = run};
     Search s = {.shape = lanczos_shape(operator_rows(op), params), .params = params};
-    s.tolerance = fmax(fmin(params->tolerance, LOOSEST_TOLERANCE), DBL_EPSILON);
+    s.tolerance = eigen_tolerance(params);
     if (!noise_measure(run, op, params->seed, &s.noise)) {
         return false;
     }
@@ -197,9 +213,7 @@ static bool find_radius(Run *run, const Operator *op, const SimilarityParams *pa
     for (size_t row = 0; start.data && row < rows; row++) {
         panel_doubles(start).data[row] = fabs(matrix_row(panel_doubles(out->first), row)[0]) + everywhere;
     }
-    // The value's error is about the square of the residual, over the gap.
-    double tolerance = fmin(params->tolerance, LOOSEST_TOLERANCE);
-    LargestLimits limits = {MAX_RADIUS_STEPS, tolerance >= FLOAT_TOLERANCE ? sqrt(tolerance) / 4 : tolerance};
+    LargestLimits limits = {MAX_RADIUS_STEPS, eigen_tolerance(params)};
     Largest largest = {0};
     bool ok = run_ok(run) && lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest);
     // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
