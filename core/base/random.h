@@ -42,3 +42,12 @@ static inline double random_normal(Random *random) {
     double radius = sqrt(-2 * log(1 - random_uniform(random)));
     return radius * cos(2 * M_PI * random_uniform(random));
 }
+
+static inline void random_shuffle(Random *random, uint32_t *items, uint32_t count) {
+    for (uint32_t left = count; left > 1; left--) {
+        uint32_t other = random_below(random, left);
+        uint32_t item = items[other];
+        items[other] = items[left - 1];
+        items[left - 1] = item;
+    }
+}

@@ -5,6 +5,8 @@
 
 #define NO_COMMUNITY UINT32_MAX
 
+// Below this radius, doubles could no longer keep the embedding's children on their spheres. It bounds the depth.
+#define HIERARCHY_MIN_RADIUS 1e-10
 enum { HIERARCHY_MAX_DEPTH = 18 };
 
 typedef struct {
@@ -40,8 +42,8 @@ typedef struct {
     uint64_t seed;
 } HierarchyParams;
 
-// The symmetric matrix that every stage works on: both directions added, and weights divided by the typical weight,
-// so that their unit does not matter and they fit a float.
+// The symmetric matrix that every stage works on: both directions added, and weights divided by their geometric mean
+// and kept between 1e-30 and 1e30, so that their unit does not matter and they fit a float. Equal weights are dropped.
 bool hierarchy_adjacency(Run *run, const Graph *graph, bool use_weights, Csr *out);
 
 // Refuses a given hierarchy that is too deep for `eta`; needs only the number of its columns.
@@ -49,6 +51,12 @@ bool hierarchy_check(Run *run, const HierarchyParams *params);
 
 bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out);
 void hierarchy_free(Hierarchy *tree);
+
+// A distance that this many siblings can always keep on a unit sphere, in any dimension and after rounding.
+double hierarchy_even_spacing(uint32_t siblings);
+
+// An upper bound on community_count: about one a vertex for a found tree, and for each given level.
+size_t hierarchy_max_communities(const GraphShape *shape, const HierarchyParams *params);
 
 // An upper bound on what hierarchy_build allocates at one time, its result included and its input not.
 size_t hierarchy_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads);

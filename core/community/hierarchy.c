@@ -1,0 +1,261 @@
+#include "core/community/hierarchy.h"
+
+#include "core/base/memory.h"
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/base/sort.h"
+#include "core/base/util.h"
+#include "core/community/modularity.h"
+#include "core/community/split.h"
+
+enum { BLOCK_VERTICES = 1024, BUILDER_VERTEX_BYTES = 13 };
+
+// What is known of a community before it is split.
+typedef struct {
+    double radius; // the embedding can give it at least this
+    SplitMethod method;
+} Plan;
+
+typedef struct {
+    Splitter splitter;
+    Hierarchy *tree;
+    uint32_t *position;
+    uint32_t first; // of the level being split
+    Plan *plans;    // for that level
+    size_t limit;   // on the number of communities
+} Builder;
+
+double hierarchy_even_spacing(uint32_t siblings) {
+    return 2 * sin(M_PI / MAX(siblings, 2)) * (1 - 1e-3) - 1e-6;
+}
+
+static size_t community_limit(size_t vertices, const HierarchyParams *params) {
+    size_t found = params->given_count == 0 || params->refine ? vertices + vertices / 64 + 2048 : 0;
+    return MIN(1 + params->given_count * vertices + found, NO_COMMUNITY - 1);
+}
+
+size_t hierarchy_max_communities(const GraphShape *shape, const HierarchyParams *params) {
+    return community_limit(shape->vertices, params);
+}
+
+bool hierarchy_check(Run *run, const HierarchyParams *params) {
+    double shrink = params->eta * hierarchy_even_spacing(2);
+    size_t allowed = 0;
+    while (allowed < HIERARCHY_MAX_DEPTH && pow(shrink, (double)allowed + 1) >= HIERARCHY_MIN_RADIUS) {
+        allowed++;
+    }
+    if (allowed == 0) {
+        return run_fail(run, ERROR_INVALID, "an eta of %g makes every radius smaller than the limit of %g; raise eta",
+                        params->eta, HIERARCHY_MIN_RADIUS);
+    }
+    if (params->given_count > allowed) {
+        return run_fail(run, ERROR_INVALID,
+                        "the hierarchy has %zu levels, but radii shrink at each level and may not fall below %g, which "
+                        "allows %zu levels at an eta of %g; name fewer attributes",
+                        params->given_count, HIERARCHY_MIN_RADIUS, allowed, params->eta);
+    }
+    return true;
+}
+
+static void split_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    Builder *builder = context;
+    for (size_t i = begin; i < end && run_ok(builder->splitter.run); i++) {
+        Community *community = &builder->tree->communities[builder->first + i];
+        community->child_count = split_community(&builder->splitter, community, builder->plans[i].method);
+    }
+}
+
+static SplitMethod choose_method(const HierarchyParams *params, const Community *community, SplitMethod suggested) {
+    if (community->level < params->given_count) {
+        return SPLIT_BY_COLUMN;
+    }
+    bool wanted = suggested == SPLIT_BUNDLE || community->size > params->leaf_size || community->level == 0;
+    bool allowed = (params->given_count == 0 || params->refine) && community->level < HIERARCHY_MAX_DEPTH;
+    return wanted && allowed ? suggested : SPLIT_NEVER;
+}
+
+static double child_radius(const Builder *builder, const Plan *plan, uint32_t children) {
+    return plan->radius * builder->splitter.params->eta * hierarchy_even_spacing(children);
+}
+
+// Undoes the splits that may be left out and have no room, and returns the number of communities after the others.
+static size_t settle_splits(Builder *builder) {
+    Hierarchy *tree = builder->tree;
+    size_t total = tree->community_count;
+    for (uint32_t c = builder->first; c < tree->community_count; c++) {
+        Community *community = &tree->communities[c];
+        const Plan *plan = &builder->plans[c - builder->first];
+        if (c == 0 && community->child_count == 0 && community->size > 0) {
+            community->child_count = 1;
+            builder->splitter.child_sizes[0] = community->size;
+            builder->splitter.child_methods[0] = SPLIT_NEVER;
+        }
+        if (c > 0 && community->child_count > 0 && plan->method != SPLIT_BY_COLUMN &&
+            (child_radius(builder, plan, community->child_count) < HIERARCHY_MIN_RADIUS ||
+             total + community->child_count > builder->limit)) {
+            community->child_count = 0;
+        }
+        total += community->child_count;
+    }
+    return total;
+}
+
+static bool append_level(Builder *builder) {
+    const Splitter *splitter = &builder->splitter;
+    Hierarchy *tree = builder->tree;
+    uint32_t end = tree->community_count;
+    size_t total = settle_splits(builder);
+    if (total > builder->limit) {
+        return run_fail(splitter->run, ERROR_LIMIT, "the hierarchy has over %zu communities; name fewer attributes",
+                        builder->limit);
+    }
+    Community *communities = memory_resize(splitter->run, tree->communities, total, sizeof(Community));
+    if (!communities) {
+        return false;
+    }
+    tree->communities = communities;
+    Plan *plans = memory_alloc(splitter->run, total - end, sizeof(Plan));
+    if (!plans) {
+        return false;
+    }
+    for (uint32_t c = builder->first; c < end; c++) {
+        Community *parent = &communities[c];
+        double radius = child_radius(builder, &builder->plans[c - builder->first], parent->child_count);
+        parent->first_child = tree->community_count;
+        for (uint32_t i = 0, begin = parent->begin; i < parent->child_count; i++) {
+            Community child = {.parent = c, .level = parent->level + 1, .begin = begin};
+            child.size = splitter->child_sizes[parent->begin + i];
+            SplitMethod method = choose_method(splitter->params, &child, splitter->child_methods[parent->begin + i]);
+            plans[tree->community_count - end] = (Plan){radius, method};
+            communities[tree->community_count++] = child;
+            tree->depth = child.level;
+            begin += child.size;
+        }
+    }
+    memory_free(builder->plans);
+    builder->plans = plans;
+    builder->first = end;
+    return true;
+}
+
+static void invert_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    Builder *builder = context;
+    for (size_t i = begin; i < end; i++) {
+        builder->position[builder->tree->order[i]] = (uint32_t)i;
+    }
+}
+
+static bool invert_order(Builder *builder) {
+    return parallel_for(builder->splitter.run, builder->tree->vertex_count, 1 << 18, invert_block, builder);
+}
+
+static void finish_leaves(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    Hierarchy *tree = context;
+    for (size_t c = begin; c < end; c++) {
+        const Community *community = &tree->communities[c];
+        if (community->child_count == 0) {
+            uint32_t *members = tree->order + community->begin;
+            sort_u32(members, community->size);
+            for (uint32_t i = 0; i < community->size; i++) {
+                tree->leaf[members[i]] = (uint32_t)c;
+            }
+        }
+    }
+}
+
+static Text label_of(void *context, uint32_t index) {
+    const Builder *builder = context;
+    const HierarchyParams *params = builder->splitter.params;
+    const Community *community = &builder->tree->communities[index];
+    if (community->level == 0 || community->level > params->given_count) {
+        return text_of("");
+    }
+    return strings_at(&params->given[community->level - 1], builder->tree->order[community->begin]);
+}
+
+static bool grow(Builder *builder) {
+    Run *run = builder->splitter.run;
+    const HierarchyParams *params = builder->splitter.params;
+    Hierarchy *tree = builder->tree;
+    tree->communities[0] = (Community){.parent = NO_COMMUNITY, .size = tree->vertex_count};
+    builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN)};
+    fill_identity(tree->order, tree->vertex_count);
+    if (params->given_count == 0 || params->refine) { // splits keep this order, so Leiden's is always random
+        Random random = random_stream(params->seed, 0);
+        random_shuffle(&random, tree->order, tree->vertex_count);
+    }
+    while (tree->vertex_count > 0 && builder->first < tree->community_count) {
+        size_t count = tree->community_count - builder->first;
+        size_t grain = 1 + count * BLOCK_VERTICES / tree->vertex_count / 4;
+        if (!invert_order(builder) || !parallel_for(run, count, grain, split_block, builder) ||
+            !append_level(builder)) {
+            return false;
+        }
+        run_progress(run, 1 - pow(0.5, tree->depth));
+    }
+    return parallel_for(run, tree->community_count, BLOCK_VERTICES, finish_leaves, tree) && invert_order(builder) &&
+           modularity_by_level(run, builder->splitter.adjacency, builder->position, tree) &&
+           (params->given_count == 0 || strings_collect(run, tree->community_count, label_of, builder, &tree->labels));
+}
+
+bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
+    *out = (Hierarchy){0};
+    if (!hierarchy_check(run, params)) {
+        return false;
+    }
+    Scratch scratch = {.run = run};
+    uint32_t vertices = adjacency->rows;
+    *out = (Hierarchy){
+        .vertex_count = vertices,
+        .community_count = 1,
+        .communities = memory_alloc(run, 1, sizeof(Community)),
+        .order = memory_alloc(run, vertices, sizeof(uint32_t)),
+        .leaf = memory_alloc(run, vertices, sizeof(uint32_t)),
+    };
+    Builder builder = {
+        .tree = out,
+        .position = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
+        .plans = memory_alloc(run, 1, sizeof(Plan)),
+        .limit = community_limit(vertices, params),
+    };
+    builder.splitter = (Splitter){
+        .run = run,
+        .adjacency = adjacency,
+        .params = params,
+        .order = out->order,
+        .position = builder.position,
+        .component = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
+        .child_sizes = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
+        .child_methods = scratch_alloc(&scratch, vertices, sizeof(uint8_t)),
+    };
+    bool ok = run_ok(run) && grow(&builder);
+    memory_free(builder.plans);
+    scratch_free(&scratch);
+    if (!ok) {
+        hierarchy_free(out);
+    }
+    return ok;
+}
+
+void hierarchy_free(Hierarchy *tree) {
+    memory_free(tree->communities);
+    memory_free(tree->order);
+    memory_free(tree->leaf);
+    strings_free(&tree->labels);
+    *tree = (Hierarchy){0};
+}
+
+size_t hierarchy_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads) {
+    size_t communities = hierarchy_max_communities(shape, params);
+    size_t labels = params->given_count > 0 ? (communities + 1) * sizeof(uint64_t) : 0;
+    for (size_t level = 0; params->given && level < params->given_count; level++) {
+        labels += params->given[level].offsets[params->given[level].count];
+    }
+    size_t kept = shape->vertices * (2 * sizeof(uint32_t) + BUILDER_VERTEX_BYTES + sizeof(Plan)) +
+                  communities * sizeof(Community);
+    size_t growing = communities * sizeof(Community) + shape->vertices * sizeof(Plan);
+    return kept + MAX(split_memory(shape, params, threads), growing + labels + modularity_memory(shape->vertices));
+}

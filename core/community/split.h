@@ -1,0 +1,31 @@
+// The division of one community into its children.
+#pragma once
+
+#include "core/community/hierarchy.h"
+
+enum { SPLIT_MAX_CHILDREN = 256 }; // past this, whole components are bundled
+
+typedef enum {
+    SPLIT_BY_COLUMN,
+    SPLIT_BY_LEIDEN,
+    SPLIT_BUNDLE, // into the components that an earlier split bundled
+    SPLIT_NEVER,
+} SplitMethod;
+
+// Shared by the communities of a level. Each writes only its own members' places, so they can be split at once.
+typedef struct {
+    Run *run;
+    const Csr *adjacency;
+    const HierarchyParams *params;
+    uint32_t *order;          // a split sorts its stretch of this by child
+    const uint32_t *position; // the inverse of `order` as it was before this level
+    uint32_t *component;      // by vertex, for the members of bundles
+    uint32_t *child_sizes;    // a split writes these two from its community's `begin` onwards
+    uint8_t *child_methods;
+} Splitter;
+
+// Returns the number of children, largest first and bundles last; 0 if it stays a leaf or the run fails.
+uint32_t split_community(const Splitter *splitter, const Community *community, SplitMethod method);
+
+// An upper bound on what the splits of one level allocate at one time.
+size_t split_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads);
