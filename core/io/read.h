@@ -11,7 +11,7 @@ typedef enum { CHOICE_UNSET, CHOICE_NO, CHOICE_YES } Choice;
 typedef struct {
     const char *format, *delimiter, *source, *target, *weight, *negative, *encoding, *member;
     Choice directed, header;
-    uint64_t max_bytes;    // after decompression; more is ERROR_TOO_LARGE
+    uint64_t max_bytes;    // after decompression; more is ERROR_TOO_LARGE; 0 is no limit
     const char *spool_dir; // where nameless temporary files may go
 } ReadOptions;
 
@@ -27,6 +27,7 @@ void read_graph_free(ReadGraph *result);
 
 typedef struct {
     Attributes attributes;     // with a value, perhaps empty, for each of the graph's vertices
+    bool *mentioned;           // for each vertex, whether the table has a row for it
     uint64_t matched, unknown; // rows whose id the graph has, and has not
     json_t *reading;
 } ReadAttributes;

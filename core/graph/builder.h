@@ -1,0 +1,93 @@
+// Turns the vertices and edges that a reader meets, in any order, into a graph in canonical form. The rules for
+// direction, repeats, names and two-mode ids live here, so that every format follows them alike.
+#pragma once
+
+#include "core/graph/attribute_store.h"
+#include "core/graph/edge_batch.h"
+#include "core/graph/key_ranks.h"
+
+// What a file says of itself. A reader may set these at any time before builder_finish.
+typedef struct {
+    Direction direction;
+    bool symmetry_overrides; // the direction yields if every edge is listed both ways
+    bool half_matrix;        // undirected edges run both ways even if the user asks for a directed graph
+    bool two_mode;           // sources and targets have an id space each
+    bool labels_are_ids;     // if every vertex has a distinct `label`, or `name`
+    bool strict_vertices;    // each vertex is declared, and only once
+} Declared;
+
+typedef struct {
+    EdgeTally edges;
+    uint64_t merged;             // rows that added to, or mirrored, an earlier one
+    uint32_t undeclared;         // vertices that only edges mention, in a file that declares others
+    uint32_t respelt;            // ids merged with an equivalent spelling
+    bool both_ways, mixed;       // every edge was listed both ways; there were both arcs and edges
+    bool prefixed;               // ids got a: and b:
+    const char *named_by;        // the attribute that gave the ids, or NULL
+    const char *direction_basis; // in words
+} BuildReport;
+
+typedef struct {
+    Run *run;
+    Direction asked; // by the user
+    Declared declared;
+    IdTable texts;
+    EdgeBatch batch; // for readers with one thread
+    Buffer blocks;   // of ArcBlock, each kind in the order of the file
+    size_t open[EDGE_KINDS];
+    uint64_t arcs[EDGE_KINDS];
+    Buffer vertices;           // the key of each declared vertex
+    AttributeStore attributes; // a row is a position in `vertices`
+    BuildReport report;
+} Builder;
+
+void builder_init(Builder *builder, Run *run, Direction asked, Negative negative);
+void builder_free(Builder *builder);
+
+bool builder_key(Builder *builder, Text id, uint64_t line, Key *key);
+
+// Declares a vertex, which then exists even without edges. Its row is the count before the call.
+bool builder_vertex(Builder *builder, Key key);
+// Declares the vertices 1 to `count`.
+bool builder_vertex_range(Builder *builder, uint32_t count);
+bool builder_attribute(Builder *builder, uint32_t row, Text name, Text value, uint64_t line);
+
+static inline uint32_t builder_vertex_count(const Builder *builder) {
+    return (uint32_t)(builder->vertices.size / sizeof(Key));
+}
+
+static inline Key *builder_vertex_keys(const Builder *builder) {
+    return (Key *)builder->vertices.data;
+}
+
+bool builder_edge(Builder *builder, Arc ends, double weight, EdgeKind kind, uint64_t line);
+// Makes both ends vertices, on their sides of a two-mode graph, without an edge.
+bool builder_mention(Builder *builder, Arc ends);
+
+// Takes the edges of a batch and clears it.
+bool builder_take(Builder *builder, EdgeBatch *batch);
+
+// Replaces each source k by sources[k] and each target k by targets[k].
+bool builder_map_ends(Builder *builder, const Key *sources, const Key *targets);
+
+// Whether every end that is an integer key is a declared vertex.
+bool builder_ends_declared(Builder *builder, bool *declared);
+
+// Uses up the builder, apart from its report. The caller frees both results even on failure.
+bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes);
+
+// For the builder's own files, and for readers that judge a whole file.
+
+static inline size_t builder_block_count(const Builder *builder) {
+    return builder->blocks.size / sizeof(ArcBlock);
+}
+
+static inline ArcBlock *builder_block(const Builder *builder, size_t index) {
+    return (ArcBlock *)builder->blocks.data + index;
+}
+
+// The declared vertices, and then the ends of each block. The caller frees the array.
+KeySpan *builder_spans(Builder *builder);
+// Replaces every key by its vertex.
+bool builder_settle_vertices(Builder *builder, Ids *ids);
+bool builder_settle_edges(Builder *builder, Graph *graph);

@@ -1,0 +1,138 @@
+#include "core/graph/key_ranks.h"
+
+#include "core/base/memory.h"
+#include "core/base/parallel.h"
+#include "core/base/simd.h"
+#include "core/base/util.h"
+
+enum { WORD_SHIFT = 6, WORD_MASK = 63, FREE_WORDS = 1024, KEYS_TO_A_WORD = 32 };
+
+typedef struct {
+    const KeyRanks *ranks;
+    const KeySpan *spans;
+    unsigned level;
+    _Atomic Key bound; // has every bit that some integer key has
+    atomic_bool any;
+} Pass;
+
+KERNEL_INLINE uint64_t bit_at(const KeyRanks *ranks, Key key, unsigned level) {
+    return (uint64_t)1 << ((key >> (WORD_SHIFT * (ranks->depth - 1 - level))) & WORD_MASK);
+}
+
+// The key's word in `level`; one level past the last, its rank.
+KERNEL_INLINE uint32_t descend(const KeyRanks *ranks, Key key, unsigned level) {
+    uint32_t index = key >> (WORD_SHIFT * ranks->depth);
+    for (unsigned above = 0; above < level; above++) {
+        const RankWord *word = &ranks->levels[above][index];
+        uint64_t bits = atomic_load_explicit(&word->bits, memory_order_relaxed);
+        index = word->before + __builtin_popcountll(bits & (bit_at(ranks, key, above) - 1));
+    }
+    return index;
+}
+
+KERNEL static void bound_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    Pass *pass = context;
+    KeySpan span = pass->spans[begin];
+    Key bound = 0, common = KEY_TEXT;
+    for (size_t i = 0; i < span.count; i++) {
+        bound |= span.keys[i] & KEY_TEXT ? 0 : span.keys[i];
+        common &= span.keys[i];
+    }
+    atomic_fetch_or(&pass->bound, bound);
+    if (!common) {
+        atomic_store(&pass->any, true);
+    }
+}
+
+KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Pass *pass = context;
+    const KeyRanks ranks = *pass->ranks;
+    KeySpan span = pass->spans[begin];
+    unsigned level = pass->level;
+    for (size_t i = 0; i < span.count; i++) {
+        Key key = span.keys[i];
+        if (key & KEY_TEXT) {
+            continue;
+        }
+        _Atomic uint64_t *bits = &ranks.levels[level][descend(&ranks, key, level)].bits;
+        uint64_t bit = bit_at(&ranks, key, level);
+        if (!(atomic_load_explicit(bits, memory_order_relaxed) & bit)) {
+            atomic_fetch_or_explicit(bits, bit, memory_order_relaxed);
+        }
+    }
+}
+
+KERNEL static void rank_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Pass *pass = context;
+    const KeyRanks ranks = *pass->ranks;
+    KeySpan span = pass->spans[begin];
+    for (size_t i = 0; i < span.count; i++) {
+        Key key = span.keys[i];
+        span.keys[i] = key & KEY_TEXT ? ranks.count + (key ^ KEY_TEXT) : descend(&ranks, key, ranks.depth);
+    }
+}
+
+bool key_ranks_build(Run *run, const KeySpan *spans, size_t span_count, KeyRanks *out) {
+    *out = (KeyRanks){.depth = 1};
+    Pass pass = {.ranks = out, .spans = spans};
+    if (!parallel_for(run, span_count, 1, bound_span, &pass) || !pass.any) {
+        return run_ok(run);
+    }
+    size_t keys = 0;
+    for (size_t i = 0; i < span_count; i++) {
+        keys += spans[i].count;
+    }
+    size_t words = pass.bound >> WORD_SHIFT;
+    for (; words > FREE_WORDS + keys / KEYS_TO_A_WORD; words >>= WORD_SHIFT) {
+        out->depth++;
+    }
+    words++;
+    for (pass.level = 0; pass.level < out->depth; pass.level++) {
+        RankWord *level = out->levels[pass.level] = memory_zeroed(run, words, sizeof *level);
+        if (!level || !parallel_for(run, span_count, 1, mark_span, &pass)) {
+            return false;
+        }
+        out->sizes[pass.level] = words;
+        out->count = 0;
+        for (size_t i = 0; i < words; i++) {
+            level[i].before = out->count;
+            out->count += __builtin_popcountll(level[i].bits);
+        }
+        words = out->count;
+    }
+    return true;
+}
+
+bool key_ranks_apply(Run *run, const KeyRanks *ranks, const KeySpan *spans, size_t span_count) {
+    Pass pass = {.ranks = ranks, .spans = spans};
+    return parallel_for(run, span_count, 1, rank_span, &pass);
+}
+
+static void list_word(const KeyRanks *ranks, unsigned level, uint32_t index, uint32_t prefix, uint32_t *values) {
+    const RankWord *word = &ranks->levels[level][index];
+    uint32_t next = word->before;
+    for (uint64_t bits = word->bits; bits; bits &= bits - 1, next++) {
+        uint32_t value = prefix << WORD_SHIFT | __builtin_ctzll(bits);
+        if (level + 1 >= MIN(ranks->depth, KEY_RANKS_MAX_LEVELS)) {
+            values[next] = value;
+        } else {
+            list_word(ranks, level + 1, next, value, values);
+        }
+    }
+}
+
+void key_ranks_list(const KeyRanks *ranks, uint32_t *values) {
+    for (uint32_t i = 0; i < ranks->sizes[0]; i++) {
+        list_word(ranks, 0, i, i, values);
+    }
+}
+
+void key_ranks_free(KeyRanks *ranks) {
+    for (size_t level = 0; level < COUNT_OF(ranks->levels); level++) {
+        memory_free(ranks->levels[level]);
+    }
+    *ranks = (KeyRanks){0};
+}

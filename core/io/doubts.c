@@ -1,0 +1,94 @@
+// The two questions about a headerless edge list that only the whole file can answer.
+#include "core/base/memory.h"
+#include "core/base/util.h"
+#include "core/io/reader.h"
+
+#include <math.h>
+
+enum { FEWEST_OTHER_EDGES = 3, EDGES_TO_A_RARE_PAIR = 100, FEWEST_YEARS = 3 };
+
+static const double LARGE_WEIGHT = 1000;
+
+typedef struct {
+    double least, most;
+} Interval;
+
+static const Interval TIMES[] = {
+    {1800, 2100},         // years
+    {19000101, 21001231}, // dates
+    {3e8, 4.2e9},         // Unix time, in seconds and in milliseconds
+    {3e11, 4.2e12},
+};
+
+bool check_guessed_weights(Reader *reader, size_t column, uint64_t line) {
+    const Builder *builder = &reader->builder;
+    Interval seen = {INFINITY, 0};
+    double sum = 0, count = 0;
+    bool rising = true, times = false;
+    for (size_t b = 0; b < builder_block_count(builder); b++) {
+        const ArcBlock *block = builder_block(builder, b);
+        for (size_t i = 0; i < block->count; i++) {
+            double weight = block->weights ? block->weights[i] : 1;
+            rising &= weight >= seen.most;
+            seen = (Interval){MIN(seen.least, weight), MAX(seen.most, weight)};
+            sum += weight;
+            if (weight != floor(weight) || (!rising && seen.least < TIMES[0].least)) {
+                return true;
+            }
+        }
+        count += block->count;
+    }
+    for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
+        times |= seen.least >= TIMES[i].least && seen.most <= TIMES[i].most && (i > 0 || count >= FEWEST_YEARS);
+    }
+    return !(times || (rising && count > 1 && sum >= LARGE_WEIGHT * count)) ||
+           run_fail_at(reader->run, ERROR_AMBIGUOUS, line,
+                       "column %zu has no header and looks like times or years (%.0f to %.0f%s); ignore it with "
+                       "weight=none, or use it with weight=%zu",
+                       column + 1, seen.least, seen.most, rising ? ", never falling" : "", column + 1);
+}
+
+// Counts the edges whose ends have no other edge, and tells whether `first` is one.
+static bool count_lone_pairs(Run *run, const Csr *edges, Arc first, uint64_t *count, bool *first_is_lone) {
+    uint8_t *degrees = memory_zeroed(run, edges->rows, sizeof *degrees); // up to 2
+    if (!degrees) {
+        return false;
+    }
+    for (uint32_t row = 0; row < edges->rows && run_ok(run); row++) {
+        degrees[row] = MIN(2, degrees[row] + csr_degree(edges, row));
+        for (uint64_t entry = edges->offsets[row]; entry < edges->offsets[row + 1]; entry++) {
+            degrees[edges->columns[entry]] = degrees[edges->columns[entry]] || csr_weight(edges, entry) > 1 ? 2 : 1;
+        }
+    }
+    for (uint32_t row = 0; row < edges->rows; row++) {
+        *count += csr_degree(edges, row) == 1 && degrees[row] == 1 && degrees[edges->columns[edges->offsets[row]]] == 1;
+    }
+    *first_is_lone = degrees[first.source] == 1 && degrees[first.target] == 1;
+    memory_free(degrees);
+    return run_ok(run);
+}
+
+bool check_doubtful_row(Reader *reader, const Graph *graph) {
+    const DoubtfulRow *row = &reader->doubtful;
+    const Csr *edges = &graph->edges;
+    if (row->ids.size == 0 || reader->builder.report.both_ways || csr_entries(edges) <= FEWEST_OTHER_EDGES) {
+        return true;
+    }
+    Text source = {row->ids.data, row->source_size},
+         target = text_from((Text){row->ids.data, row->ids.size}, source.size);
+    Arc first = {ids_find(&graph->ids, source), ids_find(&graph->ids, target)};
+    if (first.source == NO_VERTEX || first.target == NO_VERTEX ||
+        csr_degree(edges, first.source) + csr_degree(edges, first.target) != 1) {
+        return true;
+    }
+    uint64_t lone = 0;
+    bool first_is_lone = false;
+    if (!count_lone_pairs(reader->run, edges, first, &lone, &first_is_lone)) {
+        return false;
+    }
+    return !first_is_lone || (lone - 1) * EDGES_TO_A_RARE_PAIR > csr_entries(edges) ||
+           run_fail_at(reader->run, ERROR_AMBIGUOUS, row->line,
+                       "'%s' and '%s' occur only in the first row, so it may be a header; say header=true if it is, or "
+                       "header=false if it is an edge",
+                       excerpt(source).text, excerpt(target).text);
+}

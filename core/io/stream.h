@@ -1,0 +1,60 @@
+// Bytes in layers: a file, then any compression or archive, then any change of encoding.
+#pragma once
+
+#include "core/base/excerpt.h"
+#include "core/io/read.h"
+
+enum { STREAM_BLOCK = 1 << 16 };
+
+typedef struct Stream Stream;
+
+// A layer is one allocation that begins with this.
+struct Stream {
+    Run *run;
+    Stream *below;
+    const char *name; // of its compression, or NULL
+    // Gives some bytes; none means the end.
+    bool (*fill)(Stream *stream, char *out, size_t capacity, size_t *size);
+    void (*release)(Stream *stream);
+    uint64_t produced, limit;
+    bool ended;
+    Text head; // peeked at and not yet read
+    char *head_space;
+};
+
+// A zeroed layer of `size` bytes. It owns `below` even if this fails, as every layer does.
+void *stream_new(Stream *below, size_t size);
+// Closes every layer. Accepts NULL.
+void stream_close(Stream *stream);
+
+// Gives fewer than `capacity` bytes only at the end.
+bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size);
+// Up to STREAM_BLOCK bytes from the start, which a read then gives again.
+bool stream_peek(Stream *stream, Text *head);
+
+Stream *stream_of_file(Run *run, int file, uint64_t limit);
+Stream *stream_gunzip(Stream *below);
+// Converts to UTF-8.
+Stream *stream_transcode(Stream *below, const char *encoding);
+
+typedef struct Packing Packing;
+// The compression or archive, other than gzip, that begins so; NULL if there is none.
+const Packing *packing_detect(Text head);
+bool packing_is_archive(const Packing *packing);
+
+typedef struct {
+    size_t index;
+    Excerpt name;
+} Member;
+
+// Reads a whole archive, closes it, and picks the file called `wanted`, or the only graph if that is NULL.
+bool archive_choose(Stream *below, const Packing *packing, int file, const char *wanted, Member *out);
+// `file` is the descriptor at the bottom of the layers.
+Stream *stream_unpack(Stream *below, const Packing *packing, int file, size_t member);
+
+// Every layer that the file and the options call for. Records them in `reading`.
+Stream *stream_open(Run *run, int file, const ReadOptions *options, json_t *reading);
+
+// Whether member= is given for a file that proved to be no archive.
+bool member_is_unused(const ReadOptions *options, const json_t *reading);
+bool fail_unused_member(Run *run);
