@@ -11,6 +11,7 @@
 enum {
     VECTOR_BYTES = 64,
     TILE = 8,
+    PREFETCH_ROWS = 32,
     CHUNK = 128,       // rows at a time: they stay in the cache, and a float sum stays accurate
     MIN_STRIPE = 1024, // rows to one block of the parallel loop
     MAX_STRIPES = 64,  // of a cross product, each of which keeps its own sum

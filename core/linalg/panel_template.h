@@ -5,15 +5,18 @@
 
 #define LANES (VECTOR_BYTES / sizeof(Real))
 
-// Scalar i at depth k is data[i * across + k * along].
+// Scalar i at depth k is data[i * across + k * along]. At that depth ahead[k * ahead_step] is prefetched.
 typedef struct {
     const Real *data;
     size_t across, along, count, depth;
+    const Real *ahead;
+    size_t ahead_step;
 } NAME(Scalars);
 
 // sums[i] += Σₖ scalar(i, k) × vectors[k]. Rows past `count` repeat the last.
 KERNEL_INLINE void NAME(add_tile)(NAME(Scalars) a, const Real *vectors, Real sums[TILE][LANES]) {
     for (size_t k = 0; k < a.depth; k++) {
+        __builtin_prefetch(a.ahead + k * a.ahead_step);
 #pragma GCC unroll 8
         for (size_t i = 0; i < TILE; i++) {
             Real scalar = a.data[MIN(i, a.count - 1) * a.across + k * a.along];
@@ -53,8 +56,10 @@ KERNEL static void NAME(cross_chunk)(Panels left, Panel right, size_t begin, siz
             for (size_t first = 0; first < part.columns; first += TILE) {
                 size_t count = MIN(TILE, part.columns - first);
                 Real tile[TILE][LANES] = {0};
-                NAME(add_tile)
-                ((NAME(Scalars)){(Real *)part.data + first, 1, part.columns, count, part.rows}, vectors, tile);
+                NAME(Scalars)
+                a = {(Real *)part.data + first, 1, part.columns, count, part.rows, .ahead_step = part.columns};
+                a.ahead = a.data + (column == 0 && end + CHUNK <= right.rows ? panel_size(part) : 0);
+                NAME(add_tile)(a, vectors, tile);
                 for (size_t i = 0; i < count; i++, to += sums.stride) {
                     for (size_t j = 0; j < LANES; j++) {
                         to[j] += tile[i][j];
@@ -72,13 +77,15 @@ KERNEL static void NAME(combine_chunk)(Panels in, size_t begin, Panel weights, P
     size_t vectors = parallel_blocks(out.columns, LANES);
     for (size_t first = 0; first < out.rows; first += TILE) {
         size_t count = MIN(TILE, out.rows - first);
+        bool far_from_end = begin + first + PREFETCH_ROWS + TILE <= in.at[0].rows;
         for (size_t vector = vectors; vector-- > 0;) {
             const Real *from = (Real *)weights.data + vector * (weights.rows / vectors) * LANES;
             Real tile[TILE][LANES] = {0};
             for (size_t p = 0; p < in.count; p++) {
                 size_t columns = in.at[p].columns;
                 const Real *rows = (Real *)in.at[p].data + (begin + first) * columns;
-                NAME(add_tile)((NAME(Scalars)){rows, columns, 1, count, columns}, from, tile);
+                const Real *ahead = far_from_end ? rows + PREFETCH_ROWS * columns : rows;
+                NAME(add_tile)((NAME(Scalars)){rows, columns, 1, count, columns, ahead, count}, from, tile);
                 from += columns * LANES;
             }
             for (size_t i = 0; i < count; i++) {

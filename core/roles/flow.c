@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/sort.h"
 #include "core/base/util.h"
 
 #include <float.h>
@@ -87,21 +88,38 @@ static bool all_weights_are_one(const Csr *a) {
     return true;
 }
 
-// The vertices that have an edge, in rising order.
+// A product with a matrix whose rows are short, and whose operand fits in the cache, spends half its time on
+// mispredicted ends of rows. Putting rows of equal length together removes that.
+enum { SORTED_VERTEX_BITS = 16, SORTED_DEGREE_BITS = 8, SORTED_MAX_MEAN_DEGREE = 48 };
+
+static uint32_t degree_key(uint32_t sent, uint32_t taken) {
+    uint32_t most = (1U << SORTED_DEGREE_BITS) - 1;
+    return (MIN(sent, most) << SORTED_DEGREE_BITS | MIN(taken, most)) << SORTED_VERTEX_BITS;
+}
+
+// The vertices that have an edge, in the order of the Flow's rows.
 static uint32_t *linked_vertices(Run *run, const Csr *a, bool symmetric, uint32_t *count) {
     uint32_t *vertex = memory_zeroed(run, a->rows, sizeof *vertex);
     if (!vertex) {
         return NULL;
     }
+    uint32_t *taken = vertex; // each is read before its place is written
     for (uint32_t v = 0; !symmetric && v < a->rows && run_ok(run); v++) {
         for (uint64_t e = a->offsets[v]; e < a->offsets[v + 1]; e++) {
-            vertex[a->columns[e]] = 1;
+            taken[a->columns[e]]++;
         }
     }
+    bool sorted = a->rows <= 1U << SORTED_VERTEX_BITS && csr_entries(a) <= (uint64_t)SORTED_MAX_MEAN_DEGREE * a->rows;
     *count = 0;
     for (uint32_t v = 0; v < a->rows; v++) {
-        if (vertex[v] || csr_degree(a, v) > 0) {
-            vertex[(*count)++] = v;
+        if (taken[v] > 0 || csr_degree(a, v) > 0) {
+            vertex[(*count)++] = v | (sorted ? degree_key(csr_degree(a, v), taken[v]) : 0);
+        }
+    }
+    if (sorted) {
+        sort_u32(vertex, *count);
+        for (uint32_t row = 0; row < *count; row++) {
+            vertex[row] %= 1U << SORTED_VERTEX_BITS;
         }
     }
     return vertex;

@@ -7,7 +7,7 @@ typedef struct {
     Csr out; // A
     Csr in;  // Aᵀ; the same arrays as `out` if symmetric
     bool symmetric;
-    uint32_t *vertex; // row -> the graph's vertex
+    uint32_t *vertex; // row -> the graph's vertex; in no useful order
 } Flow;
 
 typedef struct {

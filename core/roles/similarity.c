@@ -49,13 +49,8 @@ static void restore_units(Similarity *s, double unit) {
 static bool solve_from(Run *run, const Operator *op, Spectrum *spectrum, const SimilarityParams *params,
                        Similarity *out) {
     Buffer history = {.run = run};
-    Solve solve = {
-        .first = spectrum->first,
-        .beta = params->beta / spectrum->radius,
-        .tolerance = params->tolerance,
-        .max_iterations = params->max_iterations,
-        .history = &history,
-    };
+    Solve solve = solve_from_spectrum(spectrum, params);
+    solve.history = &history;
     size_t rows = solve.first.rows, rank = solve.first.columns;
     Matrix x = matrix_of(memory_alloc(run, rows, rank * sizeof(double)), rows, rank);
     bool ok = x.data && solve_operator(run, op, params->solver, &solve, panel_of(x)) &&

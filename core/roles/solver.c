@@ -2,7 +2,6 @@
 
 #include "core/base/util.h"
 #include "core/linalg/vector.h"
-#include "core/roles/spectrum.h"
 
 #include <math.h>
 
@@ -80,6 +79,15 @@ static const struct {
     [SOLVER_SUBSPACE] = {solve_subspace, (size_t)2 * SUBSPACE_PANELS, SUBSPACE_PANELS, (size_t)3 * SUBSPACE_PANELS,
                          160},
 };
+
+Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *params) {
+    return (Solve){
+        .first = spectrum->first,
+        .beta = params->beta / spectrum->radius,
+        .tolerance = params->tolerance,
+        .max_iterations = params->max_iterations,
+    };
+}
 
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x) {
     Scratch scratch = {.run = run};

@@ -3,8 +3,7 @@
 
 #include "core/base/buffer.h"
 #include "core/roles/objective.h"
-#include "core/roles/operator.h"
-#include "core/roles/similarity.h"
+#include "core/roles/spectrum.h"
 
 typedef struct {
     LinearMap forward, backward; // A and Aᵀ
@@ -29,7 +28,10 @@ bool solve_rsd(Run *run, Solve *solve, Panel x);
 bool solve_browet(Run *run, Solve *solve, Panel x);
 bool solve_subspace(Run *run, Solve *solve, Panel x);
 
-// Runs the chosen solver on `op` from X₁. The caller sets `first`, `beta`, the stopping rule and `history`.
+// Borrows X₁. The operator is left for solve_operator to set.
+Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *params);
+
+// Runs the chosen solver on `op` from X₁.
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x);
 
 // An upper bound on what solve_operator allocates.
