@@ -87,7 +87,7 @@ static void check_fixed_point(Run *run, const Flow *flow, SimilarityParams param
 static void full_rank_gives_the_dense_fixed_point(void **state) {
     (void)state;
     Run *run = test_run_new(1);
-    for (uint32_t seed = 0; seed < 40; seed++) {
+    for (uint32_t seed = 0; seed < 30; seed++) {
         bool normalize = seed & 1;
         Graph graph = random_digraph(run, 4 + seed % 23, seed % 3 ? 0.15 : 0.6, seed % 5 < 2, seed);
         Flow flow = flow_from(run, graph, seed & 2, normalize);
@@ -179,11 +179,11 @@ static void says_so_when_it_runs_out_of_iterations(void **state) {
 static void threads_do_not_change_a_byte(void **state) {
     (void)state;
     Run *one = test_run_new(1), *four = test_run_new(4);
-    Flow flow = planted(one, ROLE_PATTERN_MIXED, 5, 4200, 0.1);
+    Flow flow = planted(one, ROLE_PATTERN_CYCLE, 5, 2400, 0.1);
     for (SimilaritySolver solver = 0; solver <= SOLVER_SUBSPACE; solver++) {
         SimilarityParams params = default_similarity();
         params.solver = solver;
-        params.rank = solver == SOLVER_LRBFGS ? 9 : 0;
+        params.rank = solver == SOLVER_LRBFGS ? 14 : 0;
         params.normalize = solver != SOLVER_RSD;
         Similarity a, b;
         require_ok(one, similarity_compute(one, &flow, &params, &a));

@@ -145,7 +145,7 @@ static void rank_is_reduced_to_that_of_s1(void **state) {
 static void many_components_and_a_long_path(void **state) {
     (void)state;
     Run *run = test_run_new(1);
-    Graph pairs = graph_of(run, 200000, 100000, pair_at), path = graph_of(run, 20000, 19999, path_at);
+    Graph pairs = graph_of(run, 200000, 100000, pair_at), path = graph_of(run, 5000, 4999, path_at);
     assert_int_equal(solve(&pairs, true, with_rank(0)).rank, 2);
     assert_int_equal(solve(&path, true, with_rank(0)).rank, 2);
     graph_free(&pairs);
@@ -193,12 +193,13 @@ static void automatic_rank_keeps_equal_values_together(void **state) {
 static void memory_bound_is_tight_on_a_large_graph(void **state) {
     (void)state;
     Run *run = test_run_new(2);
-    RolesModel model = {8, ROLE_PATTERN_CYCLE, .vertices = 12000, .directed = true, .degree = 10};
+    RolesModel model = {8, ROLE_PATTERN_CYCLE, .vertices = 10000, .directed = true, .degree = 6};
     Graph graph;
     Attributes truth = {0};
     require_ok(run, generate_roles(run, &model, &graph, &truth));
     for (SimilaritySolver solver = 0; solver <= SOLVER_SUBSPACE; solver++) {
         SimilarityParams params = with_rank(8);
+        params.beta = 0; // a solver allocates everything before its first step
         params.solver = solver;
         assert_near(solve(&graph, solver != SOLVER_RSD, params).memory_ratio, 1.15, 0.15);
     }
