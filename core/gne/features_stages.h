@@ -1,0 +1,59 @@
+// The stages of features_compute. Every array of vertices is in tree order.
+#pragma once
+
+#include "core/base/parallel.h"
+#include "core/community/hierarchy.h"
+#include "core/linalg/matrix.h"
+
+// Sparse products take this many columns at a time, which is what keeps the workspace small.
+enum { FEATURES_PANEL = 32 };
+enum { FEATURES_ROW_GRAIN = 1024 }; // rows to a block of parallel_for
+
+typedef struct {
+    Run *run;
+    const Csr *adjacency;
+    // The number of equal edges that would spread a vertex's weight as evenly as its own do, (Σw)² / Σw². Self-loops
+    // and damping are measured against this, so no stage depends on the scale of the weights, even locally.
+    float *ties;
+    float *tie_weight; // Σw / ties, or 1 without edges
+    double mean_ties;  // of the vertices that have any
+    MatrixF panels[2];
+    size_t columns_swept, columns_planned; // for progress
+} FeatureWork;
+
+// Gives each vertex one of `count` contexts: communities, or bundles of them, with like numbers of edges.
+// island[v] is NO_VERTEX unless v's component is smaller than a context; then it is a vertex that names the component.
+bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, uint32_t count, uint64_t seed,
+                       uint32_t *context, uint32_t *island);
+
+// For each vertex and context, how much likelier a short walk is to end there than chance, on a log scale.
+bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift);
+size_t features_walks_columns(const FeatureWork *work, size_t contexts);
+
+// Estimates the leading eigenvectors of the regularised adjacency matrix, starting from the span of `start`. *out is
+// the first columns of `block`, which has the shape of `start`; each is weighted by its eigenvalue.
+bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF *out);
+size_t features_spectral_columns(size_t block);
+size_t features_spectral_kept(size_t block);
+
+// Passes A x to `body`, in parallel, a few rows at a time while they are in the cache. x has at most
+// FEATURES_SWEEP_COLUMNS columns, and `body` must not change it.
+enum { FEATURES_SWEEP_COLUMNS = 64 };
+typedef void FeaturesSweepBody(void *context, size_t first_row, MatrixF product);
+bool features_sweep(FeatureWork *work, MatrixF x, FeaturesSweepBody *body, void *context);
+
+// to = from, with each row multiplied by its factor. The two may be one view.
+bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to);
+
+// Subtracts the mean row if asked, then scales each row to `length`. A row with only rounding left becomes zero.
+bool features_normalize(Run *run, MatrixF x, bool center, float length);
+
+// Replaces the first columns of x by its principal components, at most `limit` and none that is only rounding, and
+// narrows *x to them. With a finite `cap`, variances level off towards that multiple of their mean.
+bool features_principal(Run *run, MatrixF *x, size_t limit, double cap);
+
+// Replaces the first columns of x by x axesᵀ. Fixes the sign of each axis first, so that rounding cannot flip it.
+bool features_project(Run *run, MatrixF x, Matrix axes);
+
+// An upper bound on what the three calls above allocate.
+size_t features_rows_memory(size_t rows, size_t columns, unsigned threads);
