@@ -8,7 +8,7 @@
 #include "core/community/modularity.h"
 #include "core/community/split.h"
 
-enum { BLOCK_VERTICES = 1024, BUILDER_VERTEX_BYTES = 13 };
+enum { LEAF_GRAIN = 1024, BUILDER_VERTEX_BYTES = 13 };
 
 // What is known of a community before it is split.
 typedef struct {
@@ -189,14 +189,14 @@ static bool grow(Builder *builder) {
     }
     while (tree->vertex_count > 0 && builder->first < tree->community_count) {
         size_t count = tree->community_count - builder->first;
-        size_t grain = 1 + count * BLOCK_VERTICES / tree->vertex_count / 4;
+        size_t grain = hierarchy_grain(tree, count);
         if (!invert_order(builder) || !parallel_for(run, count, grain, split_block, builder) ||
             !append_level(builder)) {
             return false;
         }
         run_progress(run, 1 - pow(0.5, tree->depth));
     }
-    return parallel_for(run, tree->community_count, BLOCK_VERTICES, finish_leaves, tree) && invert_order(builder) &&
+    return parallel_for(run, tree->community_count, LEAF_GRAIN, finish_leaves, tree) && invert_order(builder) &&
            modularity_by_level(run, builder->splitter.adjacency, builder->position, tree) &&
            (params->given_count == 0 || strings_collect(run, tree->community_count, label_of, builder, &tree->labels));
 }

@@ -52,6 +52,15 @@ bool hierarchy_check(Run *run, const HierarchyParams *params);
 bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out);
 void hierarchy_free(Hierarchy *tree);
 
+static inline uint32_t hierarchy_level_size(const Hierarchy *tree, uint32_t level) {
+    return level == 0 ? 1 : tree->levels[level - 1].communities;
+}
+
+// Communities to a block of parallel_for, for a level that has `count` of them.
+static inline size_t hierarchy_grain(const Hierarchy *tree, size_t count) {
+    return 1 + count * 256 / ((size_t)tree->vertex_count + 1);
+}
+
 // A distance that this many siblings can always keep on a unit sphere, in any dimension and after rounding.
 double hierarchy_even_spacing(uint32_t siblings);
 

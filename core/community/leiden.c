@@ -229,7 +229,7 @@ bool leiden_partition(Run *run, const Network *network, const LeidenParams *para
 }
 
 static size_t workspace_memory(size_t nodes, size_t entries, unsigned threads) {
-    size_t node_bytes = 2 * NETWORK_NODE_BYTES + MOVER_NODE_BYTES + (size_t)threads * MOVER_SLOT_BYTES;
+    size_t node_bytes = 2 * NETWORK_NODE_BYTES + MOVER_NODE_BYTES + (size_t)threads * TALLY_KEY_BYTES;
     return nodes * (node_bytes + LABEL_ARRAYS * sizeof(uint32_t)) + 2 * entries * (sizeof(uint32_t) + sizeof(float));
 }
 

@@ -27,7 +27,7 @@ typedef struct {
     Move *round;
 } Mover;
 
-enum { MOVER_NODE_BYTES = 22, MOVER_SLOT_BYTES = 8 }; // for each node, and for each node and thread
+enum { MOVER_NODE_BYTES = 22 }; // besides a tally for each thread
 
 // Check run_ok afterwards.
 Mover mover_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);

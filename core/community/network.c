@@ -5,9 +5,6 @@
 
 enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 4 };
 
-// Weights reach 1e30; this exact factor leaves room for their sums in a float.
-static const double WEIGHT_SCALE = 0x1p-20;
-
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted) {
     return (Network){
         .size = size,
@@ -64,7 +61,7 @@ static uint64_t extract_row(const Extraction *job, uint32_t node, uint64_t at) {
     if (a->weights) {
         for (uint64_t e = a->offsets[vertex]; e < end; e++) {
             uint32_t other = job->position[a->columns[e]] - first;
-            double weight = a->weights[e] * WEIGHT_SCALE;
+            double weight = a->weights[e] * TALLY_SCALE;
             out.neighbors[at] = other;
             out.weights[at] = (float)weight;
             at += (other < out.size) & (other != node);

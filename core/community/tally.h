@@ -3,6 +3,11 @@
 
 #include "core/base/memory.h"
 
+// An adjacency matrix's weights reach 1e30; this exact factor leaves room for their sums in a float.
+#define TALLY_SCALE 0x1p-20
+
+enum { TALLY_KEY_BYTES = 8 };
+
 // Reading a sum with tally_take clears it, so a tally is empty again once every listed key has been taken.
 typedef struct {
     float *sums;    // by key

@@ -3,6 +3,10 @@
 
 #include "core/community/hierarchy.h"
 
+#define EMBEDDING_DEFAULT_MU 1.0
+#define EMBEDDING_DEFAULT_GAMMA 0.05
+enum { EMBEDDING_MAX_DIMENSIONS = 1024 };
+
 typedef enum { EMBEDDING_DIRECT, EMBEDDING_ADAM } EmbeddingSolver;
 
 typedef struct {
@@ -20,7 +24,8 @@ typedef struct {
     double stress, smallest_radius;
 } Embedding;
 
-// `ordered` is the adjacency matrix in tree order.
+// `ordered` is the adjacency matrix in tree order. A given hierarchy with too many levels and groups for the smallest
+// radius is ERROR_INVALID; a found one always fits, unless eta is too small for its first level.
 bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
                        Embedding *out);
 void embedding_free(Embedding *embedding);
