@@ -11,7 +11,7 @@
 enum { POLISH_STEPS = 8, SAMPLED_STEPS = 200, NEGATIVES = 5 };
 
 // Rates are for a rank of 1; Adam moves every coordinate about as far, so they fall with its root.
-static const float POLISH_RATE = 0.05F;
+static const float POLISH_RATE = 6; // times the length of a child's first gradient
 static const float SAMPLED_RATE = 0.2F;
 static const float START_SCALE = 0.5F;
 
@@ -95,14 +95,21 @@ static void descend(Descent *descent, float rate) {
 
 void local_polish(Workspace workspace, MatrixF targets, LocalModel model, const float *bias) {
     Descent descent = descent_new(&workspace, model);
+    float rate = 0;
     for (int step = 0; step < POLISH_STEPS; step++) {
         local_softmax_gradient(workspace, targets, model, bias, descent.gradient);
-        descend(&descent, POLISH_RATE);
+        if (step == 0) { // Adam's steps ignore the gradient's size, and would overshoot from a start that is good
+            const float *slopes = descent.gradient.points.data;
+            size_t cells = tile_cells(model.points);
+            rate = POLISH_RATE * sqrtf(sum_of_pairs(slopes, slopes, cells, false) / (float)targets.columns);
+        }
+        descend(&descent, rate * (1 - (float)step / POLISH_STEPS));
     }
 }
 
 void local_solve_adam(Run *run, Workspace workspace, MatrixF targets, uint64_t seed, MatrixF points) {
     uint32_t count = (uint32_t)points.columns;
+    int draws = MAX(NEGATIVES, (int)count / 4); // more draws of less weight, so that each pair comes up often
     Random random = {seed};
     LocalModel model = {points, workspace_take(&workspace, points.rows, count)};
     MatrixF negatives = workspace_take(&workspace, count, count);
@@ -114,8 +121,8 @@ void local_solve_adam(Run *run, Workspace workspace, MatrixF targets, uint64_t s
     for (int step = 0; step < SAMPLED_STEPS && run_ok(run); step++) {
         tile_clear(negatives);
         for (uint32_t i = 0; i < count; i++) {
-            for (int draw = 0; draw < NEGATIVES; draw++) {
-                matrixf_row(negatives, random_below(&random, count))[i]++;
+            for (int draw = 0; draw < draws; draw++) {
+                matrixf_row(negatives, random_below(&random, count))[i] += (float)NEGATIVES / (float)draws;
             }
         }
         local_sampled_gradient(workspace, targets, negatives, model, descent.gradient);

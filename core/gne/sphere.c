@@ -12,9 +12,11 @@ enum { MAJORIZE_STEPS = 20, ADAM_STEPS = 200 };
 static const float LEAST_DISTANCE_SHARE = 1e-4F; // of the mean squared distance
 static const float LEAST_CHORD_SQUARED = 1e-6F;  // about what 2 - 2 cos can resolve in float
 static const float START_NOISE = 1e-3F;
+static const float STRIDE = 1.2F;
+static const float MOMENTUM = 0.6F;
 static const float ADAM_RATE = 0.3F;
 static const double LEAST_STRESS = 1e-3;
-static const double SETTLED = 2e-4; // a step that lowers the objective by less is the last
+static const double SETTLED = 2e-4; // two steps that change the objective by less are the last
 
 KERNEL void sphere_distances(MatrixF points, MatrixF distances) {
     size_t count = points.columns;
@@ -118,26 +120,32 @@ KERNEL void sphere_gradient(Workspace workspace, const SphereProblem *problem, M
     }
 }
 
-// Each step is Guttman's transform towards D at B's present scale, and then back onto the sphere.
+// Each step is Guttman's transform towards D at B's present scale, lengthened and with momentum, and then back onto the
+// sphere.
 KERNEL double sphere_majorize(Workspace workspace, const SphereProblem *problem, uint64_t seed, MatrixF points) {
     MatrixF chords = workspace_take(&workspace, points.columns, points.columns);
     MatrixF gradient = workspace_take(&workspace, points.rows, points.columns);
     size_t cells = tile_cells(points);
-    float rate = 1 / (float)points.columns;
+    float rate = STRIDE / (float)points.columns;
     double before = INFINITY;
+    int quiet_steps = 0;
+    MatrixF velocity = workspace_take(&workspace, points.rows, points.columns);
+    tile_clear(velocity);
     tile_normalize_columns(points);
     tile_add_noise(points, START_NOISE, seed);
     for (int step = 0;; step++) {
         tile_normalize_columns(points);
         Fit fit = measure_fit(problem, points, chords);
-        if (step == MAJORIZE_STEPS || fabs(before - fit.stress - fit.penalty) < SETTLED) {
+        quiet_steps = fabs(before - fit.stress - fit.penalty) < SETTLED ? quiet_steps + 1 : 0;
+        if (step == MAJORIZE_STEPS || quiet_steps == 2) {
             return fit.stress;
         }
         before = fit.stress + fit.penalty;
         scaled_gradient(problem, fit, points, chords, gradient);
 #pragma omp simd
         for (size_t i = 0; i < cells; i++) {
-            points.data[i] -= rate * gradient.data[i];
+            velocity.data[i] = MOMENTUM * velocity.data[i] - rate * gradient.data[i];
+            points.data[i] += velocity.data[i];
         }
     }
 }

@@ -1,0 +1,285 @@
+#include "core/graph/generate.h"
+#include "tests/support/specimen.h"
+
+#include <math.h>
+
+// The vertex's community on that level, or its leaf if that is higher.
+static uint32_t ancestor(const Hierarchy *tree, uint32_t vertex, uint32_t level) {
+    uint32_t c = tree->leaf[vertex];
+    while (tree->communities[c].level > level) {
+        c = tree->communities[c].parent;
+    }
+    return c;
+}
+
+static void check_structure(const Hierarchy *tree) {
+    uint32_t next = 1;
+    uint32_t counts[HIERARCHY_MAX_DEPTH + 1] = {0};
+    require(tree->communities[0].size == tree->vertex_count && tree->communities[0].child_count > 0);
+    for (uint32_t c = 0; c < tree->community_count; c++) {
+        Community own = tree->communities[c];
+        uint32_t at = own.begin;
+        counts[own.level]++;
+        require(own.size > 0 && (own.child_count == 0 || own.first_child == next));
+        for (uint32_t i = 0; i < own.child_count; i++) {
+            Community child = tree->communities[next++];
+            require(child.parent == c && child.level == own.level + 1 && child.begin == at);
+            at += child.size;
+        }
+        for (; own.child_count == 0 && at < own.begin + own.size; at++) {
+            require(tree->leaf[tree->order[at]] == c && (at == own.begin || tree->order[at - 1] < tree->order[at]));
+        }
+        require(at == own.begin + own.size);
+    }
+    require(next == tree->community_count && tree->depth == tree->communities[next - 1].level);
+    for (uint32_t level = 1; level <= tree->depth; level++) {
+        assert_int_equal(tree->levels[level - 1].communities, counts[level]);
+    }
+}
+
+static void check_modularity(Run *run, const Csr *a, const Hierarchy *tree) {
+    for (uint32_t level = 1; level <= tree->depth; level++) {
+        double *volumes = memory_zeroed(run, tree->community_count, sizeof(double));
+        require(volumes);
+        double inside = 0;
+        double total = 0;
+        for (uint32_t u = 0; u < a->rows; u++) {
+            for (uint64_t e = a->offsets[u]; e < a->offsets[u + 1]; e++) {
+                double weight = csr_weight(a, e) * (a->columns[e] == u ? 2 : 1);
+                inside += ancestor(tree, u, level) == ancestor(tree, a->columns[e], level) ? weight : 0;
+                volumes[ancestor(tree, u, level)] += weight;
+                total += weight;
+            }
+        }
+        double modularity = total > 0 ? inside / total : 0;
+        for (uint32_t c = 0; total > 0 && c < tree->community_count; c++) {
+            modularity -= pow(volumes[c] / total, 2);
+        }
+        assert_near(tree->levels[level - 1].modularity, modularity, 1e-9);
+        memory_free(volumes);
+    }
+}
+
+// Each community below the given levels is connected, or is a bundle: not a leaf, and with no edge to a sibling.
+static void check_connected(Run *run, const Specimen *specimen) {
+    const Csr *a = &specimen->ordered;
+    uint32_t *queue = memory_zeroed(run, a->rows, 2 * sizeof(uint32_t));
+    require(queue);
+    uint32_t *seen_in = queue + a->rows;
+    for (uint32_t c = 1; c < specimen->tree.community_count; c++) {
+        Community own = specimen->tree.communities[c];
+        Community parent = specimen->tree.communities[own.parent];
+        uint32_t found = 1;
+        bool tied = false;
+        queue[0] = own.begin;
+        seen_in[own.begin] = c;
+        for (uint32_t i = 0; i < found; i++) {
+            for (uint64_t e = a->offsets[queue[i]]; e < a->offsets[queue[i] + 1]; e++) {
+                uint32_t other = a->columns[e];
+                bool member = other - own.begin < own.size;
+                tied |= !member && other - parent.begin < parent.size;
+                if (member && seen_in[other] != c) {
+                    seen_in[other] = c;
+                    queue[found++] = other;
+                }
+            }
+        }
+        require(own.level <= specimen->params.given_count || found == own.size || (own.child_count > 0 && !tied));
+    }
+    memory_free(queue);
+}
+
+static void check_specimen(Run *run, Specimen *specimen) {
+    specimen_grow(run, specimen);
+    const Hierarchy *tree = &specimen->tree;
+    check_structure(tree);
+    check_modularity(run, &specimen->adjacency, tree);
+    check_connected(run, specimen);
+    require(tree->community_count <= hierarchy_max_communities(&specimen->shape, &specimen->params));
+
+    Run *threaded = test_run_new(4);
+    Hierarchy again;
+    require_ok(threaded, hierarchy_build(threaded, &specimen->adjacency, &specimen->params, &again));
+    require(threaded->budget->peak <= hierarchy_memory(&specimen->shape, &specimen->params, 4));
+    assert_int_equal(again.community_count, tree->community_count);
+    assert_memory_equal(again.communities, tree->communities, tree->community_count * sizeof(Community));
+    assert_memory_equal(again.order, tree->order, tree->vertex_count * sizeof(uint32_t));
+    assert_near(again.levels[0].modularity, tree->levels[0].modularity, 0);
+    hierarchy_free(&again);
+    test_run_free(threaded);
+}
+
+static void every_shape_gives_a_sound_tree(void **state) {
+    Run *run = *state;
+    for (SpecimenKind kind = 0; kind < SPECIMEN_COUNT; kind++) {
+        for (int extreme = 0; extreme <= 1; extreme++) {
+            Specimen specimen;
+            specimen_init(run, kind, &specimen);
+            specimen.params.refine = extreme;
+            specimen.params.leaf_size = extreme ? 1 : 32;
+            specimen.params.resolution = extreme ? 3 : 1;
+            check_specimen(run, &specimen);
+            specimen_free(&specimen);
+        }
+    }
+}
+
+static void a_large_graph_is_shared_among_threads(void **state) {
+    Run *run = *state;
+    HierarchicalModel model = {30000, {6, 5}, 2, .degree = 20, .mixing = 0.2, .heavy_tails = true, .shuffle = true};
+    Graph graph;
+    Attributes truth = {0};
+    require_ok(run, generate_hierarchical(run, &model, &graph, &truth));
+    Specimen specimen;
+    specimen_adopt(run, graph, &specimen);
+    specimen.params.leaf_size = 2000;
+    check_specimen(run, &specimen);
+    Hierarchy planted;
+    HierarchyParams given = {(Strings[]){truth.columns[0].values, truth.columns[1].values}, 2, .eta = 1.0 / 7};
+    require_ok(run, hierarchy_build(run, &specimen.adjacency, &given, &planted));
+    double best_planted = MAX(planted.levels[0].modularity, planted.levels[1].modularity);
+    require(specimen.tree.levels[0].modularity > 0.995 * best_planted);
+    hierarchy_free(&planted);
+    attributes_free(&truth);
+    specimen_free(&specimen);
+}
+
+static void planted_groups_are_found_level_by_level(void **state) {
+    Specimen specimen;
+    specimen_init(*state, SPECIMEN_PLANTED, &specimen);
+    specimen_grow(*state, &specimen);
+    assert_int_equal(specimen.tree.levels[0].communities, 4);
+    assert_int_equal(specimen.tree.levels[1].communities, 16);
+    for (uint32_t v = 0; v < specimen.tree.vertex_count; v++) {
+        assert_int_equal(ancestor(&specimen.tree, v, 1), ancestor(&specimen.tree, v / 100 * 100, 1));
+        assert_int_equal(ancestor(&specimen.tree, v, 2), ancestor(&specimen.tree, v / 25 * 25, 2));
+    }
+    specimen_free(&specimen);
+}
+
+static void graphs_without_communities_stay_whole(void **state) {
+    static const SpecimenKind WHOLE[] = {SPECIMEN_STAR, SPECIMEN_CLIQUE, SPECIMEN_BIPARTITE, SPECIMEN_ONE_VERTEX};
+    for (size_t i = 0; i < COUNT_OF(WHOLE); i++) {
+        Specimen specimen;
+        specimen_init(*state, WHOLE[i], &specimen);
+        specimen_grow(*state, &specimen);
+        assert_int_equal(specimen.tree.community_count, 2);
+        specimen_free(&specimen);
+    }
+}
+
+static void small_components_are_bundled(void **state) {
+    Specimen specimen;
+    specimen_init(*state, SPECIMEN_PAIRS, &specimen);
+    specimen_grow(*state, &specimen);
+    for (uint32_t c = 0; c < specimen.tree.community_count; c++) {
+        Community own = specimen.tree.communities[c];
+        require(own.child_count <= 256 && (own.child_count > 0 || own.size == 2));
+    }
+    require(specimen.tree.levels[0].modularity > 0.995 * (1 - 1.0 / 300));
+    specimen_free(&specimen);
+}
+
+static Text cell_at(void *context, uint32_t index) {
+    return text_of(((const char *const *)context)[index]);
+}
+
+static void given_columns_label_their_groups(void **state) {
+    Run *run = *state;
+    static const char *cells[2][6] = {{"2024", "2024", "", "2024", "", "2025"},
+                                      {"art", "", "art", "art", "art", "law"}};
+    Specimen specimen;
+    specimen_adopt(run, test_graph(run, 6, (Arc[]){{0, 1}, {2, 5}}, NULL, 2, DIRECTION_UNDIRECTED), &specimen);
+    for (size_t level = 0; level < 2; level++) {
+        require_ok(run, strings_collect(run, 6, cell_at, cells[level], &specimen.columns[level]));
+    }
+    specimen.params.given_count = 2;
+    check_specimen(run, &specimen);
+    require(specimen.tree.levels[0].communities == 3 && specimen.tree.levels[1].communities == 4);
+    for (uint32_t v = 0; v < 6; v++) {
+        for (uint32_t level = 1; level <= 2; level++) {
+            Text label = strings_at(&specimen.tree.labels, ancestor(&specimen.tree, v, level));
+            require(text_equal(label, text_of(cells[level - 1][v])));
+        }
+    }
+    specimen_free(&specimen);
+}
+
+static void refine_goes_on_below_the_given_levels(void **state) {
+    Specimen specimen;
+    specimen_init(*state, SPECIMEN_ONE_GROUP, &specimen);
+    specimen.params.refine = true;
+    specimen_grow(*state, &specimen);
+    require(specimen.tree.levels[0].communities == 1 && specimen.tree.levels[1].modularity > 0.6);
+    require(strings_at(&specimen.tree.labels, 1).size == 1 && strings_at(&specimen.tree.labels, 2).size == 0);
+    specimen_free(&specimen);
+}
+
+static void too_many_levels_are_refused(void **state) {
+    (void)state;
+    static const HierarchyParams REFUSED[] = {
+        {.given_count = 30, .eta = 1.0 / 7}, {.given_count = 6, .eta = 0.01}, {.eta = 1e-11}};
+    for (size_t i = 0; i < COUNT_OF(REFUSED); i++) {
+        Run *run = test_run_new(1);
+        require(!hierarchy_check(run, &REFUSED[i]) && run->error.kind == ERROR_INVALID);
+        require(strstr(run->error.message, "1e-10"));
+        test_run_free(run);
+    }
+}
+
+static void the_unit_of_weight_leaves_no_trace(void **state) {
+    Run *run = *state;
+    static const Arc ARCS[] = {{0, 1}, {1, 0}, {1, 2}, {2, 2}};
+    static const double UNITS[] = {1, 0.37, 1e-300, 1e300};
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        double weights[] = {UNITS[i], 7 * UNITS[i], UNITS[i], 16 * UNITS[i]};
+        Graph graph = test_graph(run, 3, ARCS, weights, COUNT_OF(ARCS), DIRECTION_DIRECTED);
+        Csr a;
+        require_ok(run, hierarchy_adjacency(run, &graph, true, &a));
+        assert_memory_equal(a.weights, ((double[]){2, 2, 0.25, 0.25, 4}), 5 * sizeof(double));
+        csr_free(&a);
+        require_ok(run, hierarchy_adjacency(run, &graph, false, &a));
+        assert_null(a.weights);
+        csr_free(&a);
+        graph_free(&graph);
+    }
+}
+
+static bool build_and_free(Run *run, void *context) {
+    const Specimen *specimen = context;
+    Csr adjacency = {0};
+    Hierarchy tree = {0};
+    bool ok = hierarchy_adjacency(run, &specimen->graph, true, &adjacency) &&
+              hierarchy_build(run, &adjacency, &specimen->params, &tree);
+    hierarchy_free(&tree);
+    csr_free(&adjacency);
+    return ok;
+}
+
+static void each_allocation_may_fail(void **state) {
+    static const SpecimenKind TRIED[] = {SPECIMEN_WILD_WEIGHTS, SPECIMEN_ONE_GROUP, SPECIMEN_NO_EDGES};
+    for (size_t i = 0; i < COUNT_OF(TRIED); i++) {
+        Specimen specimen;
+        specimen_init(*state, TRIED[i], &specimen);
+        specimen.params.refine = true;
+        specimen.params.leaf_size = 200;
+        check_allocation_failures(build_and_free, &specimen);
+        specimen_free(&specimen);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shape_gives_a_sound_tree),
+        cmocka_unit_test(a_large_graph_is_shared_among_threads),
+        cmocka_unit_test(planted_groups_are_found_level_by_level),
+        cmocka_unit_test(graphs_without_communities_stay_whole),
+        cmocka_unit_test(small_components_are_bundled),
+        cmocka_unit_test(given_columns_label_their_groups),
+        cmocka_unit_test(refine_goes_on_below_the_given_levels),
+        cmocka_unit_test(too_many_levels_are_refused),
+        cmocka_unit_test(the_unit_of_weight_leaves_no_trace),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, specimen_open_run, specimen_close_run);
+}
