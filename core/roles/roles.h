@@ -21,9 +21,9 @@ typedef struct {
     uint32_t count;    // the chosen number of roles
     uint32_t isolated; // vertices in no group
     bool symmetric;    // the graph was read as undirected
-    uint32_t *merges;  // groups - 1 pairs of groups, whose clusters join
+    uint32_t *merges;  // groups - 1 pairs of groups, whose clusters join; the first names the result
     uint32_t *sizes;   // by group
-    double *weights;   // groups × groups: the weights as uploaded
+    double *weights;   // groups × groups: the weights as uploaded; symmetric if the graph is
     double *edges;     // groups × groups: the number of edges
     uint32_t *typical; // groups × ROLE_TYPICAL_MEMBERS vertices, best first, padded with NO_VERTEX
 } RoleTree;
@@ -34,6 +34,7 @@ typedef struct {
     float *confidence; // by vertex, in the chosen roles
 } Roles;
 
+// Gives fewer roles than params->roles if the graph has fewer distinct vertices.
 bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factors, const RolesParams *params,
                    Roles *out);
 void roles_free(Roles *roles);

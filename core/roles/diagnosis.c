@@ -1,0 +1,99 @@
+#include "core/roles/diagnosis.h"
+
+#include "core/base/util.h"
+#include "core/roles/merge.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MISFIT_SAMPLE = 4096 };
+// The model holds if vertices differ from their role no more than by chance, and roles earn several times their price.
+// A small graph can always be fitted, so the first alone is not enough.
+static const double MOST_MISFIT = 1.1, LEAST_SUPPORT = 4;
+static const double MOST_PRECISION = 15, BALANCE_EMPHASIS = 2;
+// If the role of an edge's one end gives less than this share of the information in the other's, then who is a hub
+// says more about the graph than the pattern does, and degree counts this much.
+static const double WEAK_PATTERN = 0.17, HUB_PRECISION = 10;
+
+typedef struct {
+    double seen, due;
+    double *counts; // one for each role, zero between uses
+} Dispersion;
+
+// `rates` holds the counts between the vertex's role and each other, `step` apart.
+static void add_dispersion(const Model *model, const Csr *a, uint32_t row, const Partition *roles, const double *rates,
+                           size_t step, Dispersion *dispersion) {
+    double own = 0, all = 0;
+    for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++) {
+        dispersion->counts[roles->label[a->columns[e]]] += model->scale * csr_weight(a, e);
+        own += model->scale * csr_weight(a, e);
+    }
+    for (size_t s = 0; s < roles->count; s++) {
+        all += rates[s * step];
+    }
+    for (size_t s = 0; s < roles->count && own > 0; s++) {
+        double share = rates[s * step] / all, mean = own * share, error = dispersion->counts[s] - mean;
+        dispersion->seen += error * error / (mean + 0.5);
+        dispersion->due += mean * (1 - share) / (mean + 0.5);
+        dispersion->counts[s] = 0;
+    }
+}
+
+// The Pearson dispersion of the counts from vertices to roles: about 1 if the model is true, more if roles are mixed.
+static double misfit(const Model *model, const Partition *roles, const Tally *tally, Dispersion *dispersion) {
+    size_t sample = MIN(model->rows, MISFIT_SAMPLE);
+    for (size_t i = 0; i < sample; i++) {
+        uint32_t row = (2 * i + 1) * model->rows / (2 * sample);
+        size_t role = roles->label[row];
+        add_dispersion(model, &model->out, row, roles, tally->edges + role * roles->count, 1, dispersion);
+        add_dispersion(model, &model->in, row, roles, tally->edges + role, roles->count, dispersion);
+    }
+    return (1 + model->reciprocity) * dispersion->seen / fmax(dispersion->due, 1e-9);
+}
+
+// What the merge that leaves count - 1 roles loses, over what it saves in parameters.
+static double support_at(const Model *model, const MergePath *path, uint32_t count) {
+    const MergeLevel *above = &path->levels[count], *below = above - 1;
+    double loss = (above->fit - above->label_cost) - (below->fit - below->label_cost);
+    return loss / (model_price(model, count) - model_price(model, count - 1));
+}
+
+// How much more precisely a trait is known from the role than without it. That is 0 for a trait that has nothing to do
+// with the roles, so it cannot split them by itself.
+static double precision_gained(const Model *model, const Tally *tally, size_t trait) {
+    double total = 0, between = 0, least = 1 / MOST_PRECISION;
+    for (uint32_t row = 0; row < model->rows; row++) {
+        total += matrixf_row(model->facts, row)[trait] * matrixf_row(model->facts, row)[trait];
+    }
+    for (size_t r = 0; r < tally->count; r++) {
+        between += tally_facts(tally, r)[trait] * tally_facts(tally, r)[trait] / tally_facts(tally, r)[FACT_ONE];
+    }
+    return 1 / fmax((total - between) / model->rows, least) - 1 / fmax(total / model->rows, least);
+}
+
+bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *out) {
+    *out = (Diagnosis){.holds = true, .precision[FACT_DEGREE] = HUB_PRECISION};
+    uint32_t count = roles->count;
+    if (count == 1) {
+        return true;
+    }
+    Scratch scratch = {.run = run};
+    Tally tally = tally_new(&scratch, count);
+    MergePath path = merge_path_new(&scratch, count);
+    Dispersion dispersion = {.counts = scratch_zeroed(&scratch, count, sizeof(double))};
+    if (run_ok(run) && tally_partition(run, model, roles, &tally) && merge_greedily(run, model, &tally, NULL, &path)) {
+        double support = fmax(support_at(model, &path, count), support_at(model, &path, count / 2 + 1));
+        out->holds = support >= LEAST_SUPPORT && misfit(model, roles, &tally, &dispersion) <= MOST_MISFIT;
+        out->precision[FACT_BALANCE] = BALANCE_EMPHASIS * precision_gained(model, &tally, FACT_BALANCE);
+        if (tally_pattern(&tally) / model->total >= WEAK_PATTERN * tally_label_cost(&tally) / model->rows) {
+            out->precision[FACT_DEGREE] = precision_gained(model, &tally, FACT_DEGREE);
+        }
+    }
+    scratch_free(&scratch);
+    return run_ok(run);
+}
+
+void diagnosis_loosen(const Diagnosis *diagnosis, Model *model) {
+    model->favour_large = false;
+    memcpy(model->precision, diagnosis->precision, sizeof model->precision);
+}

@@ -1,0 +1,8 @@
+// Two vertices link at most once, so hubs have fewer edges to each other than the block model expects, and it gives
+// them small roles of their own beside the ones that they belong to.
+#pragma once
+
+#include "core/roles/model.h"
+
+// Returns each such role to the one that it differs from only slightly.
+bool hubs_return(Run *run, const Model *model, Partition *roles);
