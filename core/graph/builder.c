@@ -4,10 +4,11 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { BATCH_ARCS = 4096, LARGEST_BLOCK = 1 << 19 };
+enum { BATCH_ARCS = 4096, BATCH_ID_BYTES = 1 << 15, LARGEST_BLOCK = 1 << 19 };
 
 void builder_init(Builder *builder, Run *run, Direction asked, Negative negative) {
     *builder = (Builder){.run = run, .asked = asked, .texts.run = run, .blocks.run = run, .vertices.run = run};
+    builder->batch_ids.run = run;
     batch_init(&builder->batch, run, negative, &builder->texts);
     attribute_store_init(&builder->attributes, run);
 }
@@ -20,6 +21,7 @@ void builder_free(Builder *builder) {
     buffer_free(&builder->vertices);
     id_table_free(&builder->texts);
     batch_free(&builder->batch);
+    buffer_free(&builder->batch_ids);
     attribute_store_free(&builder->attributes);
 }
 
@@ -122,6 +124,24 @@ static bool take_if_full(Builder *builder, EdgeKind kind) {
 
 bool builder_edge(Builder *builder, Arc ends, double weight, EdgeKind kind, uint64_t line) {
     return batch_add(&builder->batch, ends, weight, kind, line) && take_if_full(builder, kind);
+}
+
+bool builder_edge_ids(Builder *builder, Text source, Text target, double weight, EdgeKind kind, uint64_t line) {
+    static const char padding[sizeof(uint64_t)];
+    Buffer *ids = &builder->batch_ids;
+    if (!id_check(builder->run, source, line) || !id_check(builder->run, target, line)) {
+        return false;
+    }
+    if (ids->capacity - ids->size < source.size + target.size + sizeof padding) {
+        ids->size = 0;
+        if (!builder_take(builder, &builder->batch) || !buffer_reserve(ids, BATCH_ID_BYTES)) {
+            return false;
+        }
+    }
+    char *first = ids->data + ids->size, *second = mempcpy(first, source.data, source.size);
+    memcpy(mempcpy(second, target.data, target.size), padding, sizeof padding);
+    ids->size += source.size + target.size;
+    return batch_add_ids(&builder->batch, (Text){first, source.size}, (Text){second, target.size}, weight, kind, line);
 }
 
 bool builder_mention(Builder *builder, Arc ends) {

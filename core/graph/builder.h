@@ -10,11 +10,16 @@
 typedef struct {
     Direction direction;
     bool symmetry_overrides; // the direction yields if every edge is listed both ways
-    bool half_matrix;        // undirected edges run both ways even if the user asks for a directed graph
+    bool matrix;             // a triangle stands for both, even if the user asks for a directed graph
     bool two_mode;           // sources and targets have an id space each
     bool labels_are_ids;     // if every vertex has a distinct `label`, or `name`
     bool strict_vertices;    // each vertex is declared, and only once
 } Declared;
+
+static inline Declared declared_matrix(bool two_mode) {
+    return (Declared){
+        .direction = DIRECTION_DIRECTED, .symmetry_overrides = true, .matrix = true, .two_mode = two_mode};
+}
 
 typedef struct {
     EdgeTally edges;
@@ -32,8 +37,9 @@ typedef struct {
     Direction asked; // by the user
     Declared declared;
     IdTable texts;
-    EdgeBatch batch; // for readers with one thread
-    Buffer blocks;   // of ArcBlock, each kind in the order of the file
+    EdgeBatch batch;  // for readers with one thread
+    Buffer batch_ids; // the text that `batch` points to
+    Buffer blocks;    // of ArcBlock, each kind in the order of the file
     size_t open[EDGE_KINDS];
     uint64_t arcs[EDGE_KINDS];
     Buffer vertices;           // the key of each declared vertex
@@ -61,6 +67,8 @@ static inline Key *builder_vertex_keys(const Builder *builder) {
 }
 
 bool builder_edge(Builder *builder, Arc ends, double weight, EdgeKind kind, uint64_t line);
+// The same from ids, which are looked up many at a time: much faster than builder_key where they are text.
+bool builder_edge_ids(Builder *builder, Text source, Text target, double weight, EdgeKind kind, uint64_t line);
 // Makes both ends vertices, on their sides of a two-mode graph, without an edge.
 bool builder_mention(Builder *builder, Arc ends);
 

@@ -198,13 +198,16 @@ static Direction stated_direction(Builder *builder) {
         return DIRECTION_UNDIRECTED;
     }
     Direction direction = builder->arcs[EDGE_UNDIRECTED] ? DIRECTION_UNDIRECTED : builder->declared.direction;
-    report->direction_basis = direction == DIRECTION_UNKNOWN ? "the file does not say" : "the file says so";
+    report->direction_basis = direction == DIRECTION_UNKNOWN ? "the file does not say"
+                              : direction == DIRECTION_DIRECTED && builder->declared.matrix
+                                  ? "the matrix is not symmetric"
+                                  : "the file says so";
     return direction;
 }
 
 static bool build_directed(Builder *builder, Graph *graph) {
     uint64_t listed = builder->arcs[EDGE_AS_LISTED];
-    if ((builder->report.mixed || builder->declared.half_matrix) && !mirror_edges(builder)) {
+    if ((builder->report.mixed || builder->declared.matrix) && !mirror_edges(builder)) {
         return false;
     }
     builder->report.merged += builder->arcs[EDGE_AS_LISTED] - listed;

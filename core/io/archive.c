@@ -88,7 +88,8 @@ static bool start(Unpacker *unpacker, const Packing *packing, int file) {
     }
     return packing->enable(archive) == ARCHIVE_OK &&
            (packing->archive || archive_read_support_format_raw(archive) == ARCHIVE_OK) &&
-           archive_read_open(archive, unpacker, NULL, read_below, NULL) == ARCHIVE_OK;
+           archive_read_open(archive, unpacker, NULL, read_below, NULL) == ARCHIVE_OK &&
+           (packing->archive || archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE);
 }
 
 static Unpacker *unpacker_new(Stream *below, const Packing *packing, int file) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FEWEST_OTHER_EDGES = 3, EDGES_TO_A_RARE_PAIR = 100, FEWEST_YEARS = 3 };
+enum { FEWEST_OTHER_EDGES = 3, EDGES_TO_A_RARE_PAIR = 100, FEWEST_YEARS = 3, FEWEST_COUNTED = 10 };
 
 static const double LARGE_WEIGHT = 1000;
 
@@ -49,7 +49,8 @@ bool check_guessed_weights(Reader *reader, size_t column, uint64_t line) {
 }
 
 // Counts the edges whose ends have no other edge, and tells whether `first` is one.
-static bool count_lone_pairs(Run *run, const Csr *edges, Arc first, uint64_t *count, bool *first_is_lone) {
+static bool count_lone_pairs(const Reader *reader, const Csr *edges, Arc first, uint64_t *count, bool *first_is_lone) {
+    Run *run = reader->run;
     uint8_t *degrees = memory_zeroed(run, edges->rows, sizeof *degrees); // up to 2
     if (!degrees) {
         return false;
@@ -57,7 +58,8 @@ static bool count_lone_pairs(Run *run, const Csr *edges, Arc first, uint64_t *co
     for (uint32_t row = 0; row < edges->rows && run_ok(run); row++) {
         degrees[row] = MIN(2, degrees[row] + csr_degree(edges, row));
         for (uint64_t entry = edges->offsets[row]; entry < edges->offsets[row + 1]; entry++) {
-            degrees[edges->columns[entry]] = degrees[edges->columns[entry]] || csr_weight(edges, entry) > 1 ? 2 : 1;
+            bool repeated = reader->builder.report.merged && csr_weight(edges, entry) > 1;
+            degrees[edges->columns[entry]] = degrees[edges->columns[entry]] || repeated ? 2 : 1;
         }
     }
     for (uint32_t row = 0; row < edges->rows; row++) {
@@ -71,6 +73,12 @@ static bool count_lone_pairs(Run *run, const Csr *edges, Arc first, uint64_t *co
 bool check_doubtful_row(Reader *reader, const Graph *graph) {
     const DoubtfulRow *row = &reader->doubtful;
     const Csr *edges = &graph->edges;
+    if (row->edges >= FEWEST_COUNTED && row->edges + 1 == reader->builder.report.edges.rows &&
+        row->vertices + 2 >= edges->rows) {
+        return run_fail_at(reader->run, ERROR_AMBIGUOUS, row->line,
+                           "the first row may give the counts of vertices and edges; say header=true if it does, or "
+                           "header=false if it is an edge");
+    }
     if (row->ids.size == 0 || reader->builder.report.both_ways || csr_entries(edges) <= FEWEST_OTHER_EDGES) {
         return true;
     }
@@ -83,7 +91,7 @@ bool check_doubtful_row(Reader *reader, const Graph *graph) {
     }
     uint64_t lone = 0;
     bool first_is_lone = false;
-    if (!count_lone_pairs(reader->run, edges, first, &lone, &first_is_lone)) {
+    if (!count_lone_pairs(reader, edges, first, &lone, &first_is_lone)) {
         return false;
     }
     return !first_is_lone || (lone - 1) * EDGES_TO_A_RARE_PAIR > csr_entries(edges) ||

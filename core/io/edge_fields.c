@@ -45,11 +45,11 @@ bool edge_fields_offer(EdgeFields *fields, Text name, Text value, uint64_t line)
     return weight_parse(reader->run, value, DECIMAL_POINT, line, &fields->weight);
 }
 
-bool edge_fields_add(EdgeFields *fields, Arc ends, EdgeKind kind, uint64_t line) {
+bool edge_fields_add(EdgeFields *fields, Text source, Text target, EdgeKind kind, uint64_t line) {
     double weight = fields->weighed ? fields->weight : 1;
     fields->unweighed += !fields->weighed;
     fields->weighed = false;
-    return builder_edge(&fields->reader->builder, ends, weight, kind, line);
+    return builder_edge_ids(&fields->reader->builder, source, target, weight, kind, line);
 }
 
 bool edge_fields_finish(EdgeFields *fields) {

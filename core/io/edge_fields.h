@@ -26,7 +26,7 @@ void edge_fields_free(EdgeFields *fields);
 bool edge_fields_offer(EdgeFields *fields, Text name, Text value, uint64_t line);
 
 // Adds the edge whose fields were offered since the last one.
-bool edge_fields_add(EdgeFields *fields, Arc ends, EdgeKind kind, uint64_t line);
+bool edge_fields_add(EdgeFields *fields, Text source, Text target, EdgeKind kind, uint64_t line);
 
 // Records what was used and what was ignored.
 bool edge_fields_finish(EdgeFields *fields);

@@ -4,6 +4,8 @@
 #include "core/io/end_names.h"
 #include "core/io/python_dict.h"
 
+#include <limits.h>
+
 enum { THIRD = 2, COLUMNS_COMPARED = 6, FEWEST_SHARED = 3 };
 
 // R's write.table puts row names before the columns that its header names.
@@ -47,12 +49,24 @@ static bool overlaps_well(Overlap overlap) {
     return overlap.shared >= FEWEST_SHARED && 3 * overlap.shared >= MAX(overlap.left, overlap.right);
 }
 
+// Whether a first column of 0, 1, 2, ... may only number the edges in the next two. In a path or a tree it does not.
+static bool may_be_numbered(const Sample *sample, size_t first, size_t width) {
+    if (width <= 2 || !column_facts(sample, first, 0).counting || column_facts(sample, first, THIRD).fractions) {
+        return false;
+    }
+    Overlap next = column_overlap(sample, first, 1, THIRD);
+    size_t rows = sample->count - first;
+    return overlaps_well(next) && next.left < rows && (width > THIRD + 1 || rows > MAX_TITLE_ROWS);
+}
+
 // Ends taken by position are doubtful if they share no id while another column shares many with the second.
 static bool check_unnamed_ends(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     const Header *header = &file->header;
     bool doubtful = header->names && (name_in(header->names[layout->source], "target to") ||
                                       name_in(header->names[layout->target], "source from"));
+    doubtful |= layout->source == 0 && layout->weight == NO_COLUMN && !file->weights_declared &&
+                may_be_numbered(sample, header->first, layout->width);
     if (layout->width > 2 && column_overlap(sample, header->first, layout->source, layout->target).shared == 0) {
         size_t last = MIN(layout->width, COLUMNS_COMPARED);
         for (size_t left = layout->target; left + 1 < last; left++) {
@@ -104,12 +118,18 @@ static bool choose_ends(const Delimited *file, EdgeLayout *layout) {
 static size_t named_weight(const Delimited *file) {
     const Header *header = &file->header;
     size_t best = NO_COLUMN;
+    unsigned best_rank = UINT_MAX;
     for (size_t column = 0; column < header->count; column++) {
         unsigned rank = weight_rank(header->names[column]);
-        if (rank && (best == NO_COLUMN || rank < weight_rank(header->names[best]))) {
+        // A single letter may also name an end.
+        rank = !rank && column >= THIRD && name_in(header->names[column], "w n") ? UINT_MAX - 1 : rank;
+        if (rank && rank < best_rank) {
             ColumnFacts facts = column_facts(&file->sample, header->first, column);
             bool empty = file->sample.whole && facts.blanks == facts.rows;
-            best = facts.numbers || (rank == 1 && !empty) ? column : best;
+            if (facts.numbers || (rank == 1 && !empty)) {
+                best = column;
+                best_rank = rank;
+            }
         }
     }
     return best;
@@ -139,8 +159,7 @@ static bool choose_dict_key(Delimited *file, EdgeLayout *layout) {
     }
     best = best.size ? best : text_of("weight");
     layout->dict_key = short_text(reader->unweighted ? text_of("") : best);
-    return reader->unweighted || (!found && sample->whole) ||
-           reading_text(reader->run, reader->reading, "weight", best);
+    return reader->unweighted || !found || reading_text(reader->run, reader->reading, "weight", best);
 }
 
 static bool is_type_column(const Delimited *file, size_t column) {
@@ -160,7 +179,8 @@ static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
     Reader *reader = file->reader;
     const Sample *sample = &file->sample;
     const Header *header = &file->header;
-    bool dicts = !header->names && is_python_dict(sample_cell(sample, header->first, THIRD));
+    bool dicts =
+        !header->names && (layout->dialect.braces || is_python_dict(sample_cell(sample, header->first, THIRD)));
     layout->dict = dicts ? THIRD : NO_COLUMN;
     layout->weight = named_weight(file);
     if ((reader->weight && !dicts && !find_column(file, "weight", reader->weight, &layout->weight)) ||
@@ -168,7 +188,8 @@ static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
         return false;
     }
     size_t after = MAX(layout->source, layout->target) + 1;
-    if (!header->names && !reader->weight && after == MIN(layout->source, layout->target) + 2 && after <= THIRD + 1) {
+    if (!header->names && !reader->weight && !dicts && after == MIN(layout->source, layout->target) + 2 &&
+        after <= THIRD + 1) {
         ColumnFacts facts = column_facts(sample, header->first, after);
         layout->weight = facts.numbers > facts.texts || (facts.numbers && facts.rows <= 2) ? after : NO_COLUMN;
         *guessed = layout->weight != NO_COLUMN && !file->weights_declared && !reader->unweighted;
@@ -227,19 +248,27 @@ static bool check_brackets(const Delimited *file, const EdgeLayout *layout) {
                        excerpt(sample_cell(sample, file->header.first, layout->source)).text);
 }
 
-// Numbers above numbers are never a header.
+// Only the finished graph can tell whether the first row is a header after all.
 static bool keep_doubtful_row(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     size_t first = file->header.first;
-    if (file->header.names || file->reader->options->header != CHOICE_UNSET || layout->dict != NO_COLUMN ||
-        layout->weight != NO_COLUMN ||
-        !(column_facts(sample, first, layout->source).texts || column_facts(sample, first, layout->target).texts)) {
+    if (file->header.names || file->reader->options->header != CHOICE_UNSET || layout->dict != NO_COLUMN) {
         return true;
     }
     DoubtfulRow *row = &file->reader->doubtful;
     Text source = sample_cell(sample, first, layout->source), target = sample_cell(sample, first, layout->target);
-    row->source_size = source.size;
     row->line = file->header.data.line;
+    if (!column_facts(sample, first, layout->source).texts && !column_facts(sample, first, layout->target).texts) {
+        if (!count_parse(source, &row->vertices) ||
+            !count_parse(text_equal(source, target) ? sample_cell(sample, first, THIRD) : target, &row->edges)) {
+            row->edges = 0;
+        }
+        return true;
+    }
+    if (layout->weight != NO_COLUMN && !(text_is(source, "0") && text_is(target, "1"))) { // as pandas names columns
+        return true;
+    }
+    row->source_size = source.size;
     return buffer_append(&row->ids, source.data, source.size) && buffer_append(&row->ids, target.data, target.size);
 }
 

@@ -102,9 +102,10 @@ static inline bool add_row(Chunk *chunk, const EdgeLayout *layout) {
         return true;
     }
     if (source.size == 0 || target.size == 0) {
-        return run_fail_at(&chunk->run, ERROR_MALFORMED, chunk->lines,
-                           "the row that begins '%s' has no %s; fill it in or remove the row",
-                           excerpt(row_cell(row, 0)).text, source.size ? "target" : "source");
+        return run_fail_at(
+            &chunk->run, ERROR_MALFORMED, chunk->lines, "a row has no %s; fill it in or remove the row%s",
+            source.size ? "target" : "source",
+            layout->dialect.delimiter == '\t' ? ", or say delimiter=space if tabs only line up the columns" : "");
     }
     double weight = 1;
     EdgeKind kind = layout->kind;

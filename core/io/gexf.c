@@ -14,17 +14,35 @@ static bool start_node(Xml *xml, Element *element, const char **attributes) {
 
 static bool start_edge(Xml *xml, Element *element, const char **attributes) {
     const char *weight = xml_attribute(attributes, "weight");
+    xml->timed_weight = 0;
     return xml_start_edge(xml, element, attributes,
                           direction_of(xml_attribute(attributes, "type"), DIRECTION_UNKNOWN)) &&
            (!weight || edge_fields_offer(&xml->fields, text_of("weight"), text_of(weight), xml->edge_line));
 }
 
+// The weights of a dynamic edge at its several times add up, as those of repeated edges do.
+static bool add_timed_value(Xml *xml, const Element *element, Text value) {
+    EdgeFields *fields = &xml->fields;
+    bool weighed = fields->weighed;
+    fields->weighed = false;
+    bool ok = xml_value(xml, element, value);
+    if (fields->weighed) {
+        fields->weight = xml->timed_weight += fields->weight;
+    }
+    fields->weighed |= weighed;
+    return ok;
+}
+
 // GEXF 1.0 says `id` where later versions say `for`.
 static bool start_value(Xml *xml, Element *element, const char **attributes) {
     const char *id = xml_attribute(attributes, "for"), *value = xml_attribute(attributes, "value");
-    return (element->owner != ELEMENT_NODE && element->owner != ELEMENT_EDGE) || !value ||
-           (xml_key(xml, element, id ? id : xml_attribute(attributes, "id")) &&
-            xml_value(xml, element, text_of(value)));
+    if ((element->owner != ELEMENT_NODE && element->owner != ELEMENT_EDGE) || !value) {
+        return true;
+    }
+    bool timed = xml_attribute(attributes, "start") || xml_attribute(attributes, "end") ||
+                 xml_attribute(attributes, "timestamp");
+    return xml_key(xml, element, id ? id : xml_attribute(attributes, "id")) &&
+           (timed && element->owner == ELEMENT_EDGE ? add_timed_value : xml_value)(xml, element, text_of(value));
 }
 
 static bool start(Xml *xml, Element *element, Text name, const char **attributes) {

@@ -8,7 +8,7 @@ typedef enum { TOKEN_END, TOKEN_OPEN, TOKEN_CLOSE, TOKEN_WORD, TOKEN_STRING } To
 typedef struct {
     Reader *reader;
     EdgeFields fields;
-    Buffer decoded;
+    Buffer decoded, source, target;
     Text key, value; // of the last pair; the value lasts until the next token
     bool is_list;
     char key_space[LONGEST_KEY];
@@ -126,23 +126,22 @@ static bool read_node(Gml *gml) {
 static bool read_edge(Gml *gml) {
     Builder *builder = &gml->reader->builder;
     const Window *window = &gml->reader->window;
-    Arc ends = {0};
     bool ok = true, has_source = false, has_target = false;
     uint64_t line = window->line;
     while (ok && next_pair(gml, ITEM_DEPTH)) {
         if (gml->is_list) {
             ok = skip_list(gml, ITEM_DEPTH + 1);
         } else if (text_is(gml->key, "source")) {
-            ok = has_source = builder_key(builder, gml->value, window->line, &ends.source);
+            ok = has_source = buffer_set(&gml->source, gml->value);
         } else if (text_is(gml->key, "target")) {
-            ok = has_target = builder_key(builder, gml->value, window->line, &ends.target);
+            ok = has_target = buffer_set(&gml->target, gml->value);
         } else {
             ok = edge_fields_offer(&gml->fields, gml->key, gml->value, window->line);
         }
     }
     return ok && run_ok(builder->run) &&
            ((has_source && has_target) || fail(gml, "an edge lacks its source or target")) &&
-           edge_fields_add(&gml->fields, ends, EDGE_AS_LISTED, line);
+           edge_fields_add(&gml->fields, buffer_text(&gml->source), buffer_text(&gml->target), EDGE_AS_LISTED, line);
 }
 
 static bool read_graph_list(Gml *gml) {
@@ -161,7 +160,8 @@ static bool read_graph_list(Gml *gml) {
 }
 
 bool read_gml(Reader *reader) {
-    Gml gml = {.reader = reader, .fields = edge_fields_new(reader), .decoded.run = reader->run};
+    Gml gml = {.reader = reader, .fields = edge_fields_new(reader)};
+    gml.decoded.run = gml.source.run = gml.target.run = reader->run;
     reader->builder.declared = (Declared){DIRECTION_UNDIRECTED, .labels_are_ids = true, .strict_vertices = true};
     bool ok = reader_note(reader, "format", "gml"), found = false;
     while (ok && next_pair(&gml, 0)) {
@@ -176,5 +176,7 @@ bool read_gml(Reader *reader) {
          edge_fields_finish(&gml.fields);
     edge_fields_free(&gml.fields);
     buffer_free(&gml.decoded);
+    buffer_free(&gml.source);
+    buffer_free(&gml.target);
     return ok;
 }

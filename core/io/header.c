@@ -45,6 +45,37 @@ Excerpt column_title(const Header *header, size_t column) {
     return title;
 }
 
+bool labels_alike(Text row, Text column) {
+    if (text_equal(row, column)) {
+        return true;
+    }
+    // R turns the column "Los Angeles" into Los.Angeles, and the column 7 into X7 or V7.
+    if (column.size > 1 && strchr("XV", column.data[0]) && is_digit(column.data[1]) && row.size &&
+        is_digit(row.data[0])) {
+        column = text_from(column, 1);
+    }
+    bool alike = row.size == column.size;
+    for (size_t i = 0; alike && i < row.size; i++) {
+        alike = row.data[i] == column.data[i] ||
+                (column.data[i] == '.' && !is_letter(row.data[i]) && !is_digit(row.data[i]));
+    }
+    return alike;
+}
+
+size_t labels_in_place(const Sample *sample, size_t first, const Text *labels, size_t count) {
+    size_t matches = 0;
+    for (size_t i = 0; i < count && first + i < sample->count; i++) {
+        matches += labels[i].size && labels_alike(sample_cell(sample, first + i, 0), labels[i]);
+    }
+    return matches;
+}
+
+static bool labels_rows(const Sample *sample, size_t row, size_t corner) {
+    size_t count = sample_row(sample, row)->filled - corner;
+    return count >= 2 && 2 * labels_in_place(sample, row + 1, sample_cells(sample, row) + corner, count) >
+                             MIN(count, sample->count - row - 1);
+}
+
 static bool has_option_name(const Reader *reader, const Text *cells, size_t count) {
     const char *options[] = {reader->options->source, reader->options->target, reader->weight};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -80,8 +111,13 @@ static bool is_known_header(const Delimited *file, size_t row) {
     if (has_option_name(file->reader, cells, count)) {
         return true;
     }
-    if (!find_end_names(cells, count, &source, &target)) {
+    if (!find_end_names(cells, count, &source, &target) ||
+        (count > 2 && cells[0].size == 0 && labels_rows(sample, row, 1))) {
         return false;
+    }
+    Text stem = without_final_digits(cells[target]), next = sample_cell(sample, row, target + 1);
+    if (stem.size < cells[target].size && stem.size < next.size && text_equal(stem, without_final_digits(next))) {
+        return false; // V1, V2, V3 may as well label a table
     }
     return (row == 0 && name_in(cells[source], "source from")) || !reads_as_edge(sample, row, source, target);
 }
@@ -125,37 +161,6 @@ static bool find_known_header(Delimited *file) {
     return false;
 }
 
-bool labels_alike(Text row, Text column) {
-    if (text_equal(row, column)) {
-        return true;
-    }
-    // R turns the column "Los Angeles" into Los.Angeles, and the column 7 into X7 or V7.
-    if (column.size > 1 && strchr("XV", column.data[0]) && is_digit(column.data[1]) && row.size &&
-        is_digit(row.data[0])) {
-        column = text_from(column, 1);
-    }
-    bool alike = row.size == column.size;
-    for (size_t i = 0; alike && i < row.size; i++) {
-        alike = row.data[i] == column.data[i] ||
-                (column.data[i] == '.' && !is_letter(row.data[i]) && !is_digit(row.data[i]));
-    }
-    return alike;
-}
-
-size_t labels_in_place(const Sample *sample, size_t first, const Text *labels, size_t count) {
-    size_t matches = 0;
-    for (size_t i = 0; i < count && first + i < sample->count; i++) {
-        matches += labels[i].size && labels_alike(sample_cell(sample, first + i, 0), labels[i]);
-    }
-    return matches;
-}
-
-static bool labels_rows(const Sample *sample, size_t row, size_t corner) {
-    size_t count = sample_row(sample, row)->filled - corner;
-    return count >= 2 && 2 * labels_in_place(sample, row + 1, sample_cells(sample, row) + corner, count) >
-                             MIN(count, sample->count - row - 1);
-}
-
 static bool is_text(Text cell) {
     return cell.size && !is_number(cell);
 }
@@ -183,7 +188,8 @@ static bool is_unknown_header(const Sample *sample, size_t row) {
     if (row + 1 == sample->count) {
         return is_text(a) && weight_rank(sample_cell(sample, row, 2));
     }
-    if ((a.size == 0 && sample_row(sample, row)->values >= 2) || is_one_short(sample, row)) {
+    bool corner = a.size == 0 && sample_row(sample, row)->values >= 2 && sample_cell(sample, row + 1, 0).size;
+    if (corner || is_one_short(sample, row)) {
         return true;
     }
     if (is_text(a) && labels_rows(sample, row, 1) && column_facts(sample, row + 1, 1).texts == 0) {
@@ -204,7 +210,9 @@ static size_t count_titles(const Sample *sample) {
         const SampleRow *title = sample_row(sample, row);
         bool prose = sample->splitter.dialect.delimiter == ' ' && title->count != sample->width &&
                      is_text(sample_cell(sample, row, 0)) && !is_one_short(sample, row);
-        if (title->values >= 2 && !prose) {
+        Text first = sample_cell(sample, row, 0);
+        bool broken_edge = is_text(first) && !has_letter(first) && is_digit(first.data[0]);
+        if ((title->values >= 2 && !prose) || broken_edge) {
             break;
         }
     }
@@ -243,8 +251,9 @@ bool find_header(Delimited *file) {
         use_row(file, top, false);
         return true;
     }
-    // Above text, a stray row may as well be a broken edge, so there it is left to be refused.
-    if (column_facts(sample, top, 0).texts || column_facts(sample, top, 1).texts) {
+    // Right above text, a stray row may as well be a broken edge, so there it is left to be refused.
+    bool set_apart = top && sample_row(sample, top)->start.line > sample_row(sample, top - 1)->next.line;
+    if (!set_apart && (column_facts(sample, top, 0).texts || column_facts(sample, top, 1).texts)) {
         top = 0;
     }
     file->header = (Header){.first = top, .data = sample_row(sample, top)->start, .titles = top};

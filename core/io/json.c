@@ -27,10 +27,6 @@ static bool fail(const Json *json, const char *message) {
     return run_fail_at(json->reader->run, ERROR_MALFORMED, json->item.line, "%s", message);
 }
 
-static Text buffer_text(const Buffer *buffer) {
-    return (Text){buffer->data, buffer->size};
-}
-
 // `id` is NULL unless the node's id is its name in an object of nodes.
 static bool add_node(Json *json, const Text *id) {
     Builder *builder = &json->reader->builder;
@@ -72,13 +68,13 @@ static void learn_end_names(Json *json) {
     }
     source = options->source ? text_of(options->source) : source;
     target = options->target ? text_of(options->target) : target;
-    buffer_append(&json->source, source.data, source.size);
-    buffer_append(&json->target, target.data, target.size);
+    buffer_set(&json->source, source);
+    buffer_set(&json->target, target);
     reading_text(json->reader->run, json->reader->reading, "source", source);
     reading_text(json->reader->run, json->reader->reading, "target", target);
 }
 
-static bool take_end(Json *json, const Buffer *name, Key *key) {
+static bool take_end(Json *json, const Buffer *name, Text *id) {
     const Item *item = &json->item;
     Field *field = item_find(item, buffer_text(name));
     if (!field) {
@@ -86,14 +82,13 @@ static bool take_end(Json *json, const Buffer *name, Key *key) {
                            "an edge has no '%s'; give it both ends, or name their fields in source= and target=",
                            excerpt(buffer_text(name)).text);
     }
-    if (!builder_key(&json->reader->builder, field_value(item, field), item->line, key)) {
-        return false;
-    }
+    *id = field_value(item, field);
+    Key key = id->size ? key_of_number(*id) : KEY_TEXT;
     field->used = true;
     json->quoted_ends |= field->kind != VALUE_NUMBER;
-    json->text_ends |= (*key & KEY_TEXT) != 0;
-    if (*key > json->largest_end) {
-        json->largest_end = *key;
+    json->text_ends |= key == KEY_TEXT;
+    if (key > json->largest_end) {
+        json->largest_end = key;
         json->largest_line = item->line;
     }
     return true;
@@ -101,13 +96,13 @@ static bool take_end(Json *json, const Buffer *name, Key *key) {
 
 static bool add_edge(Json *json) {
     const Item *item = &json->item;
-    Arc ends;
+    Text source, target;
     EdgeKind kind = EDGE_AS_LISTED;
     if (!json->source.data) {
         learn_end_names(json);
     }
-    if (!run_ok(json->reader->run) || !take_end(json, &json->source, &ends.source) ||
-        !take_end(json, &json->target, &ends.target)) {
+    if (!run_ok(json->reader->run) || !take_end(json, &json->source, &source) ||
+        !take_end(json, &json->target, &target)) {
         return false;
     }
     for (const Field *field = item_field(item, 0); field < item_field(item, item->count); field++) {
@@ -122,7 +117,7 @@ static bool add_edge(Json *json) {
             return false;
         }
     }
-    return edge_fields_add(&json->fields, ends, kind, item->line);
+    return edge_fields_add(&json->fields, source, target, kind, item->line);
 }
 
 static bool read_items(Json *json, Role role) {
@@ -170,7 +165,7 @@ static bool read_direction(Json *json, const char *yes, const char *no) {
         return false;
     }
     Declared *declared = &json->reader->builder.declared;
-    Text value = json->name.size ? buffer_text(&json->name) : text_of("");
+    Text value = buffer_text(&json->name);
     declared->direction = word_in(value, yes)  ? DIRECTION_DIRECTED
                           : word_in(value, no) ? DIRECTION_UNDIRECTED
                                                : declared->direction;

@@ -131,7 +131,7 @@ static bool read_listed(Reader *reader, Row *row, const Banner *banner) {
 }
 
 static bool declare_vertices(Builder *builder, const Banner *banner) {
-    builder->declared = (Declared){DIRECTION_DIRECTED, true, true, .two_mode = banner->rows != banner->columns};
+    builder->declared = declared_matrix(banner->rows != banner->columns);
     if (!builder->declared.two_mode) {
         return builder_vertex_range(builder, banner->rows);
     }

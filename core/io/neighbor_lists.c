@@ -2,34 +2,32 @@
 #include "core/base/util.h"
 #include "core/io/delimited.h"
 
-enum { RELATION = 1, FIRST_TARGET = 2, FEW_RELATIONS = 32 };
+enum { RELATION = 1, FIRST_TARGET = 2, FEW_RELATIONS = 32, VERY_FEW_RELATIONS = 4 };
 
 typedef struct {
     IdTable relations, sources, targets;
-    size_t rows, lettered; // rows with edges, and targets with a letter
+    size_t rows, lettered; // rows with edges, and those whose first target has a letter
+    size_t scored;         // of the latter, those that end in a number
 } SifFacts;
 
-static bool has_letter(Text text) {
-    for (size_t i = 0; i < text.size; i++) {
-        if (is_letter(text.data[i]) || text.data[i] & 0x80) {
-            return true;
-        }
-    }
-    return false;
+static bool may_be_relation(Text cell) {
+    return has_letter(cell) || word_in(cell, "-> --> => -- - <->");
 }
 
 static bool gather_sif_facts(const Sample *sample, SifFacts *facts) {
     uint32_t number;
     for (size_t row = 0; row < sample->count && run_ok(sample->run); row++) {
         size_t filled = sample_row(sample, row)->filled;
-        if (filled == FIRST_TARGET || (filled > FIRST_TARGET && !has_letter(sample_cell(sample, row, RELATION)))) {
+        if (filled == FIRST_TARGET || (filled > FIRST_TARGET && !may_be_relation(sample_cell(sample, row, RELATION)))) {
             return false;
         }
         id_table_add(&facts->sources, sample_cell(sample, row, 0), &number);
         if (filled > FIRST_TARGET) {
             facts->rows++;
-            facts->lettered += has_letter(sample_cell(sample, row, FIRST_TARGET)) &&
-                               !is_number(sample_cell(sample, row, FIRST_TARGET));
+            Text target = sample_cell(sample, row, FIRST_TARGET);
+            bool lettered = has_letter(target) && !is_number(target);
+            facts->lettered += lettered;
+            facts->scored += lettered && is_number(sample_cell(sample, row, filled - 1));
             id_table_add(&facts->relations, sample_cell(sample, row, RELATION), &number);
         }
         for (size_t column = FIRST_TARGET; column < filled; column++) {
@@ -47,20 +45,28 @@ static size_t count_shared(const IdTable *a, const IdTable *b) {
     return shared;
 }
 
-static bool facts_show_sif(const SifFacts *facts) {
+// False on failure, too.
+static bool facts_show_sif(const SifFacts *facts, uint64_t line) {
     size_t relations = facts->relations.count, standard = 0;
     if (relations > FEW_RELATIONS || count_shared(&facts->relations, &facts->sources) ||
         count_shared(&facts->relations, &facts->targets)) {
         return false;
     }
     for (uint32_t i = 0; i < relations; i++) {
-        standard += word_in(id_table_text(&facts->relations, i), "pp pd pr rc cr gl pm mp interacts activates "
-                                                                 "inhibits binds interacts-with interacts_with") != 0;
+        standard += word_in(id_table_text(&facts->relations, i),
+                            "pp pd pr rc cr gl pm mp interacts activates "
+                            "inhibits binds interacts-with interacts_with -> --> => -- - <->") != 0;
     }
     bool few = 2 * relations <= facts->rows && facts->targets.count > relations;
     bool linked = count_shared(&facts->targets, &facts->sources) > 0;
     if (2 * facts->lettered > facts->rows) {
-        return standard == relations || few || linked;
+        bool likely = standard == relations || linked || (few && relations <= VERY_FEW_RELATIONS);
+        if ((likely || few) && (!likely || 2 * facts->scored > facts->rows)) {
+            return run_fail_at(facts->relations.run, ERROR_AMBIGUOUS, line,
+                               "the second column may hold relations, as in SIF; say format=sif, or give the columns "
+                               "in source= and target= (and weight=), and quote ids that hold spaces");
+        }
+        return likely;
     }
     return standard == relations || (few && 2 * count_shared(&facts->targets, &facts->sources) >=
                                                 MIN(facts->targets.count, facts->sources.count));
@@ -69,7 +75,9 @@ static bool facts_show_sif(const SifFacts *facts) {
 bool looks_like_sif(const Delimited *file) {
     Run *run = file->sample.run;
     SifFacts facts = {.relations.run = run, .sources.run = run, .targets.run = run};
-    bool sif = gather_sif_facts(&file->sample, &facts) && facts_show_sif(&facts);
+    ColumnFacts first = column_facts(&file->sample, 0, 0);
+    bool numbered = first.counting && first.rows > 2 && column_facts(&file->sample, 0, FIRST_TARGET).texts;
+    bool sif = !numbered && gather_sif_facts(&file->sample, &facts) && facts_show_sif(&facts, file->header.data.line);
     id_table_free(&facts.relations);
     id_table_free(&facts.sources);
     id_table_free(&facts.targets);
@@ -77,12 +85,9 @@ bool looks_like_sif(const Delimited *file) {
 }
 
 static bool add_neighbors(Builder *builder, const Row *row, size_t skipped, uint64_t line) {
-    Arc ends;
-    if (!builder_key(builder, row->cells[0], line, &ends.source)) {
-        return false;
-    }
+    Key key;
     if (row->filled == 1) {
-        return builder_mention(builder, (Arc){ends.source, ends.source});
+        return builder_key(builder, row->cells[0], line, &key) && builder_mention(builder, (Arc){key, key});
     }
     if (row->filled <= 1 + skipped) {
         return run_fail_at(
@@ -90,8 +95,8 @@ static bool add_neighbors(Builder *builder, const Row *row, size_t skipped, uint
             "a SIF row needs a source, a relation and a target; if this is an edge list, say format=edges");
     }
     for (size_t column = 1 + skipped; column < row->filled; column++) {
-        if (row->cells[column].size && !(builder_key(builder, row->cells[column], line, &ends.target) &&
-                                         builder_edge(builder, ends, 1, EDGE_AS_LISTED, line))) {
+        if (row->cells[column].size &&
+            !builder_edge_ids(builder, row->cells[0], row->cells[column], 1, EDGE_AS_LISTED, line)) {
             return false;
         }
     }
@@ -131,17 +136,15 @@ bool looks_like_neo4j(const Delimited *file) {
 
 static bool add_neo4j_row(Builder *builder, const Row *row, const uint32_t *columns, size_t start, size_t weight,
                           uint64_t line) {
-    Arc ends;
     if (row_cell(row, start).size) {
         double value = 1;
-        return builder_key(builder, row_cell(row, start), line, &ends.source) &&
-               builder_key(builder, row_cell(row, start + 1), line, &ends.target) &&
-               (row_cell(row, weight).size == 0 ||
+        return (row_cell(row, weight).size == 0 ||
                 weight_parse(builder->run, row_cell(row, weight), DECIMAL_POINT, line, &value)) &&
-               builder_edge(builder, ends, value, EDGE_AS_LISTED, line);
+               builder_edge_ids(builder, row_cell(row, start), row_cell(row, start + 1), value, EDGE_AS_LISTED, line);
     }
     uint32_t position = builder_vertex_count(builder);
-    bool ok = builder_key(builder, row_cell(row, 0), line, &ends.source) && builder_vertex(builder, ends.source);
+    Key key;
+    bool ok = builder_key(builder, row_cell(row, 0), line, &key) && builder_vertex(builder, key);
     for (size_t column = 1; ok && column < start; column++) {
         ok = row_cell(row, column).size == 0 ||
              attribute_store_set(&builder->attributes, columns[column], position, row_cell(row, column));

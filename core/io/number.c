@@ -120,3 +120,52 @@ bool weight_parse(Run *run, Text text, DecimalMark mark, uint64_t line, double *
                        "them with weight=none",
                        excerpt(text).text);
 }
+
+// The size of the thousands mark that begins `text`, if a group of three digits follows it.
+static size_t thousands_mark(Text text) {
+    static const char *const marks[] = {".", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (text_starts_with(text, marks[i])) {
+            Text rest = text_from(text, strlen(marks[i]));
+            uint64_t group = 0;
+            return take_digits(rest.data, rest.data + rest.size, &group) - rest.data == 3 ? strlen(marks[i]) : 0;
+        }
+    }
+    return 0;
+}
+
+// Copies the number to `out`, which may be where it stands, without its thousands marks and with a decimal point.
+static size_t without_grouping(Text text, char *out, bool *stray_point) {
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        i += size && is_digit(out[size - 1]) ? thousands_mark(text_from(text, i)) : 0;
+        *stray_point |= text.data[i] == '.';
+        out[size++] = text.data[i] == ',' ? '.' : text.data[i];
+    }
+    return size;
+}
+
+void mend_decimal_commas(Strings *values) {
+    bool stray_point = false;
+    if (!memchr(values->bytes, ',', values->offsets[values->count])) {
+        return;
+    }
+    for (uint32_t i = 0; i < values->count; i++) {
+        Text text = strings_at(values, i);
+        char plain[LONGEST_NUMBER];
+        double value;
+        if (text.size && !word_in(text, "NA n/a") &&
+            (text.size > sizeof plain ||
+             !number_parse((Text){plain, without_grouping(text, plain, &stray_point)}, DECIMAL_POINT, &value) ||
+             stray_point)) {
+            return;
+        }
+    }
+    uint64_t start = 0;
+    for (uint32_t i = 0; i < values->count; i++) {
+        Text text = {values->bytes + start, values->offsets[i + 1] - start};
+        start = values->offsets[i + 1];
+        values->offsets[i + 1] =
+            values->offsets[i] + without_grouping(text, values->bytes + values->offsets[i], &stray_point);
+    }
+}

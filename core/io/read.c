@@ -1,4 +1,5 @@
 #include "core/base/util.h"
+#include "core/io/look_alikes.h"
 #include "core/io/reader.h"
 
 #include <limits.h>
@@ -30,7 +31,11 @@ static bool settle_format(Reader *reader) {
             return false;
         }
         reader->format = format_detect(head);
-        return true;
+        const char *foreign = reader->format == FORMAT_DELIMITED ? foreign_format(head) : NULL;
+        return !foreign || run_fail_at(reader->run, ERROR_MALFORMED, 1,
+                                       "the file looks like %s, which cannot be read; save it as a plain edge list or "
+                                       "GraphML, or say format=edges if it is one",
+                                       foreign);
     }
     for (size_t i = 0; i < COUNT_OF(FORMAT_NAMES); i++) {
         if (word_in(text_of(name), FORMAT_NAMES[i].names)) {
@@ -123,7 +128,7 @@ static bool attempt(Reader *reader, int file, Negative negative, ReadGraph *out)
     stream_close(reader->stream);
     ok = ok && builder_finish(&reader->builder, &out->graph, &out->attributes) && note_build(reader);
     builder_free(&reader->builder);
-    ok = ok && check_doubtful_row(reader, &out->graph);
+    ok = ok && check_doubtful_row(reader, &out->graph) && note_look_alikes(run, &out->graph.ids, reader->reading);
     buffer_free(&reader->doubtful.ids);
     if (!ok) {
         read_graph_free(out);

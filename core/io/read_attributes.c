@@ -193,6 +193,9 @@ static bool add_row(AttributeTable *table, const Row *row, uint64_t line) {
                            "separator, or set delimiter=",
                            excerpt(row->cells[0]).text, row->count, table->width);
     }
+    if (id.size == 0) {
+        return run_fail_at(table->run, ERROR_MALFORMED, line, "a row has no id; fill it in or remove the row");
+    }
     if (!id_check(table->run, id, line)) {
         return false;
     }
@@ -231,20 +234,6 @@ static bool read_rows(AttributeTable *table) {
     }
     row_free(&row);
     return run_ok(table->run);
-}
-
-// Beside semicolons, a column of numbers with decimal commas gets points, as its clean twin has.
-static void mend_decimal_commas(Strings *values) {
-    double value;
-    for (uint32_t i = 0; i < values->count; i++) {
-        Text text = strings_at(values, i);
-        if (text.size && !number_parse(text, DECIMAL_COMMA, &value) && !word_in(text, "NA n/a")) {
-            return;
-        }
-    }
-    for (uint64_t i = 0; i < values->offsets[values->count]; i++) {
-        values->bytes[i] = values->bytes[i] == ',' ? '.' : values->bytes[i];
-    }
 }
 
 static bool check_is_table(Stream *stream) {

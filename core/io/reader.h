@@ -28,6 +28,7 @@ typedef enum {
 typedef struct {
     Buffer ids; // the source and then the target; empty if there is no doubt
     size_t source_size;
+    uint64_t vertices, edges; // what a row of numbers says if it gives the graph's size
     uint64_t line;
 } DoubtfulRow;
 
@@ -63,6 +64,8 @@ bool read_pajek(Reader *reader);
 
 // From the first bytes of a file.
 Format format_detect(Text head);
+// The name of an unsupported format that would pass for delimited text, or NULL.
+const char *foreign_format(Text head);
 
 // Asks for header= if the doubtful row stands apart from the finished graph.
 bool check_doubtful_row(Reader *reader, const Graph *graph);

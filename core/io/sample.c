@@ -119,18 +119,27 @@ static Fit measure_fit(const Sample *sample) {
     return fit;
 }
 
+// As opposed to first and last names. KONECT's files, which open with '%', mix spaces and tabs.
+static bool first_words_are_ends(const Sample *sample) {
+    enum { IDS_TO_A_SHARED_ONE = 10 };
+    Overlap ends = column_overlap(sample, 0, 0, 1);
+    return IDS_TO_A_SHARED_ONE * ends.shared >= MIN(ends.left, ends.right) || text_starts_with(sample->comments, "%");
+}
+
 // Spaces win over another delimiter only where they split its cells into numbers: "1 2\t3", or "a b 0,5".
 static bool spaces_fit_better(const Sample *sample, char other, Fit fit) {
-    if (sample->width <= fit.width || (other != '\t' && other != ',')) {
+    bool mixed = other == '\t' && sample->width == fit.width && fit.split < sample->count;
+    if ((sample->width <= fit.width && !mixed) || (other != '\t' && other != ',')) {
         return false;
     }
+    bool linked = !mixed && fit.width == 2 && first_words_are_ends(sample);
     for (size_t row = sample->count > 1; row < sample->count; row++) {
         if (sample_row(sample, row)->count != sample->width) {
             return false;
         }
         for (size_t column = 0; column < sample->width; column++) {
             Text cell = sample_cell(sample, row, column);
-            bool id = other == ',' && column < 2;
+            bool id = column < 2 && (other == ',' || linked);
             if (id ? memchr(cell.data, ',', cell.size) != NULL
                    : !is_number(cell) || cell.data[cell.size - 1] == ',' || cell.data[0] == ',') {
                 return false;
@@ -149,6 +158,9 @@ static bool detect_delimiter(Sample *sample, const Window *window, Place from, c
         }
         if (!sample_split(sample, window, from, (Dialect){.delimiter = *candidate})) {
             return false;
+        }
+        if (sample->count == 0 && !sample->whole && !best.majority) {
+            *delimiter = *candidate; // a quote after it never closes, which is the fault to report
         }
         Fit fit = measure_fit(sample);
         // A title may hold another delimiter, so one more row is no reason to pass over an earlier candidate.

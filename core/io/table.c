@@ -107,7 +107,7 @@ static bool name_vertices(Table *table) {
     Builder *builder = &table->reader->builder;
     uint32_t rows = table->rows, columns = table->shape.columns;
     Sides sides = compare_sides(table);
-    builder->declared = (Declared){DIRECTION_DIRECTED, .symmetry_overrides = true, .two_mode = sides == TWO_MODE};
+    builder->declared = declared_matrix(sides == TWO_MODE);
     Key *keys = memory_alloc(builder->run, (size_t)rows + columns, sizeof *keys);
     bool ok =
         keys &&

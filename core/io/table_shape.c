@@ -22,6 +22,11 @@ static size_t filled_width(const Sample *sample, size_t first) {
     return width;
 }
 
+static bool holds_text(const Sample *sample, size_t first, size_t column) {
+    ColumnFacts facts = column_facts(sample, first, column);
+    return 2 * facts.texts > facts.rows && !table_flag(sample_cell(sample, first, column));
+}
+
 static void add_body(const Sample *sample, TableShape *shape) {
     for (size_t row = shape->first; row < sample->count; row++) {
         for (size_t column = shape->row_labels; column < sample_row(sample, row)->count; column++) {
@@ -42,9 +47,10 @@ TableShape table_shape(const Delimited *file) {
         shape.data = sample_row(sample, shape.first++)->next;
         labels = sample_row(sample, header->first)->count;
     }
-    ColumnFacts first = column_facts(sample, shape.first, 0);
-    shape.row_labels = 2 * first.texts > first.rows && !table_flag(sample_cell(sample, shape.first, 0));
+    shape.row_labels = holds_text(sample, shape.first, 0);
     if (!shape.labels) {
+        shape.row_labels |=
+            sample->whole && rows + 1 == sample->width && rows > 3 && column_facts(sample, shape.first, 0).counting;
         bool square = sample->whole && rows + shape.row_labels == sample->width;
         shape.columns = (square ? sample->width : width) - shape.row_labels;
     } else {
@@ -56,6 +62,10 @@ TableShape table_shape(const Delimited *file) {
                             (header->names && 2 * labels_in_place(sample, shape.first, shape.labels + 1, labels - 1) >
                                                   MIN(labels - 1, rows)) ||
                             (header->names && name_in(shape.labels[0], "id name label node vertex"));
+        bool numbered_rows =
+            rows > 2 && column_facts(sample, shape.first, 0).rising && !(sample->whole && rows == labels);
+        shape.row_labels |=
+            header->names && numbered_rows && (labels >= SURELY_WIDE || file->reader->format == FORMAT_MATRIX);
         size_t corner = shape.row_labels && !cornerless;
         shape.labels += corner;
         shape.columns = labels - corner;
@@ -79,7 +89,8 @@ static bool is_sparse_or_binary(const Sample *sample, const TableShape *shape) {
         empty += value_at(sample, shape, row, 0) == 0 && value_at(sample, shape, row, 1) == 0;
     }
     bool binary = body->zeros + body->ones == body->numbers && body->numbers && body->ones < body->rows;
-    return (binary && rows >= 2) || (empty >= 2 && 5 * empty >= rows);
+    bool enough = rows > 2 || (rows == 2 && (shape->labels || shape->columns > 3));
+    return (binary && enough) || (empty >= 2 && 5 * empty >= rows);
 }
 
 static bool has_square_pattern(const Sample *sample, const TableShape *shape) {
@@ -94,15 +105,26 @@ static bool has_square_pattern(const Sample *sample, const TableShape *shape) {
     return hollow || (symmetric && shape->columns > 3);
 }
 
+// A last column far larger than the first holds times.
+static bool ends_in_times(const Sample *sample, const TableShape *shape) {
+    enum { FAR_LARGER = 1000 };
+    bool times = true;
+    for (size_t row = 0; shape->first + row < sample->count; row++) {
+        times &=
+            value_at(sample, shape, row, shape->columns - 1) >= FAR_LARGER * MAX(1, value_at(sample, shape, row, 0));
+    }
+    return times;
+}
+
 static bool ask(const Delimited *file) {
     return run_fail_at(file->sample.run, ERROR_AMBIGUOUS, sample_row(&file->sample, file->header.titles)->start.line,
                        "the file could be an adjacency table or an edge list with several columns of numbers; say "
                        "format=matrix or format=edges");
 }
 
-static bool names_a_weight(const Header *header) {
-    for (size_t column = 0; column < header->count; column++) {
-        if (weight_rank(header->names[column])) {
+static bool names_edge_data(const Header *header) {
+    for (size_t column = 0; column < header->count && header->count < DOUBTFULLY_WIDE; column++) {
+        if (weight_rank(header->names[column]) || name_in(header->names[column], "time timestamp date rating amount")) {
             return true;
         }
     }
@@ -112,11 +134,12 @@ static bool names_a_weight(const Header *header) {
 static bool is_labelled_table(const Delimited *file, const TableShape *shape, bool square) {
     const Sample *sample = &file->sample;
     size_t rows = sample->count - shape->first;
-    if (shape->labels && rows <= shape->columns + 1 &&
+    bool numbered = column_facts(sample, shape->first, 0).counting; // or else a row of totals may follow
+    if (shape->labels && rows <= shape->columns + !numbered &&
         2 * labels_in_place(sample, shape->first, shape->labels, shape->columns) > MIN(rows, shape->columns)) {
         return true;
     }
-    if (column_overlap(sample, shape->first, 0, 0).left < rows || names_a_weight(&file->header)) {
+    if (column_overlap(sample, shape->first, 0, 0).left < rows || names_edge_data(&file->header)) {
         return false;
     }
     if (is_sparse_or_binary(sample, shape) && (shape->labels || shape->columns > 2)) {
@@ -142,14 +165,13 @@ bool looks_like_table(Delimited *file) {
     size_t rows = sample->count - shape.first;
     bool square = sample->whole ? rows == shape.columns : rows < shape.columns;
     if (shape.columns < 2 || shape.body.texts > rows / 2 + (square ? rows : 0) ||
-        2 * column_facts(sample, shape.first, shape.row_labels).texts > rows ||
-        2 * column_facts(sample, shape.first, shape.row_labels + 1).texts > rows) {
+        holds_text(sample, shape.first, shape.row_labels) || holds_text(sample, shape.first, shape.row_labels + 1)) {
         return false;
     }
     if (shape.row_labels) {
         return is_labelled_table(file, &shape, square);
     }
-    if (shape.columns < 3 || names_a_weight(&file->header)) {
+    if (shape.columns < 3 || names_edge_data(&file->header) || ends_in_times(sample, &shape)) {
         return false;
     }
     if (is_sparse_or_binary(sample, &shape)) {

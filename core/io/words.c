@@ -119,3 +119,12 @@ bool append_unescaped(Buffer *out, Text text) {
     }
     return buffer_append(out, text.data, text.size) && run_ok(out->run);
 }
+
+bool has_letter(Text text) {
+    for (size_t i = 0; i < text.size; i++) {
+        if (is_letter(text.data[i]) || text.data[i] & 0x80) {
+            return true;
+        }
+    }
+    return false;
+}

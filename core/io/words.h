@@ -35,6 +35,15 @@ static inline bool text_starts_with(Text text, const char *prefix) {
     return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
+static inline Text buffer_text(const Buffer *buffer) {
+    return buffer->size ? (Text){buffer->data, buffer->size} : text_of("");
+}
+
+static inline bool buffer_set(Buffer *buffer, Text text) {
+    buffer->size = 0;
+    return buffer_append(buffer, text.data, text.size);
+}
+
 // Without white space at either end.
 Text text_trim(Text text);
 
@@ -42,6 +51,9 @@ Text text_trim(Text text);
 Text text_take_line(Text *text);
 // Takes off and gives the first run of characters that are not blank.
 Text text_take_word(Text *text);
+
+// Any character beyond ASCII counts as a letter.
+bool has_letter(Text text);
 
 bool words_equal(Text a, Text b);
 

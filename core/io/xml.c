@@ -155,6 +155,7 @@ bool read_xml(Reader *reader) {
     static const XML_Memory_Handling_Suite memory = {allocate, reallocate, deallocate};
     Run *run = parser_run = reader->run;
     Xml xml = {.reader = reader, .text.run = run, .fields = edge_fields_new(reader), .edge_defaults.run = run};
+    xml.source.run = xml.target.run = run;
     xml.keys[0] = xml.keys[1] = (XmlKeys){.ids.run = run, .names.run = run, .name_of.run = run};
     xml.parser = XML_ParserCreate_MM(reader->options->encoding ? "UTF-8" : NULL, &memory, NULL);
     bool ok = (xml.parser || run_fail(run, ERROR_MEMORY, "expat could not start")) && parse(&xml) &&
@@ -166,6 +167,8 @@ bool read_xml(Reader *reader) {
         buffer_free(&xml.keys[i].name_of);
     }
     buffer_free(&xml.text);
+    buffer_free(&xml.source);
+    buffer_free(&xml.target);
     buffer_free(&xml.edge_defaults);
     edge_fields_free(&xml.fields);
     return ok;

@@ -52,11 +52,12 @@ struct Xml {
     Buffer text;     // of the open element, if it is data, a label or a default
     XmlKeys keys[2]; // for nodes and for edges
     EdgeFields fields;
-    Buffer edge_defaults; // a name and a value in turn, each ending in NUL
-    bool labelled;        // the node in hand has its label
-    Arc ends;
+    Buffer edge_defaults;  // a name and a value in turn, each ending in NUL
+    bool labelled;         // the node in hand has its label
+    Buffer source, target; // of the edge in hand
     EdgeKind edge_kind;
     uint64_t edge_line;
+    double timed_weight;
 };
 
 uint64_t xml_line(const Xml *xml);

@@ -11,7 +11,7 @@ const char *xml_attribute(const char **attributes, const char *name) {
 }
 
 Text xml_text(const Xml *xml) {
-    return xml->text.size ? text_trim((Text){xml->text.data, xml->text.size}) : text_of("");
+    return text_trim(buffer_text(&xml->text));
 }
 
 static bool add_key(XmlKeys *keys, Text id, Text name, uint32_t *key) {
@@ -79,12 +79,6 @@ bool xml_start_graph(Xml *xml, Element *element, Direction direction) {
     return true;
 }
 
-static bool take_id(Xml *xml, const char **attributes, const char *name, uint64_t line, Key *key) {
-    const char *id = xml_attribute(attributes, name);
-    return id ? builder_key(&xml->reader->builder, text_of(id), line, key)
-              : run_fail_at(xml->reader->run, ERROR_MALFORMED, line, "a node or edge lacks its '%s'", name);
-}
-
 bool xml_start_node(Xml *xml, Element *element, const char **attributes) {
     Builder *builder = &xml->reader->builder;
     Key key;
@@ -94,7 +88,9 @@ bool xml_start_node(Xml *xml, Element *element, const char **attributes) {
     element->kind = element->owner = ELEMENT_NODE;
     element->row = builder_vertex_count(builder);
     xml->labelled = false;
-    return take_id(xml, attributes, "id", xml_line(xml), &key) && builder_vertex(builder, key);
+    const char *id = xml_attribute(attributes, "id");
+    return id ? builder_key(builder, text_of(id), xml_line(xml), &key) && builder_vertex(builder, key)
+              : xml_fail(xml, "a node has no id");
 }
 
 bool xml_start_edge(Xml *xml, Element *element, const char **attributes, Direction direction) {
@@ -115,10 +111,12 @@ bool xml_start_edge(Xml *xml, Element *element, const char **attributes, Directi
             return false;
         }
     }
-    return take_id(xml, attributes, "source", xml->edge_line, &xml->ends.source) &&
-           take_id(xml, attributes, "target", xml->edge_line, &xml->ends.target);
+    const char *source = xml_attribute(attributes, "source"), *target = xml_attribute(attributes, "target");
+    return source && target ? buffer_set(&xml->source, text_of(source)) && buffer_set(&xml->target, text_of(target))
+                            : xml_fail(xml, "an edge lacks its source or target");
 }
 
 bool xml_end_edge(Xml *xml) {
-    return edge_fields_add(&xml->fields, xml->ends, xml->edge_kind, xml->edge_line);
+    return edge_fields_add(&xml->fields, buffer_text(&xml->source), buffer_text(&xml->target), xml->edge_kind,
+                           xml->edge_line);
 }
