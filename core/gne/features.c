@@ -44,7 +44,7 @@ static void measure_block(void *context, size_t begin, size_t end, unsigned slot
     }
 }
 
-static bool measure_ties(FeatureWork *work) {
+bool features_measure_ties(FeatureWork *work) {
     size_t vertices = work->adjacency->rows, linked = 0;
     if (!parallel_for(work->run, vertices, FEATURES_ROW_GRAIN, measure_block, work)) {
         return false;
@@ -67,12 +67,14 @@ static bool blend(FeatureWork *work, const uint32_t *context, Widths widths, siz
     bool ok = run_ok(run) && features_walks(work, context, walks) && features_normalize(run, walks, true, 1) &&
               features_principal(run, &walks, widths.components, INFINITY) && features_normalize(run, walks, false, 1);
     size_t block = MIN(widths.block, walks.columns);
-    ok = ok && features_spectral(work, matrixf_columns(walks, 0, block),
-                                 matrixf_columns(*table, walks.columns, walks.columns + block), &spectral);
+    if (ok && features_have_paths(work)) {
+        MatrixF room = matrixf_columns(*table, walks.columns, walks.columns + block);
+        ok = features_spectral(work, matrixf_columns(walks, 0, block), room, &spectral) &&
+             features_normalize(run, spectral, true, SPECTRAL_LENGTH);
+    }
     scratch_free(&scratch);
     table->columns = walks.columns + spectral.columns;
-    return ok && features_normalize(run, spectral, true, SPECTRAL_LENGTH) &&
-           features_principal(run, table, dimensions, VARIANCE_CAP);
+    return ok && features_principal(run, table, dimensions, VARIANCE_CAP);
 }
 
 typedef struct {
@@ -181,7 +183,7 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     uint32_t *island = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
     Smoothing smoothing = {.work = &work, .order = tree->order, .island = island, .seed = seed};
     *out = NULL;
-    if (!run_ok(run) || vertices == 0 || !measure_ties(&work) ||
+    if (!run_ok(run) || vertices == 0 || !features_measure_ties(&work) ||
         !features_contexts(run, ordered, tree, widths.contexts, seed, context, island)) {
         goto cleanup;
     }

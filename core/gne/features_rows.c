@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { SWEEP_ENTRIES = 1 << 14, SWEEP_CELLS = 4096 };
+enum { SWEEP_ENTRIES = 1 << 14, SWEEP_CELLS = 4096, SAMPLE_ROWS = 1 << 14 };
 // Squared, as fractions of a row's length and of the largest variance.
 static const double ROW_ROUNDING = 1e-10, VARIANCE_ROUNDING = 1e-6;
 
@@ -137,11 +137,18 @@ bool features_project(Run *run, MatrixF x, Matrix axes) {
     return ok;
 }
 
+MatrixF features_sample(MatrixF x) {
+    size_t step = MAX(x.rows / SAMPLE_ROWS, 1);
+    step -= step % 2 == 0; // an odd step sees both sides of a graph whose vertices alternate
+    return (MatrixF){x.data, parallel_blocks(x.rows, step), x.columns, x.stride * step};
+}
+
 bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
     Scratch scratch = {.run = run};
     Matrix axes = matrix_new(&scratch, x->columns, x->columns);
     double *variance = scratch_alloc(&scratch, x->columns, sizeof(double));
-    if (run_ok(run) && tall_crossf(run, *x, *x, axes) && dense_eigen(run, axes, variance)) {
+    MatrixF sample = features_sample(*x);
+    if (run_ok(run) && tall_crossf(run, sample, sample, axes) && dense_eigen(run, axes, variance)) {
         size_t kept = 0;
         double total = 0;
         while (kept < MIN(limit, x->columns) && variance[kept] > VARIANCE_ROUNDING * variance[0]) {

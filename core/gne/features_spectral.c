@@ -80,8 +80,12 @@ static bool filter(const Subspace *space, double edge) {
     return ok;
 }
 
+static bool cross(Run *run, MatrixF a, MatrixF b, bool exact, Matrix out) {
+    return exact ? tall_crossf(run, a, b, out) : tall_crossf(run, features_sample(a), features_sample(b), out);
+}
+
 // out = yᵀ N y. It is symmetric, so each panel meets only the columns from its own onwards.
-static bool project_operator(const Subspace *space, Matrix out) {
+static bool project_operator(const Subspace *space, bool exact, Matrix out) {
     size_t size = space->y.columns;
     for (size_t first = 0; first < size; first += FEATURES_PANEL) {
         MatrixF panel;
@@ -92,7 +96,7 @@ static bool project_operator(const Subspace *space, Matrix out) {
         step.result = &step.to;
         Matrix block = small_block(out, first, first, size - first, panel.columns);
         if (!features_sweep(space->work, step.from, recur, &step) ||
-            !tall_crossf(space->work->run, matrixf_columns(space->y, first, size), step.to, block)) {
+            !cross(space->work->run, matrixf_columns(space->y, first, size), step.to, exact, block)) {
             return false;
         }
     }
@@ -146,15 +150,16 @@ static Matrix weigh_axes(Matrix axes, const double *values, size_t limit) {
     return matrix_rows(axes, 0, kept);
 }
 
-// Rayleigh-Ritz: replaces y by the best estimates of eigenvectors in its span. With a `limit`, weights them.
+// Rayleigh-Ritz: replaces y by the best estimates of eigenvectors in its span. The last call has a `limit`, and weights
+// them; the others only prepare a filter, for which a sample of the rows will do.
 static bool extract(Subspace *space, size_t limit) {
     Run *run = space->work->run;
     size_t size = space->y.columns;
     Scratch scratch = {.run = run};
     Matrix basis = matrix_new(&scratch, size, size), projected = matrix_new(&scratch, size, size);
     Matrix axes = matrix_new(&scratch, size, size);
-    if (!run_ok(run) || !tall_crossf(run, space->y, space->y, basis) || !project_operator(space, projected) ||
-        !whiten(run, &basis, space->values, axes.data)) {
+    if (!run_ok(run) || !cross(run, space->y, space->y, limit > 0, basis) ||
+        !project_operator(space, limit > 0, projected) || !whiten(run, &basis, space->values, axes.data)) {
         goto cleanup;
     }
     axes.rows = basis.rows;
@@ -178,7 +183,7 @@ static double filter_edge(const Subspace *space) {
         weakest = fmin(weakest, fabs(space->values[i]));
         strongest = fmax(strongest, fabs(space->values[i]));
     }
-    return fmax(weakest, fmax(LEAST_EDGE, LEAST_EDGE_OF_LARGEST * strongest));
+    return fmax(weakest, fmax(LEAST_EDGE, LEAST_EDGE_OF_LARGEST * fmin(strongest, 1)));
 }
 
 bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF *out) {

@@ -21,6 +21,14 @@ typedef struct {
     size_t columns_swept, columns_planned; // for progress
 } FeatureWork;
 
+// False for single vertices and separate edges, where a walk has nowhere to go and eigenvectors say nothing.
+static inline bool features_have_paths(const FeatureWork *work) {
+    return work->mean_ties > 1;
+}
+
+// Fills in the ties of `work`, whose arrays are allocated.
+bool features_measure_ties(FeatureWork *work);
+
 // Gives each vertex one of `count` contexts: communities, or bundles of them, with like numbers of edges.
 // island[v] is NO_VERTEX unless v's component is smaller than a context; then it is a vertex that names the component.
 bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, uint32_t count, uint64_t seed,
@@ -47,6 +55,9 @@ bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to
 
 // Subtracts the mean row if asked, then scales each row to `length`. A row with only rounding left becomes zero.
 bool features_normalize(Run *run, MatrixF x, bool center, float length);
+
+// Evenly spaced rows of x: all of a small matrix, and enough of a large one to estimate products of its columns.
+MatrixF features_sample(MatrixF x);
 
 // Replaces the first columns of x by its principal components, at most `limit` and none that is only rounding, and
 // narrows *x to them. With a finite `cap`, variances level off towards that multiple of their mean.

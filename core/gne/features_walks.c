@@ -5,7 +5,7 @@
 #include "core/base/util.h"
 #include "core/linalg/elementary.h"
 
-enum { FEWEST_STEPS = 2, MOST_STEPS = 10 };
+enum { FEWEST_STEPS = 2, MOST_STEPS = 8 };
 static const double WALK_PATHS = 1e5;
 static const float SELF_LOOP = 0.4F;    // in ties
 static const double GAIN = 60;          // in log(1 + GAIN × chance / share)
@@ -60,7 +60,7 @@ static void mark_contexts(void *context, size_t begin, size_t end, unsigned slot
 
 // Enough for about WALK_PATHS different walks from a vertex. More would only blur a dense graph, which mixes fast.
 static int count_steps(const FeatureWork *work) {
-    double steps = log(WALK_PATHS) / log(fmax(work->mean_ties, 2));
+    double steps = features_have_paths(work) ? log(WALK_PATHS) / log(work->mean_ties) : 0;
     return (int)lround(fmin(fmax(steps, FEWEST_STEPS), MOST_STEPS));
 }
 

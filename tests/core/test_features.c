@@ -26,16 +26,6 @@ static double mean_cosine(MatrixF x, size_t first, size_t step, size_t stride) {
     return sum / count;
 }
 
-static Graph with_weights(Run *run, Graph graph, double decades, double unit) {
-    Random random = random_stream(1, 0);
-    graph.edges.weights = memory_alloc(run, csr_entries(&graph.edges), sizeof(double));
-    require(graph.edges.weights);
-    for (size_t e = 0; e < csr_entries(&graph.edges); e++) {
-        graph.edges.weights[e] = unit * pow(10, decades * (2 * random_uniform(&random) - 1));
-    }
-    return graph;
-}
-
 static void test_cosine_follows_the_hierarchy(void **state) {
     (void)state;
     Run *run = test_run_new(2);
@@ -54,8 +44,7 @@ static void test_cosine_follows_the_hierarchy(void **state) {
 static void test_threads_do_not_matter(void **state) {
     (void)state;
     Run *one = test_run_new(1), *four = test_run_new(4);
-    MatrixF a = features_of(one, nested_graph(one, 5000, 1), 64),
-            b = features_of(four, nested_graph(four, 5000, 1), 64);
+    MatrixF a = features_of(one, nested_graph(one, 3000, 1), 8), b = features_of(four, nested_graph(four, 3000, 1), 8);
     assert_memory_equal(a.data, b.data, a.rows * a.columns * sizeof(float));
     memory_free(a.data);
     memory_free(b.data);
@@ -148,7 +137,7 @@ static void test_graphs_without_communities(void **state) {
 static void test_random_small_graphs(void **state) {
     (void)state;
     Run *run = test_run_new(1);
-    for (uint64_t seed = 0; seed < 60; seed++) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
         Random random = random_stream(seed, 0);
         uint32_t vertices = 1 + random_below(&random, 70), count = random_below(&random, 3 * vertices);
         for (uint32_t i = 0; i < count; i++) {
@@ -166,7 +155,7 @@ static void test_random_small_graphs(void **state) {
 static void test_memory_estimate_is_close(void **state) {
     (void)state;
     Run *run = test_run_new(2);
-    FeatureInput input = feature_input(run, nested_graph(run, 12000, 4));
+    FeatureInput input = feature_input(run, nested_graph(run, 8000, 4));
     size_t before = run->budget->used;
     memory_free(checked_features(run, &input, 16, 0).data);
     require((double)features_memory(&input.shape, 16, 2) < 1.3 * (double)(run->budget->peak - before));

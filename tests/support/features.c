@@ -1,5 +1,7 @@
 #include "tests/support/features.h"
 
+#include "core/base/random.h"
+
 FeatureInput feature_input(Run *run, Graph graph) {
     FeatureInput input;
     Csr adjacency;
@@ -25,6 +27,16 @@ Graph nested_graph(Run *run, uint32_t vertices, uint64_t seed) {
     Attributes truth;
     require_ok(run, generate_hierarchical(run, &model, &graph, &truth));
     attributes_free(&truth);
+    return graph;
+}
+
+Graph with_weights(Run *run, Graph graph, double decades, double unit) {
+    Random random = random_stream(1, 0);
+    graph.edges.weights = memory_alloc(run, csr_entries(&graph.edges), sizeof(double));
+    require(graph.edges.weights);
+    for (size_t e = 0; e < csr_entries(&graph.edges); e++) {
+        graph.edges.weights[e] = unit * pow(10, decades * (2 * random_uniform(&random) - 1));
+    }
     return graph;
 }
 
