@@ -20,6 +20,15 @@ static inline char *buffer_reserve(Buffer *buffer, size_t extra) {
     return fits || buffer_grow(buffer, extra) ? buffer->data + buffer->size : NULL;
 }
 
+static inline bool buffer_append_byte(Buffer *buffer, char byte) {
+    char *end = buffer_reserve(buffer, 1);
+    if (end) {
+        *end = byte;
+        buffer->size++;
+    }
+    return end != NULL;
+}
+
 bool buffer_append(Buffer *buffer, const void *bytes, size_t size);
 bool buffer_append_text(Buffer *buffer, const char *text);
 bool buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -7,3 +7,7 @@
 enum { DECIMAL_SIZE = 48 };
 
 char *decimal_unsigned(char *out, uint64_t value);
+
+// These read back as the same value, and are valid JSON numbers. The value is finite.
+char *decimal_float(char *out, float value);
+char *decimal_double(char *out, double value);

@@ -9,6 +9,16 @@ int text_compare(Text a, Text b) {
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+bool text_next_field(const char **rest, char separator, Text *field) {
+    if (!*rest) {
+        return false;
+    }
+    const char *end = strchrnul(*rest, separator);
+    *field = (Text){*rest, (size_t)(end - *rest)};
+    *rest = *end ? end + 1 : NULL;
+    return true;
+}
+
 void strings_free(Strings *strings) {
     memory_free(strings->offsets);
     memory_free(strings->bytes);

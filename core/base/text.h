@@ -22,6 +22,9 @@ static inline bool text_equal(Text a, Text b) {
 // By bytes, a prefix first.
 int text_compare(Text a, Text b);
 
+// Takes the next field from a list such as "a,b"; false after the last. An empty string has one empty field.
+bool text_next_field(const char **rest, char separator, Text *field);
+
 // String i is bytes[offsets[i]] up to bytes[offsets[i + 1]].
 typedef struct {
     uint32_t count;

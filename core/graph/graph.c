@@ -63,6 +63,7 @@ bool graph_measure(Run *run, const Graph *graph, GraphShape *out) {
         out->isolated += size[component[vertex]] == 1 && csr_degree(edges, vertex) == 0;
         out->self_loops += csr_find(edges, vertex, vertex) != NO_ENTRY;
     }
+    out->direction = graph->direction;
     out->weighted = edges->weights != NULL;
     scratch_free(&scratch);
     return ok;

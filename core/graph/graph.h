@@ -36,6 +36,7 @@ void graph_free(Graph *graph);
 typedef struct {
     size_t vertices, edges, components, isolated, self_loops;
     bool weighted;
+    Direction direction;
 } GraphShape;
 
 bool graph_measure(Run *run, const Graph *graph, GraphShape *out);

@@ -6,12 +6,13 @@ KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, View x, View
     const uint32_t *columns = a->columns;
     const double *weights = a->weights;
     bool outgrows_cache = x.rows * x.stride * sizeof(Real) > CACHE_BYTES;
-    uint64_t prefetch_until = outgrows_cache ? offsets[y.rows] : 0;
+    uint64_t prefetch_until = outgrows_cache ? csr_entries(a) : 0;
+    size_t distance = MAX(PREFETCH_LINES / parallel_blocks(width * sizeof(Real), CACHE_LINE), LEAST_DISTANCE);
     for (size_t row = 0; row < y.rows; row++) {
         Real sum[WIDEST_PANEL] = {0};
         for (uint64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
-            if (entry + PREFETCH_DISTANCE < prefetch_until) {
-                const Real *ahead = x.data + columns[entry + PREFETCH_DISTANCE] * x.stride;
+            if (entry + distance < prefetch_until) {
+                const Real *ahead = x.data + columns[entry + distance] * x.stride;
                 for (size_t j = 0; j < width; j += CACHE_LINE / sizeof(Real)) {
                     __builtin_prefetch(ahead + j);
                 }

@@ -7,4 +7,4 @@
 // stops there, whatever it does to the modularity.
 bool modularity_cluster(Run *run, MatrixF units, uint32_t wanted, Partition *roles);
 
-size_t modularity_memory(uint32_t count, size_t rank);
+size_t cosine_modularity_memory(uint32_t count, size_t rank);
