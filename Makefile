@@ -28,26 +28,41 @@ LINK_FLAGS := -pthread -Wl,--as-needed,-z,relro,-z,now $(FLAGS_$(VARIANT)) $(LDF
 sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/%.o,$(call sources,$(1)))
 CORE := $(OUT)/libcore.a
+SERVER := $(OUT)/libserver.a
 SUPPORT := $(OUT)/libsupport.a
+ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find server/web -type f 2>/dev/null))
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all run test check check-core lint lint-c format clean
+.PHONY: all run test check check-core schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(CORE)
+all: $(OUT)/orrery
 
 $(OUT)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
 
+$(OUT)/assets.o: server/embed.sh $(ASSETS)
+	@mkdir -p $(@D)
+	@echo "embed $(words $(ASSETS)) files"
+	@sh server/embed.sh $(ASSETS) | $(CC) $(COMPILE_FLAGS) -x c -c - -o $@
+
+$(OUT)/orrery: $(OUT)/server/main.o $(SERVER) $(CORE)
+	@echo "link $@"
+	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(SERVER_LIBRARIES)) -o $@
+
 $(CORE): $(call objects,core)
+$(SERVER): $(filter-out %/server/main.o,$(call objects,server)) $(OUT)/assets.o
 $(SUPPORT): $(call objects,tests/support)
-$(CORE) $(SUPPORT):
+$(CORE) $(SERVER) $(SUPPORT):
 	@rm -f $@
 	@$(AR) rcsT $@ $^
+
+$(OUT)/tests/api/%: $(OUT)/tests/api/%.o $(SUPPORT) $(SERVER) $(CORE) | $(OUT)/orrery
+	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(TEST_LIBRARIES) $(SERVER_LIBRARIES)) -o $@
 
 $(OUT)/tests/%: $(OUT)/tests/%.o $(SUPPORT) $(CORE)
 	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(TEST_LIBRARIES)) -o $@
@@ -55,14 +70,56 @@ $(OUT)/tests/%: $(OUT)/tests/%.o $(SUPPORT) $(CORE)
 $(OUT)/bench/%: $(OUT)/bench/%.o $(CORE)
 	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(CORE_LIBRARIES)) -o $@
 
-check-core: $(CORE_TESTS)
-	@set -e; for test in $^; do echo "== $$test"; $$test; done
+# Each is a make of its own, since pkg-config can answer only once the libraries are installed.
+run:
+	@deploy/install-dependencies.sh build
+	@$(MAKE) $(JOBS)
+	build/orrery serve --demo
+
+test:
+	@deploy/install-dependencies.sh build test
+	@$(MAKE) $(JOBS) -O check
+	@$(MAKE) $(JOBS) -O check VARIANT=asan
+	@$(MAKE) $(JOBS) -O check VARIANT=tsan
+
+# ThreadSanitizer's fixed address ranges clash with the wider randomisation of newer kernels.
+LAUNCH_tsan := setarch -R
+
+check: check-core $(API_TESTS:%=%.run)
+check-core: $(CORE_TESTS:%=%.run)
+
+$(OUT)/tests/%.run: $(OUT)/tests/%
+	@echo "== $<"
+	@$(LAUNCH_$(VARIANT)) $< 2>&1
+
+schema:
+	python3 -B schema/build_openapi.py $(VERSION) >schema/openapi.json
 
 FILES ?= $(sort $(shell find core server tests bench -name '*.[ch]' 2>/dev/null))
+PYTHON_FOLDERS := $(sort $(dir $(shell find bench schema tests docs -name '*.py' -not -path '*/node_modules/*' 2>/dev/null)))
+PYTHON_TOOLS ?= build/python-tools
+
+lint:
+	@deploy/install-dependencies.sh build test lint
+	@$(MAKE) lint-c lint-python lint-shell
 
 lint-c:
 	@clang-format --dry-run --Werror $(FILES)
-	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P $$(nproc) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@printf '%s\n' $(filter %.c,$(FILES)) | \
+		xargs -r -P $$(nproc) -I{} clang-tidy --quiet {} -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+
+# Debian 12 has no ruff, so the Python tools come from conda-forge.
+$(PYTHON_TOOLS)/bin/ruff:
+	micromamba create -y -q -p $(abspath $(PYTHON_TOOLS)) -c conda-forge python=3.11 numpy=1.26 ruff=0.16.9 mypy=2.3.0
+
+lint-python: $(PYTHON_TOOLS)/bin/ruff
+	$(PYTHON_TOOLS)/bin/ruff check $(PYTHON_FOLDERS)
+	$(PYTHON_TOOLS)/bin/ruff format --check $(PYTHON_FOLDERS)
+	$(PYTHON_TOOLS)/bin/mypy --strict $(filter-out tests/%,$(PYTHON_FOLDERS))
+	python3 -B schema/build_openapi.py $(VERSION) | cmp - schema/openapi.json
+
+lint-shell:
+	shellcheck .ci/run $(shell find bench deploy docs server tests -name '*.sh' -not -path '*/node_modules/*')
 
 format:
 	@clang-format -i $(FILES)

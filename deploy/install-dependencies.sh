@@ -1,0 +1,47 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing for each purpose named: build, test or lint.
+# Only -dev packages are named, since the names of runtime libraries change between releases.
+set -eu
+
+packages_for() {
+    case $1 in
+    build)
+        echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
+            libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev
+        ;;
+    test) echo libcmocka-dev libcurl4-openssl-dev curl python3 ;;
+    lint) echo clang-format clang-tidy shellcheck python3 prometheus ;;
+    *)
+        echo "usage: $0 build|test|lint..." >&2
+        exit 2
+        ;;
+    esac
+}
+
+wanted=
+for purpose; do
+    wanted="$wanted $(packages_for "$purpose")"
+done
+
+if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. You need the likes of:$wanted" >&2
+    exit 0
+fi
+
+# A package that another provides, as pkgconf does pkg-config, counts as installed.
+installed=$(dpkg-query -W -f '${db:Status-Abbrev} ${Package} ${Provides}\n' | sed -n 's/^ii//p' | tr ',\n' '  ')
+missing=
+for package in $wanted; do
+    case " $installed $missing " in
+    *" $package "*) ;;
+    *) missing="$missing $package" ;;
+    esac
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing:$missing"
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+$sudo apt-get update -qq
+# shellcheck disable=SC2086 # one word for each package
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null

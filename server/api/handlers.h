@@ -1,0 +1,28 @@
+// The handlers that the routing table names, by the file that has them.
+#pragma once
+
+#include "server/http/request.h"
+
+// graphs.c
+Handler list_graphs, get_graph, delete_graph, get_vertices, get_edges, get_neighbors;
+
+// uploads.c
+Handler check_upload, put_graph, check_attributes, put_attributes, generate_graph;
+
+// jobs.c
+Handler submit_job, estimate_job, list_jobs, get_job, get_job_events, cancel_job, delete_job;
+
+// gne_results.c
+Handler get_embedding, get_features, get_map, get_communities, get_membership;
+
+// infer.c
+Handler infer_vertex;
+
+// roles_results.c
+Handler get_roles, get_factors, get_role_graph, get_role_links;
+
+// vertex_results.c
+Handler get_vertex, get_similar, get_similarity;
+
+// operations.c
+Handler get_liveness, get_readiness, get_metrics, get_backup, get_openapi;

@@ -1,0 +1,221 @@
+#include "server/api/handlers.h"
+
+#include "core/base/util.h"
+#include "server/api/subject.h"
+#include "server/clock.h"
+
+#include <stdlib.h>
+
+enum { LONGEST_WAIT_SECONDS = 86400, LONGEST_IDEMPOTENCY_KEY = 255 };
+
+static const double EVENT_SECONDS = 0.1, HEARTBEAT_SECONDS = 15;
+
+static bool is_open(const json_t *job) {
+    return job_status_is_open(json_get_string(job, "status"));
+}
+
+static json_t *links_of(const json_t *job, bool succeeded) {
+    long long id = json_get_integer(job, "id");
+    const JobType *type = job_type_find(json_get_string(job, "type"));
+    json_t *links = json_pack("{so so}", "self", json_sprintf("/v1/jobs/%lld", id), "events",
+                              json_sprintf("/v1/jobs/%lld/events", id));
+    for (const char *const *result = type->results; succeeded && *result; result++) {
+        if (!type->has_result || type->has_result(json_object_get(job, "params"), *result)) {
+            json_object_set_new(links, *result, json_sprintf("/v1/jobs/%lld/%s", id, *result));
+        }
+    }
+    return links;
+}
+
+// Adds what the store does not know.
+static void complete(Request *request, json_t *job) {
+    const char *status = json_get_string(job, "status");
+    bool succeeded = strcmp(status, "succeeded") == 0;
+    bool running = strcmp(status, "running") == 0;
+    json_t *progress = running ? queue_progress(request->app->queue, json_get_integer(job, "id")) : NULL;
+    if (!progress) { // a running job that the queue has let go of ended a moment ago
+        progress = json_pack("{ss? sf}", "phase", running ? PHASE_NAMES[PHASE_STORE] : NULL, "fraction",
+                             succeeded || running ? 1.0 : 0.0);
+    }
+    json_object_set_new(job, "progress", progress);
+    json_object_set_new(job, "links", links_of(job, succeeded));
+}
+
+static json_t *describe(Request *request, int64_t id) {
+    json_t *job = store_describe_job(request->app->store, &request->run, id);
+    if (job) {
+        complete(request, job);
+    }
+    return job;
+}
+
+// The job once it has ended, or as it is when the time is up, the client has gone or the daemon is stopping.
+static json_t *await(Request *request, int64_t id, double seconds) {
+    double deadline = clock_now() + seconds;
+    json_t *job = describe(request, id);
+    for (bool waiting = seconds > 0; waiting && job && is_open(job);) {
+        waiting = queue_wait(request->app->queue, id, MIN(deadline, clock_now() + 1)) && clock_now() < deadline &&
+                  !request_abandoned(request);
+        json_decref(job);
+        job = describe(request, id);
+    }
+    return job;
+}
+
+static bool read_wait(Request *request, double *seconds) {
+    const char *given = request_query(request, "wait");
+    const char *prefer = request_header(request, "Prefer");
+    const char *preferred = prefer ? strcasestr(prefer, "wait=") : NULL;
+    if (!given) { // a preference is a hint, so RFC 7240 has a wrong one ignored
+        *seconds = preferred ? (double)MIN(strtoul(preferred + strlen("wait="), NULL, 10), LONGEST_WAIT_SECONDS) : 0;
+        return true;
+    }
+    char *end = NULL;
+    *seconds = strtod(given, &end);
+    return (end != given && !*end && *seconds >= 0 && *seconds <= LONGEST_WAIT_SECONDS) ||
+           run_fail(&request->run, ERROR_INVALID, "\"wait\" must be from 0 to %d seconds, not \"%.40s\"",
+                    LONGEST_WAIT_SECONDS, given);
+}
+
+static bool has_room(Request *request, const Plan *plan) {
+    const App *app = request->app;
+    if (plan->memory > app->budget.limit) {
+        request_set_problem(request, 422, "job_too_large");
+        return plan_fits(&request->run, plan, app->budget.limit);
+    }
+    if (queue_length(app->queue).queued >= app->config->max_queue) {
+        respond_header(request, "Retry-After", "5");
+        return request_refuse(request, 429, "queue_full",
+                              "%llu jobs are waiting; try again later, or raise --max-queue",
+                              (unsigned long long)app->config->max_queue);
+    }
+    return true;
+}
+
+bool submit_job(Request *request) {
+    const char *key = request_header(request, "Idempotency-Key");
+    double seconds = 0;
+    if (!read_wait(request, &seconds)) {
+        return false;
+    }
+    if (key && (!key[0] || strlen(key) > LONGEST_IDEMPOTENCY_KEY)) {
+        return run_fail(&request->run, ERROR_INVALID, "an Idempotency-Key has 1 to %d characters",
+                        LONGEST_IDEMPOTENCY_KEY);
+    }
+    Plan plan;
+    bool ok = plan_request(request->app->store, &request->run, request->json, &plan) && has_room(request, &plan);
+    int64_t id = ok ? queue_submit(request->app->queue, &request->run, &plan, key) : 0;
+    plan_free(&plan);
+    json_t *job = id ? await(request, id, seconds) : NULL;
+    if (!job) {
+        return false;
+    }
+    respond_header(request, "Location", "/v1/jobs/%lld", (long long)id);
+    return respond_json(request, seconds > 0 && !is_open(job) ? 200 : 202, job);
+}
+
+bool estimate_job(Request *request) {
+    Plan plan;
+    size_t limit = request->app->budget.limit;
+    bool ok = plan_request(request->app->store, &request->run, request->json, &plan) &&
+              respond_json(request, 200,
+                           json_pack("{sI sI sb sO}", "memory_bytes", (json_int_t)plan.memory, "budget_bytes",
+                                     (json_int_t)limit, "fits", plan.memory <= limit, "params", plan.params));
+    plan_free(&plan);
+    return ok;
+}
+
+static bool list(Request *request, Listing *listing) {
+    JobFilter filter = {request_query(request, "graph"), request_query(request, "type"),
+                        request_query(request, "status")};
+    if (filter.type && !job_type_find(filter.type)) {
+        return run_fail(&request->run, ERROR_INVALID, "\"type\" must be gne or roles");
+    }
+    if (filter.status &&
+        choice_index(CHOICES("queued", "running", "succeeded", "failed", "cancelled"), filter.status) < 0) {
+        return run_fail(&request->run, ERROR_INVALID,
+                        "\"status\" must be queued, running, succeeded, failed or cancelled");
+    }
+    return store_list_jobs(request->app->store, &request->run, &filter, listing);
+}
+
+bool list_jobs(Request *request) {
+    return respond_listing(request, list,
+                           CHOICES("id", "graph", "type", "params", "status", "progress", "created_at", "started_at",
+                                   "finished_at", "timings", "summary", "error", "links"),
+                           complete);
+}
+
+bool get_job(Request *request) {
+    int64_t id = 0;
+    double seconds = 0;
+    json_t *job = subject_job_id(request, &id) && read_wait(request, &seconds) ? await(request, id, seconds) : NULL;
+    return job && respond_json(request, 200, job);
+}
+
+typedef struct {
+    Request *request;
+    int64_t id;
+    json_t *last;
+} Watch;
+
+static void free_watch(void *watch) {
+    json_decref(((Watch *)watch)->last);
+}
+
+static bool produce_event(void *context, Buffer *out, bool *finished) {
+    Watch *watch = context;
+    Request *request = watch->request;
+    double heartbeat = clock_now() + MIN(HEARTBEAT_SECONDS, (double)request->app->config->idle_timeout / 2);
+    do {
+        if (watch->last && !queue_wait(request->app->queue, watch->id, clock_now() + EVENT_SECONDS)) {
+            *finished = true;
+        }
+        json_t *job = describe(request, watch->id);
+        bool changed = job && !json_equal(job, watch->last);
+        json_decref(watch->last);
+        watch->last = job;
+        if (!job) {
+            return false;
+        }
+        *finished |= !is_open(job) || request_abandoned(request);
+        if (changed) {
+            buffer_append_text(out, "data: ");
+            encode_json_value(job, out);
+            return buffer_append_text(out, "\n\n");
+        }
+    } while (!*finished && clock_now() < heartbeat);
+    return buffer_append_text(out, ":\n\n");
+}
+
+bool get_job_events(Request *request) {
+    Watch *watch = request_alloc(request, sizeof *watch, free_watch);
+    if (!watch || !subject_job_id(request, &watch->id)) {
+        return false;
+    }
+    watch->request = request;
+    respond_header(request, "X-Accel-Buffering", "no");
+    return respond_stream(request, "text/event-stream", produce_event, watch, NULL);
+}
+
+bool cancel_job(Request *request) {
+    int64_t id = 0;
+    if (!subject_job_id(request, &id)) {
+        return false;
+    }
+    if (store_cancel_job(request->app->store, &request->run, id)) {
+        queue_drop_job(request->app->queue, id);
+    }
+    json_t *job = describe(request, id);
+    return job && respond_json(request, 200, job);
+}
+
+bool delete_job(Request *request) {
+    int64_t id = 0;
+    if (!subject_job_id(request, &id) || !store_delete_job(request->app->store, &request->run, id)) {
+        return false;
+    }
+    queue_drop_job(request->app->queue, id);
+    store_await_sweep(request->app->store);
+    return respond_empty(request, 204);
+}

@@ -1,0 +1,6 @@
+// The program's commands. Each reports a failure through the run.
+#pragma once
+
+#include "server/config.h"
+
+bool command_serve(Run *run, Config *config);

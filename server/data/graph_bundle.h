@@ -1,0 +1,17 @@
+// Graphs and attributes as bundles. What is loaded belongs to the bundle: do not free it.
+#pragma once
+
+#include "core/graph/graph.h"
+#include "server/data/bundle.h"
+
+bool graph_write(Sink *sink, const Graph *graph);
+bool graph_load(Bundle *bundle, Graph *out);
+// Only the ids, which is all that most tables need.
+bool graph_load_ids(Bundle *bundle, Ids *out);
+
+// Equal for equal graphs, in hexadecimal.
+enum { GRAPH_DIGEST_SIZE = 33 };
+void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);
+
+bool attribute_write(Sink *sink, const Strings *values);
+bool attribute_load(Bundle *bundle, Strings *out);

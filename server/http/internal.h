@@ -1,0 +1,36 @@
+// The steps of a request; private to server/http.
+#pragma once
+
+#include "server/http/request.h"
+
+#include <microhttpd.h>
+
+// router.c. Decodes `url` in place, finds the route, and reads the query against it.
+bool router_find(Request *request, const Route *routes, const char *method, char *url);
+bool router_read_query(Request *request);
+
+// access.c
+bool access_check_origin(Request *request);
+bool access_check_key(Request *request);
+bool access_answer_preflight(Request *request);
+
+// body.c
+typedef struct {
+    uint64_t received;
+    char *text; // a JSON body so far
+    struct MHD_PostProcessor *multipart;
+    uint64_t file_bytes;
+    bool has_file;
+} Body;
+
+uint64_t body_declared_size(const Request *request);
+bool body_begin(Request *request, Body *body);
+bool body_add(Request *request, Body *body, const char *data, size_t size);
+bool body_end(Request *request, Body *body);
+void body_free(Body *body);
+
+// respond.c. Sends the handler's response, or else the run's error as a problem document.
+enum MHD_Result respond_send(Request *request);
+
+// request.c
+void request_release(Request *request);

@@ -1,0 +1,91 @@
+// What a handler sees. Everything here lasts until the response has been sent, so a stream may go on using it.
+#pragma once
+
+#include "server/app.h"
+#include "server/http/route.h"
+
+enum { REQUEST_MAX_VALUES = 24, REQUEST_MAX_HEADERS = 4, REQUEST_HEADER_SIZE = 256 };
+
+typedef struct {
+    Text name;
+    const char *value; // decoded
+} NamedValue;
+
+typedef struct Cleanup Cleanup;
+
+// Appends the next piece of a body, and sets *finished after the last. May block.
+typedef bool Producer(void *context, Buffer *out, bool *finished);
+
+struct Request {
+    App *app;
+    Run run;
+    const Route *route;
+    Form form;
+    json_t *json;                   // for BODY_JSON
+    int file;                       // for BODY_FILE
+    Table table;                    // empty, for a handler that answers with one
+    char etag[REQUEST_HEADER_SIZE]; // a handler sets it, unquoted, for what does not change
+
+    // The rest belongs to server/http.
+    struct MHD_Connection *connection;
+    NamedValue path[REQUEST_MAX_VALUES], query[REQUEST_MAX_VALUES];
+    size_t path_count, query_count;
+    Cleanup *cleanups;
+    const char *allowed_origin;
+    struct {
+        const char *name;
+        char value[REQUEST_HEADER_SIZE];
+    } headers[REQUEST_MAX_HEADERS];
+    size_t header_count;
+    unsigned status;  // of the response, or of the problem if a refusal chose it
+    const char *code; // of such a problem
+    struct MHD_Response *response;
+    Producer *produce;
+    void *producer;
+    Buffer produced;
+    size_t sent; // of `produced`
+    bool finished;
+};
+
+// Each is NULL if the request has none.
+const char *request_path(const Request *request, const char *name);
+const char *request_query(const Request *request, const char *name);
+const char *request_header(const Request *request, const char *name);
+
+// These leave *out alone if the parameter is absent, and refuse a wrong value.
+bool query_integer(Request *request, const char *name, uint64_t low, uint64_t high, uint64_t *out);
+bool query_boolean(Request *request, const char *name, bool *out);
+// NULL, and a refusal, if it is absent.
+const char *query_required(Request *request, const char *name);
+
+// Frees the disk space of an upload that has been read.
+void request_close_file(Request *request);
+
+// Whether the client has closed the connection.
+bool request_abandoned(const Request *request);
+
+// Zeroed memory that is given to `cleanup`, if that is not NULL, and freed when the request ends, newest first.
+void *request_alloc(Request *request, size_t size, void (*cleanup)(void *memory));
+// Takes the reference. Returns `json`, or NULL if that is NULL or on failure.
+json_t *request_keep(Request *request, json_t *json);
+// Opens a stored bundle through the cache.
+Bundle *request_bundle(Request *request, int64_t id);
+
+// Fails the request with a status and code that no ErrorKind stands for.
+#define request_refuse(request, status, code, ...) \
+    (request_set_problem(request, status, code), run_fail(&(request)->run, ERROR_INVALID, __VA_ARGS__))
+void request_set_problem(Request *request, unsigned status, const char *code);
+
+// Adds a header to whatever the response turns out to be. `name` is a literal.
+void respond_header(Request *request, const char *name, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+// Takes the reference. With NULL, fails.
+bool respond_json(Request *request, unsigned status, json_t *json);
+bool respond_empty(Request *request, unsigned status);
+// Copies the bytes.
+bool respond_bytes(Request *request, const char *media_type, const void *data, size_t size);
+// Takes the descriptor.
+bool respond_file(Request *request, const char *media_type, int file);
+// Produces the first piece at once, so that an early failure is still an error reply. `size`, if not NULL, is read
+// after that piece, and is the size of the whole or 0.
+bool respond_stream(Request *request, const char *media_type, Producer *produce, void *context, const uint64_t *size);

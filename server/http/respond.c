@@ -1,0 +1,195 @@
+#include "server/http/internal.h"
+
+#include "core/base/util.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { STREAM_BLOCK_BYTES = 128 << 10 };
+
+void respond_header(Request *request, const char *name, const char *format, ...) {
+    if (request->header_count < REQUEST_MAX_HEADERS) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(request->headers[request->header_count].value, REQUEST_HEADER_SIZE, format, arguments);
+        va_end(arguments);
+        request->headers[request->header_count++].name = name;
+    }
+}
+
+static bool adopt(Request *request, unsigned status, const char *media_type, struct MHD_Response *response) {
+    if (!response) {
+        return run_fail(&request->run, ERROR_MEMORY, "the machine is out of memory");
+    }
+    if (media_type) {
+        MHD_add_response_header(response, "Content-Type", media_type);
+    }
+    request->status = status;
+    request->response = response;
+    return true;
+}
+
+static bool adopt_json(Request *request, unsigned status, const char *media_type, json_t *json) {
+    char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    if (!text) {
+        return adopt(request, status, NULL, NULL);
+    }
+    size_t size = strlen(text);
+    text[size] = '\n'; // in place of the NUL, so that a terminal's prompt starts a line
+    return adopt(request, status, media_type, MHD_create_response_from_buffer(size + 1, text, MHD_RESPMEM_MUST_FREE));
+}
+
+bool respond_json(Request *request, unsigned status, json_t *json) {
+    return adopt_json(request, status, "application/json", json);
+}
+
+bool respond_empty(Request *request, unsigned status) {
+    return adopt(request, status, NULL, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+}
+
+bool respond_bytes(Request *request, const char *media_type, const void *data, size_t size) {
+    return adopt(request, 200, media_type, MHD_create_response_from_buffer(size, (void *)data, MHD_RESPMEM_MUST_COPY));
+}
+
+bool respond_file(Request *request, const char *media_type, int file) {
+    struct stat status;
+    struct MHD_Response *response =
+        fstat(file, &status) == 0 ? MHD_create_response_from_fd64((uint64_t)status.st_size, file) : NULL;
+    if (!response) {
+        close(file);
+    }
+    return adopt(request, 200, media_type, response);
+}
+
+static bool produce_next(Request *request) {
+    request->produced.size = request->sent = 0;
+    return request->produce(request->producer, &request->produced, &request->finished) && run_ok(&request->run);
+}
+
+// Never returns 0, on which libmicrohttpd would spin.
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room) {
+    (void)position;
+    Request *request = context;
+    while (request->sent == request->produced.size) {
+        if (request->finished) {
+            return MHD_CONTENT_READER_END_OF_STREAM;
+        }
+        if (!produce_next(request)) {
+            return MHD_CONTENT_READER_END_WITH_ERROR;
+        }
+    }
+    size_t size = MIN(room, request->produced.size - request->sent);
+    memcpy(out, request->produced.data + request->sent, size);
+    request->sent += size;
+    return (ssize_t)size;
+}
+
+bool respond_stream(Request *request, const char *media_type, Producer *produce, void *context, const uint64_t *size) {
+    request->produce = produce;
+    request->producer = context;
+    if (!produce_next(request)) {
+        return false;
+    }
+    if (request->finished) {
+        return respond_bytes(request, media_type, request->produced.data, request->produced.size);
+    }
+    return adopt(request, 200, media_type,
+                 MHD_create_response_from_callback(size && *size ? *size : MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
+                                                   read_stream, request, NULL));
+}
+
+static unsigned status_of(ErrorKind kind) {
+    switch (kind) {
+    case ERROR_INVALID:
+    case ERROR_MALFORMED:
+    case ERROR_AMBIGUOUS:
+    case ERROR_LIMIT:
+        return 422;
+    case ERROR_TOO_LARGE:
+    case ERROR_MEMORY:
+        return 413;
+    case ERROR_NOT_FOUND:
+        return 404;
+    case ERROR_CONFLICT:
+        return 409;
+    case ERROR_CANCELLED:
+        return 503;
+    case ERROR_DISK_FULL:
+        return 507;
+    default:
+        return 500;
+    }
+}
+
+// Whether a request that ran out of memory might fit later. It has let go of its own by now.
+static bool others_hold_memory(App *app) {
+    size_t idle = cache_idle_bytes(app->cache);
+    return app->budget.used > idle + app->budget.limit / 8;
+}
+
+static void make_problem(Request *request) {
+    request_release(request);
+    const Error *error = &request->run.error;
+    json_t *problem = error_json(error);
+    unsigned status = request->code ? request->status : status_of(error->kind);
+    if (request->code) {
+        json_object_set_new(problem, "code", json_string(request->code));
+    } else if (error->kind == ERROR_CANCELLED) {
+        json_object_update_new(problem, json_pack("{ss ss}", "code", "stopping", "detail",
+                                                  "the daemon is stopping; send this again once it is back"));
+    } else if (error->kind == ERROR_MEMORY && others_hold_memory(request->app)) {
+        status = 429;
+        respond_header(request, "Retry-After", "5");
+        json_object_set_new(problem, "code", json_string("memory_busy"));
+        json_object_set_new(problem, "detail",
+                            json_sprintf("other work holds the memory, so try again later: %s", error->message));
+    }
+    json_t *document = json_pack("{ss ss si}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status),
+                                 "status", (int)status);
+    json_object_update_new(document, problem);
+    request->etag[0] = 0;
+    adopt_json(request, status, "application/problem+json", document);
+}
+
+static void add_headers(const Request *request, const char *etag) {
+    struct MHD_Response *response = request->response;
+    for (size_t i = 0; i < request->header_count; i++) {
+        MHD_add_response_header(response, request->headers[i].name, request->headers[i].value);
+    }
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Cache-Control", etag ? "private, no-cache" : "no-store");
+    if (etag) {
+        MHD_add_response_header(response, "ETag", etag);
+    }
+    if (request->app->config->origin_count) {
+        MHD_add_response_header(response, "Vary", "Origin");
+    }
+    if (request->allowed_origin) {
+        MHD_add_response_header(response, "Access-Control-Allow-Origin", request->allowed_origin);
+        MHD_add_response_header(response, "Access-Control-Expose-Headers", "Location, ETag, Retry-After");
+    }
+}
+
+enum MHD_Result respond_send(Request *request) {
+    if (!request->response) {
+        make_problem(request);
+    }
+    if (!request->response) {
+        return MHD_NO;
+    }
+    char etag[REQUEST_HEADER_SIZE + 2];
+    snprintf(etag, sizeof etag, "\"%s\"", request->etag);
+    const char *held = request->etag[0] ? request_header(request, "If-None-Match") : NULL;
+    if (held && (strstr(held, etag) || strcmp(held, "*") == 0)) {
+        MHD_destroy_response(request->response);
+        if (!respond_empty(request, 304)) {
+            return MHD_NO;
+        }
+    }
+    add_headers(request, request->etag[0] ? etag : NULL);
+    enum MHD_Result queued = MHD_queue_response(request->connection, request->status, request->response);
+    MHD_destroy_response(request->response);
+    return queued;
+}

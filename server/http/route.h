@@ -1,0 +1,33 @@
+// One row of the routing table. The server checks all that a row states before it calls the handler.
+#pragma once
+
+#include "server/tables/encode.h"
+
+typedef struct Request Request;
+
+// Either responds and returns true, or fails the request's run and returns false.
+typedef bool Handler(Request *request);
+
+typedef enum { ACCESS_OPEN, ACCESS_READ, ACCESS_FULL } Access;
+
+typedef enum {
+    BODY_NONE,
+    BODY_JSON, // an object, whatever the Content-Type
+    BODY_FILE, // raw, or a multipart part named "file"; spooled to disk
+} BodyKind;
+
+enum { JSON_BODY_MAX_BYTES = 1 << 20 };
+
+#define FORM_BIT(form) (1U << (form))
+
+typedef struct {
+    const char *method;  // NULL ends the table
+    const char *pattern; // a segment in braces matches any text
+    Handler *handle;
+    Access access;
+    const char *query; // the names of its parameters, with a space after each; may be NULL
+    unsigned forms;    // FORM_BITs of the suffixes it takes, beside plain JSON
+    BodyKind body;
+    Handler *check;       // refuses before the body is read, and does not respond; may be NULL
+    const char *job_type; // of the results it serves; NULL for any
+} Route;

@@ -1,0 +1,121 @@
+// libmicrohttpd is told not to decode anything, since it would decode %2F before the path is split and stop at %00.
+#include "server/http/internal.h"
+
+enum { MAX_SEGMENTS = 8 };
+
+typedef struct {
+    const char *segments[MAX_SEGMENTS];
+    size_t count;
+} Path;
+
+static bool decode(Request *request, char *text) {
+    size_t size = MHD_http_unescape(text);
+    return size == strlen(text) || request_refuse(request, 400, "bad_request", "the address may not hold %%00");
+}
+
+// The form that the last segment asks for, or FORMS if it is not `literal` with one of the route's suffixes.
+static Form match_literal(const char *segment, Text literal, unsigned forms) {
+    if (strncmp(segment, literal.data, literal.size) != 0) {
+        return FORMS;
+    }
+    Form form = FORM_JSON;
+    while (form < FORMS && !((form == FORM_JSON || forms & FORM_BIT(form)) &&
+                             strcmp(segment + literal.size, FORMATS[form]->suffix) == 0)) {
+        form++;
+    }
+    return form;
+}
+
+static bool match(Request *request, const Route *route, const Path *path) {
+    const char *rest = route->pattern + 1;
+    size_t i = 0;
+    request->path_count = 0;
+    request->form = FORM_JSON;
+    for (Text part; text_next_field(&rest, '/', &part); i++) {
+        if (i == path->count) {
+            return false;
+        }
+        if (part.size && part.data[0] == '{' && path->segments[i][0]) {
+            request->path[request->path_count++] = (NamedValue){{part.data + 1, part.size - 2}, path->segments[i]};
+        } else if ((request->form = match_literal(path->segments[i], part, rest ? 0 : route->forms)) == FORMS) {
+            return false;
+        }
+    }
+    return i == path->count;
+}
+
+bool router_find(Request *request, const Route *routes, const char *method, char *url) {
+    Path path = {0};
+    char *rest = url + (url[0] == '/');
+    while (rest && path.count < MAX_SEGMENTS) {
+        char *segment = strsep(&rest, "/");
+        path.segments[path.count++] = segment;
+        if (!decode(request, segment)) {
+            return false;
+        }
+    }
+    const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
+    char allowed[REQUEST_HEADER_SIZE] = "";
+    for (const Route *route = routes; route->method; route++) {
+        if (!match(request, route, &path)) {
+            continue;
+        }
+        if (strcmp(route->method, wanted) == 0) {
+            request->route = route;
+            return true;
+        }
+        size_t length = strlen(allowed);
+        snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "", route->method);
+    }
+    if (!allowed[0]) {
+        return run_fail(&request->run, ERROR_NOT_FOUND, "there is nothing at this address; /docs lists the routes");
+    }
+    respond_header(request, "Allow", "%s", allowed);
+    return request_refuse(request, 405, "method_not_allowed", "this address takes %s", allowed);
+}
+
+static bool takes(const Route *route, const char *name) {
+    const char *rest = route->query;
+    for (Text known; text_next_field(&rest, ' ', &known);) {
+        if (known.size && text_equal(known, text_of(name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *decoded_copy(Request *request, const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = request_alloc(request, size, NULL);
+    return copy && decode(request, memcpy(copy, text, size)) ? copy : NULL;
+}
+
+static bool add_parameter(Request *request, const char *raw_name, const char *raw_value) {
+    const char *name = decoded_copy(request, raw_name);
+    const char *value = decoded_copy(request, raw_value ? raw_value : "");
+    if (!name || !value) {
+        return false;
+    }
+    const char *known = request->route->query;
+    if (!takes(request->route, name)) {
+        return request_refuse(request, 400, "unknown_parameter", "\"%.80s\" is not a query parameter here; %s%.*s",
+                              name, known ? "use any of: " : "this route has none", known ? (int)strlen(known) - 1 : 0,
+                              known ? known : "");
+    }
+    if (request_query(request, name)) {
+        return request_refuse(request, 400, "bad_request", "the query parameter \"%s\" is given twice", name);
+    }
+    request->query[request->query_count++] = (NamedValue){text_of(name), value};
+    return true;
+}
+
+static enum MHD_Result visit_parameter(void *request, enum MHD_ValueKind kind, const char *name, const char *value) {
+    (void)kind;
+    bool empty = !name[0] && !value; // as in "?a=1&&b=2"
+    return empty || add_parameter(request, name, value) ? MHD_YES : MHD_NO;
+}
+
+bool router_read_query(Request *request) {
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, request);
+    return run_ok(&request->run);
+}

@@ -1,0 +1,203 @@
+// libmicrohttpd calls on_request once with the headers, once for each piece of the body, and once at its end. It can
+// reply only at the first and the last of these, and replying at the first closes the connection.
+#include "server/http/server.h"
+
+#include "server/clock.h"
+#include "server/http/internal.h"
+#include "server/log.h"
+
+#include <stdlib.h>
+#include <sys/queue.h>
+#include <sys/resource.h>
+
+// Most clients see a refusal only after they have sent their whole body, so this much of it is read and dropped.
+enum { DRAIN_BYTES = 256 << 20, CONNECTION_BUFFER_BYTES = 128 << 10 };
+
+static const double FINISH_SECONDS = 1, ANSWER_SECONDS = 1;
+
+typedef struct Exchange {
+    Request request;
+    Body body;
+    uint64_t drained;
+    double started;
+    bool preflight;
+    LIST_ENTRY(Exchange) link;
+    char *method, *path; // as they came, for the log
+    char text[];
+} Exchange;
+
+struct HttpServer {
+    App *app;
+    const Route *routes;
+    struct MHD_Daemon *daemon;
+    pthread_mutex_t lock;
+    pthread_cond_t idle;
+    LIST_HEAD(, Exchange) exchanges;
+};
+
+static bool route(HttpServer *server, Exchange *exchange, char *url) {
+    Request *request = &exchange->request;
+    if (!access_check_origin(request)) {
+        return false;
+    }
+    exchange->preflight = strcmp(exchange->method, "OPTIONS") == 0;
+    return exchange->preflight ||
+           (router_find(request, server->routes, exchange->method, url) && access_check_key(request) &&
+            router_read_query(request) && (!request->route->check || request->route->check(request)) &&
+            body_begin(request, &exchange->body));
+}
+
+static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connection, const char *url, const char *method,
+                             void **state) {
+    Exchange *exchange = calloc(1, sizeof *exchange + strlen(method) + 2 * strlen(url) + 3);
+    if (!exchange) {
+        return MHD_NO;
+    }
+    *state = exchange;
+    exchange->started = clock_now();
+    exchange->method = exchange->text;
+    exchange->path = stpcpy(exchange->method, method) + 1;
+    char *to_decode = stpcpy(exchange->path, url) + 1;
+    stpcpy(to_decode, url);
+
+    Request *request = &exchange->request;
+    run_init(&request->run, server->app->pool, &server->app->budget);
+    request->app = server->app;
+    request->connection = connection;
+    request->file = -1;
+    request->table = table_new(&request->run);
+    request->produced.run = &request->run;
+    pthread_mutex_lock(&server->lock);
+    LIST_INSERT_HEAD(&server->exchanges, exchange, link);
+    pthread_mutex_unlock(&server->lock);
+
+    bool refuse_now = !route(server, exchange, to_decode) &&
+                      (request_header(request, "Expect") || body_declared_size(request) > DRAIN_BYTES);
+    return refuse_now ? respond_send(request) : MHD_YES;
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url, const char *method,
+                                  const char *version, const char *data, size_t *size, void **state) {
+    (void)version;
+    Exchange *exchange = *state;
+    if (!exchange) {
+        return begin(context, connection, url, method, state);
+    }
+    Request *request = &exchange->request;
+    bool reading = !exchange->preflight && run_ok(&request->run);
+    if (*size) {
+        if (reading && body_add(request, &exchange->body, data, *size)) {
+            exchange->body.received += *size;
+        } else {
+            exchange->drained += *size;
+        }
+        if (!run_ok(&request->run)) {
+            request_close_file(request); // on a full disk, others need the space
+        }
+        *size = 0;
+        return exchange->drained <= DRAIN_BYTES ? MHD_YES : MHD_NO;
+    }
+    if (reading && body_end(request, &exchange->body)) {
+        request->route->handle(request);
+    } else if (exchange->preflight) {
+        access_answer_preflight(request);
+    }
+    return respond_send(request);
+}
+
+// The query stays out of the log, in case someone puts a key in it.
+static void record(HttpServer *server, const Exchange *exchange, bool completed) {
+    enum { CLIENT_WENT_AWAY = 499 };
+    const Request *request = &exchange->request;
+    const Route *found = request->route;
+    unsigned status = request->status ? request->status : CLIENT_WENT_AWAY;
+    double seconds = clock_now() - exchange->started;
+    metrics_count_request(&server->app->metrics, found ? found->method : "other", found ? found->pattern : "other",
+                          status, seconds);
+    json_t *fields = json_pack("{so so si sf}", "method", json_lossy_string(exchange->method), "path",
+                               json_lossy_string(exchange->path), "status", (int)status, "seconds", seconds);
+    if (!completed) {
+        json_object_set_new(fields, "aborted", json_true());
+    }
+    bool fault = !run_ok(&request->run) && (status >= 500 || status == 200);
+    if (fault) {
+        json_object_set_new(fields, "error", error_json(&request->run.error));
+    }
+    log_event(fault ? "error" : "info", "request", fields);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode how) {
+    (void)connection;
+    HttpServer *server = context;
+    Exchange *exchange = *state;
+    if (!exchange) {
+        return;
+    }
+    record(server, exchange, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    body_free(&exchange->body);
+    request_release(&exchange->request);
+    pthread_mutex_lock(&server->lock);
+    LIST_REMOVE(exchange, link);
+    pthread_cond_signal(&server->idle);
+    pthread_mutex_unlock(&server->lock);
+    free(exchange);
+    *state = NULL;
+}
+
+static size_t leave_encoded(void *context, struct MHD_Connection *connection, char *text) {
+    (void)context;
+    (void)connection;
+    return strlen(text);
+}
+
+HttpServer *http_start(Run *run, App *app, const Route *routes, const Listener *listener) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    HttpServer *server = malloc(sizeof *server);
+    if (server) {
+        *server = (HttpServer){
+            .app = app, .routes = routes, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
+        const struct MHD_OptionItem options[] = {
+            {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
+            {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)app->config->max_connections, NULL},
+            {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)app->config->idle_timeout, NULL},
+            {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
+            {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, server},
+            {MHD_OPTION_UNESCAPE_CALLBACK, (intptr_t)leave_encoded, NULL},
+            {MHD_OPTION_END, 0, NULL},
+        };
+        server->daemon = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
+                                          NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    }
+    if (!server || !server->daemon) {
+        run_fail_errno(run, "start the HTTP server");
+        free(server);
+        return NULL;
+    }
+    return server;
+}
+
+static void await_idle(HttpServer *server, double seconds) {
+    double deadline = clock_now() + seconds;
+    while (!LIST_EMPTY(&server->exchanges) && clock_wait(&server->idle, &server->lock, deadline)) {
+    }
+}
+
+// MHD_stop_daemon would drop the replies of handlers that are still at work.
+void http_stop(HttpServer *server) {
+    MHD_quiesce_daemon(server->daemon);
+    pthread_mutex_lock(&server->lock);
+    await_idle(server, FINISH_SECONDS);
+    Exchange *exchange = NULL;
+    LIST_FOREACH(exchange, &server->exchanges, link) {
+        run_cancel(&exchange->request.run);
+    }
+    await_idle(server, ANSWER_SECONDS);
+    pthread_mutex_unlock(&server->lock);
+    MHD_stop_daemon(server->daemon);
+    free(server);
+}

@@ -1,0 +1,116 @@
+#include "server/jobs/plan.h"
+
+#include "core/base/memory.h"
+
+#include <stdio.h>
+
+static void add_input(Plan *plan, const char *param, const char *suffix, int64_t bundle) {
+    char name[JOB_INPUT_NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s", param, suffix);
+    json_object_set_new(plan->input_ids, name, json_integer(bundle));
+}
+
+static void add_attributes(Store *store, Run *run, Plan *plan, const char *param) {
+    const json_t *names = json_object_get(plan->params, param);
+    json_t *attributes = store_attributes(store, run, plan->graph.id);
+    for (size_t i = 0; attributes && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        char suffix[24];
+        snprintf(suffix, sizeof suffix, ".%zu", i);
+        add_input(plan, param, suffix, store_attribute_bundle(run, attributes, name));
+    }
+    json_decref(attributes);
+}
+
+static void add_earlier_job(Store *store, Run *run, Plan *plan, const char *param) {
+    int64_t id = json_get_integer(plan->params, param);
+    Run lookup; // its failure means a bad parameter, not a missing resource
+    run_init(&lookup, NULL, run->budget);
+    StoredResult earlier;
+    if (!store_find_result(store, &lookup, id, &earlier) || !earlier.bundle ||
+        job_type_find(earlier.type) != plan->type) {
+        run_record(run, ERROR_INVALID, 0, "\"%s\" must be the id of a %s job that has succeeded, and %lld is not",
+                   param, plan->type->name, (long long)id);
+        return;
+    }
+    add_input(plan, param, "", earlier.bundle);
+    add_input(plan, param, ".graph", earlier.graph_bundle);
+}
+
+static bool find_inputs(Store *store, Run *run, Plan *plan) {
+    plan->input_ids = json_object();
+    add_input(plan, "graph", "", plan->graph.bundle);
+    for (const Param *param = plan->type->params; param->name; param++) {
+        if (param->kind == PARAM_ATTRIBUTE && json_has(plan->params, param->name)) {
+            add_attributes(store, run, plan, param->name);
+        } else if (param->kind == PARAM_JOB && json_has(plan->params, param->name)) {
+            add_earlier_job(store, run, plan, param->name);
+        }
+    }
+    return run_ok(run);
+}
+
+// A job loads its inputs into its own budget, so that its reservation covers them.
+static bool open_privately(void *store, Run *run, int64_t id, Bundle *out) {
+    return store_open_bundle(store, run, id, false, out);
+}
+
+static bool open_and_measure(Store *store, Run *run, Plan *plan, bool check) {
+    if (!job_inputs_open(run, plan->input_ids, open_privately, store, &plan->inputs) ||
+        (check && plan->type->check_inputs && !plan->type->check_inputs(run, plan->params, &plan->inputs))) {
+        return false;
+    }
+    job_inputs_unload(&plan->inputs);
+    Job job = plan_job(plan, run);
+    plan->memory = job_memory(plan->type, &job);
+    return true;
+}
+
+bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
+    *out = (Plan){.type = job_type_find(json_get_string(request, "type"))};
+    const char *graph = json_get_string(request, "graph");
+    if (!params_check_names(run, request, CHOICES("graph", "type", "params"))) {
+        return false;
+    }
+    if (!graph) {
+        return run_fail(run, ERROR_INVALID, "\"graph\" must be the name of an uploaded graph");
+    }
+    if (!out->type) {
+        return run_fail(run, ERROR_INVALID, "\"type\" must be \"gne\" or \"roles\"");
+    }
+    out->params = params_resolve(run, out->type->params, json_object_get(request, "params"));
+    return out->params && store_find_graph(store, run, graph, &out->graph) &&
+           out->type->check_params(run, out->params, out->graph.shape.direction) && find_inputs(store, run, out) &&
+           open_and_measure(store, run, out, true);
+}
+
+bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
+    json_t *job = store_describe_job(store, run, id);
+    *out = (Plan){.type = job_type_find(json_get_string(job, "type")), .input_ids = store_job_bundles(store, run, id)};
+    // Resolving again gives a job that an earlier release queued the defaults of parameters added since.
+    out->params = out->type ? params_resolve(run, out->type->params, json_object_get(job, "params")) : NULL;
+    bool ok = out->params && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
+              open_and_measure(store, run, out, false);
+    json_decref(job);
+    return ok;
+}
+
+void plan_free(Plan *plan) {
+    job_inputs_close(&plan->inputs);
+    json_decref(plan->params);
+    json_decref(plan->input_ids);
+}
+
+Job plan_job(Plan *plan, Run *run) {
+    return (Job){.run = run, .params = plan->params, .inputs = &plan->inputs, .shape = plan->graph.shape};
+}
+
+bool plan_fits(Run *run, const Plan *plan, size_t limit) {
+    char needed[MEMORY_TEXT_SIZE];
+    char budget[MEMORY_TEXT_SIZE];
+    return plan->memory <= limit ||
+           run_fail(run, ERROR_MEMORY,
+                    "the job needs %s (%zu bytes) and the memory budget is %s (%zu bytes); raise --memory, or lower "
+                    "\"dimensions\" or \"rank\"",
+                    memory_describe(plan->memory, needed), plan->memory, memory_describe(limit, budget), limit);
+}

@@ -1,0 +1,28 @@
+// From a request for a job to all that is needed to queue or run it.
+#pragma once
+
+#include "server/jobs/job.h"
+#include "server/store/jobs.h"
+
+typedef struct {
+    const JobType *type;
+    StoredGraph graph;
+    json_t *params;    // resolved
+    json_t *input_ids; // an object from name to bundle
+    JobInputs inputs;  // open, so they cannot be swept away
+    size_t memory;
+} Plan;
+
+// Checks {"graph", "type", "params"}. Free the plan whether or not this succeeds.
+bool plan_request(Store *store, Run *run, const json_t *request, Plan *out);
+
+// The plan of a stored job that has not ended.
+bool plan_stored(Store *store, Run *run, int64_t id, Plan *out);
+
+void plan_free(Plan *plan);
+
+// The job that a plan describes, without a sink or progress.
+Job plan_job(Plan *plan, Run *run);
+
+// ERROR_MEMORY, naming both sizes, if the job could never be admitted under `limit`.
+bool plan_fits(Run *run, const Plan *plan, size_t limit);

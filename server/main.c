@@ -1,0 +1,82 @@
+#include "core/base/util.h"
+#include "core/linalg/dense.h"
+#include "server/commands.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+static const struct {
+    const char *name, *operands, *help;
+    Command command;
+    bool (*run)(Run *run, Config *config);
+} COMMANDS[] = {
+    {"serve", "", "Serves the HTTP API and the explorer.", COMMAND_SERVE, command_serve},
+};
+
+static int print_help(FILE *out, int status) {
+    fputs("Orrery finds the communities and the roles in a network.\n", out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        fprintf(out, "\norrery %s %s[flags]\n  %s\n", COMMANDS[i].name, COMMANDS[i].operands, COMMANDS[i].help);
+        config_print_flags(COMMANDS[i].command, out);
+    }
+    fputs("\norrery --version\n\nEach flag is also a variable: --max-upload is ORRERY_MAX_UPLOAD.\n", out);
+    return status;
+}
+
+static void prepare_process(void) {
+    // Large blocks go straight back to the system when freed, so the budget is close to what is resident.
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_ARENA_MAX, 4);
+    // These arrive as errors of the call that caused them.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    umask(umask(0) | S_IRWXO);
+}
+
+static int report(const Run *run, int status) {
+    if (run->error.line) {
+        fprintf(stderr, "orrery: line %llu: %s\n", (unsigned long long)run->error.line, run->error.message);
+    } else {
+        fprintf(stderr, "orrery: %s\n", run->error.message);
+    }
+    return status;
+}
+
+int main(int count, char **arguments) {
+    const char *word = count > 1 ? arguments[1] : "";
+    if (strcmp(word, "--version") == 0) {
+        puts("orrery " ORRERY_VERSION);
+        return 0;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        return print_help(stdout, 0);
+    }
+    size_t i = 0;
+    while (i < COUNT_OF(COMMANDS) && strcmp(COMMANDS[i].name, word) != 0) {
+        i++;
+    }
+    if (i == COUNT_OF(COMMANDS)) {
+        return print_help(stderr, EXIT_USAGE);
+    }
+    Run run;
+    Config config;
+    run_init(&run, NULL, NULL);
+    if (!config_parse(&run, COMMANDS[i].command, count - 1, arguments + 1, &config)) {
+        return report(&run, EXIT_USAGE);
+    }
+    if (config.help) {
+        return print_help(stdout, 0);
+    }
+    prepare_process();
+    if (!dense_init()) {
+        run_record(&run, ERROR_IO, 0,
+                   "this OpenBLAS is the serial build, which is wrong under threads; install "
+                   "libopenblas0-pthread");
+    }
+    return run_ok(&run) && COMMANDS[i].run(&run, &config) ? 0 : report(&run, EXIT_FAILED);
+}

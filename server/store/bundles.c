@@ -1,0 +1,171 @@
+// Bundles in the database.
+#include "server/store/db.h"
+
+#include "core/base/util.h"
+#include "server/json.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+// Short enough that other writers wait only briefly.
+enum { CHUNKS_PER_TRANSACTION = 8, DIRECTORY_KEY = -1 };
+
+bool store_report_gone(Run *run) {
+    return run_fail(run, ERROR_NOT_FOUND, "the graph or job has just been deleted");
+}
+
+static bool add_named_bundle(void *bundles, json_t *row) {
+    return json_object_set(bundles, json_get_string(row, "name"), json_object_get(row, "bundle")) == 0;
+}
+
+json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t owner) {
+    json_t *bundles = json_object();
+    if (!store_each(store, run, sql, WITH(INTEGER(owner)), add_named_bundle, bundles)) {
+        json_decref(bundles);
+        return NULL;
+    }
+    return bundles;
+}
+
+static bool check_sum(Run *run, const void *data, size_t size, int64_t checksum) {
+    return (int64_t)XXH3_64bits(data, size) == checksum ||
+           run_fail(run, ERROR_IO, "the database is damaged (stored data fails its checksum); restore a backup");
+}
+
+bool bundles_verify(Db *db) {
+    sqlite3_stmt *chunks = db_bind(db, "SELECT checksum, data FROM chunks", NULL);
+    int status = SQLITE_OK;
+    while (chunks && run_ok(db->run) && (status = sqlite3_step(chunks)) == SQLITE_ROW) {
+        const void *data = sqlite3_column_blob(chunks, 1);
+        check_sum(db->run, data, (size_t)sqlite3_column_bytes(chunks, 1), sqlite3_column_int64(chunks, 0));
+    }
+    sqlite3_reset(chunks);
+    return db_check(db, status) && run_ok(db->run);
+}
+
+static bool read_chunk(const Bundle *bundle, const Array *array, size_t chunk, void *out) {
+    size_t size = array_chunk_bytes(array, chunk);
+    int64_t checksum = 0;
+    Db *db = db_borrow(bundle->source, bundle->run);
+    sqlite3_stmt *row = db_bind(db, "SELECT id, checksum FROM chunks WHERE bundle = ? AND array = ? AND position = ?",
+                                WITH(INTEGER(bundle->id), INTEGER(array - bundle->directory.arrays), INTEGER(chunk)));
+    int status = row ? sqlite3_step(row) : SQLITE_OK;
+    if (status == SQLITE_ROW) {
+        sqlite3_blob *blob = NULL;
+        checksum = sqlite3_column_int64(row, 1);
+        status = sqlite3_blob_open(db->handle, "main", "chunks", "data", sqlite3_column_int64(row, 0), 0, &blob);
+        status = status == SQLITE_OK ? sqlite3_blob_read(blob, out, (int)size, 0) : status;
+        sqlite3_blob_close(blob);
+    }
+    bool ok = row && db_check(db, status == SQLITE_DONE ? SQLITE_CORRUPT : status);
+    sqlite3_reset(row);
+    db_return(db);
+    return ok && check_sum(bundle->run, out, size, checksum);
+}
+
+static bool add_array(void *context, json_t *row) {
+    Directory *directory = context;
+    Array *array = &directory->arrays[directory->count++];
+    snprintf(directory->token, sizeof directory->token, "%s", json_get_string(row, "token"));
+    snprintf(array->name, sizeof array->name, "%s", json_get_string(row, "name"));
+    array->rows = (size_t)json_get_integer(row, "row_count");
+    array->row_bytes = (size_t)json_get_integer(row, "row_bytes");
+    return directory->count < BUNDLE_MAX_ARRAYS;
+}
+
+static bool read_directory(void *context, void *data) {
+    const Bundle *bundle = context;
+    Directory *directory = data;
+    directory->count = 0;
+    return store_each(bundle->source, bundle->run,
+                      "SELECT token, name, row_count, row_bytes FROM bundles JOIN arrays ON bundle = id"
+                      " WHERE id = ? ORDER BY position",
+                      WITH(INTEGER(bundle->id)), add_array, directory) &&
+           (directory->count > 0 || store_report_gone(bundle->run));
+}
+
+static bool load_directory(Bundle *bundle) {
+    if (!bundle->cache) {
+        return read_directory(bundle, &bundle->directory);
+    }
+    CacheKey key = {bundle->id, DIRECTORY_KEY, 0};
+    CacheEntry *entry = cache_get(bundle->cache, bundle->run, key, sizeof(Directory), true, read_directory, bundle);
+    if (entry) {
+        bundle->directory = *(const Directory *)cache_data(entry);
+    }
+    cache_release(bundle->cache, entry);
+    return entry != NULL;
+}
+
+static void close_bundle(Bundle *bundle) {
+    pin_drop(bundle->source, bundle->id);
+}
+
+bool store_open_bundle(Store *store, Run *run, int64_t id, bool shared, Bundle *out) {
+    *out = (Bundle){0};
+    if (!pin_take(store, run, id)) {
+        return store_report_gone(run);
+    }
+    *out = (Bundle){.run = run,
+                    .id = id,
+                    .cache = shared ? store->cache : NULL,
+                    .source = store,
+                    .read_chunk = read_chunk,
+                    .close = close_bundle};
+    if (!load_directory(out)) {
+        bundle_close(out);
+        return false;
+    }
+    return true;
+}
+
+// The bundle's row goes in a transaction of its own: if that were rolled back, its id could be given out again.
+static bool create_bundle(StoreSink *sink) {
+    Run *run = sink->sink.run;
+    Db *db = db_begin(sink->store, run, 0);
+    int64_t id = db_integer(db, "INSERT INTO bundles DEFAULT VALUES RETURNING id", NULL);
+    bool pinned = id && pin_take(sink->store, run, id);
+    if (db_end(db)) {
+        sink->bundle = id;
+    } else if (pinned) {
+        pin_drop(sink->store, id);
+    }
+    return sink->bundle != 0;
+}
+
+static bool write_array(Sink *base, const Array *array, const void *data) {
+    StoreSink *sink = (StoreSink *)base;
+    if (!sink->bundle && !create_bundle(sink)) {
+        return false;
+    }
+    size_t position = sink->arrays++;
+    size_t chunks = array_chunks(array);
+    Db *db = db_begin(sink->store, base->run, 0);
+    db_execute(db, "INSERT INTO arrays VALUES (?, ?, ?, ?, ?)",
+               WITH(INTEGER(sink->bundle), INTEGER(position), TEXT(array->name), INTEGER(array->rows),
+                    INTEGER(array->row_bytes)));
+    for (size_t chunk = 0; chunk < chunks && run_ok(base->run); chunk++) {
+        if (chunk > 0 && chunk % CHUNKS_PER_TRANSACTION == 0) {
+            db_end(db);
+            db = db_begin(sink->store, base->run, 0);
+        }
+        const char *bytes = (const char *)data + array_chunk_offset(array, chunk);
+        size_t size = array_chunk_bytes(array, chunk);
+        db_execute(db, "INSERT INTO chunks (bundle, array, position, checksum, data) VALUES (?, ?, ?, ?, ?)",
+                   WITH(INTEGER(sink->bundle), INTEGER(position), INTEGER(chunk), INTEGER(XXH3_64bits(bytes, size)),
+                        BLOB(bytes, size)));
+    }
+    return db_end(db);
+}
+
+StoreSink store_sink(Store *store, Run *run) {
+    return (StoreSink){.sink = {run, write_array}, .store = store};
+}
+
+void store_sink_close(StoreSink *sink) {
+    if (sink->bundle) {
+        pin_drop(sink->store, sink->bundle);
+        janitor_wake(sink->store);
+        sink->bundle = 0;
+    }
+}

@@ -1,0 +1,129 @@
+#include "server/store/db.h"
+
+#include <errno.h>
+
+bool db_check(Db *db, int status) {
+    int kind = status & 0xff;
+    if (kind == SQLITE_OK || kind == SQLITE_ROW || kind == SQLITE_DONE) {
+        return true;
+    }
+    // A failed COMMIT does not set the connection's errno, so the thread's own counts too.
+    int cause = kind != SQLITE_IOERR ? 0 : errno ? errno : sqlite3_system_errno(db->handle);
+    if (kind == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
+        return run_fail(db->run, ERROR_DISK_FULL, "the disk is full; delete graphs or jobs, or give --data more room");
+    }
+    if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB) {
+        return run_fail(db->run, ERROR_IO, "the database is damaged (%s); restore a backup", sqlite3_errstr(status));
+    }
+    return run_fail(db->run, kind == SQLITE_NOMEM ? ERROR_MEMORY : ERROR_IO, "the database failed: %s",
+                    sqlite3_errcode(db->handle) == kind ? sqlite3_errmsg(db->handle) : sqlite3_errstr(status));
+}
+
+bool db_connect(Db *db, Store *store, Run *run) {
+    db->store = store;
+    db->run = run;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    // Closing must not touch a database that is about to be refused.
+    bool ok = db_check(db, sqlite3_open_v2(store->database, &db->handle, flags, NULL)) &&
+              db_check(db, sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL)) &&
+              db_check(db, sqlite3_busy_timeout(db->handle, DB_BUSY_MILLISECONDS)) &&
+              db_script(db, "PRAGMA cache_size = -1536; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
+    if (!ok) {
+        db_disconnect(db);
+    }
+    return ok;
+}
+
+void db_disconnect(Db *db) {
+    for (size_t i = 0; i < DB_STATEMENTS; i++) {
+        sqlite3_finalize(db->prepared[i].statement);
+    }
+    memset(db->prepared, 0, sizeof db->prepared);
+    sqlite3_close(db->handle);
+    db->handle = NULL;
+}
+
+Db *db_borrow(Store *store, Run *run) {
+    Db *db = NULL;
+    pthread_mutex_lock(&store->lock);
+    while (!db) {
+        for (size_t i = DB_READERS; i-- > 0;) {
+            db = store->readers[i].busy ? db : &store->readers[i];
+        }
+        if (!db) {
+            pthread_cond_wait(&store->reader_free, &store->lock);
+        }
+    }
+    db->busy = true;
+    pthread_mutex_unlock(&store->lock);
+    db->run = run;
+    if (!db->handle && !db_connect(db, store, run)) {
+        db_return(db);
+        return NULL;
+    }
+    return db;
+}
+
+Db *db_borrow_snapshot(Store *store, Run *run) {
+    Db *db = db_borrow(store, run);
+    db_execute(db, "BEGIN", NULL);
+    return db;
+}
+
+static void roll_back(Db *db) {
+    if (db->handle && !sqlite3_get_autocommit(db->handle)) {
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+    }
+}
+
+void db_return(Db *db) {
+    if (db) {
+        roll_back(db);
+        Store *store = db->store;
+        pthread_mutex_lock(&store->lock);
+        db->busy = false;
+        pthread_cond_signal(&store->reader_free);
+        pthread_mutex_unlock(&store->lock);
+    }
+}
+
+Db *db_lock_writer(Store *store, Run *run) {
+    pthread_mutex_lock(&store->lock);
+    uint64_t ticket = store->next_ticket++;
+    while (store->serving != ticket) {
+        pthread_cond_wait(&store->writer_free, &store->lock);
+    }
+    pthread_mutex_unlock(&store->lock);
+    store->writer.run = run;
+    return &store->writer;
+}
+
+void db_unlock_writer(Db *db) {
+    Store *store = db->store;
+    pthread_mutex_lock(&store->lock);
+    store->serving++;
+    pthread_cond_broadcast(&store->writer_free);
+    pthread_mutex_unlock(&store->lock);
+}
+
+Db *db_begin(Store *store, Run *run, unsigned flags) {
+    if (!run_ok(run)) {
+        return NULL;
+    }
+    Db *db = db_lock_writer(store, run);
+    if (space_before_write(db, flags)) {
+        db_script(db, flags & WRITE_SYNCED ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                                           : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");
+    }
+    return db;
+}
+
+bool db_end(Db *db) {
+    if (!db) {
+        return false;
+    }
+    bool committed = space_before_commit(db) && db_script(db, "COMMIT");
+    roll_back(db);
+    db_unlock_writer(db);
+    return committed;
+}

@@ -1,0 +1,191 @@
+#include "server/store/graphs.h"
+
+#include "core/base/memory.h"
+#include "server/data/graph_bundle.h"
+#include "server/json.h"
+#include "server/store/db.h"
+
+#define DESCRIPTION                                                                                           \
+    "SELECT name, vertices, edges, directed, weighted, components, isolated, self_loops,"                     \
+    " (SELECT json_group_array(name) FROM (SELECT name FROM attributes WHERE graph = graphs.id ORDER BY id))" \
+    " AS \"attributes:json\", created_at, reading FROM graphs"
+
+static json_t *or_report_missing(Run *run, json_t *row, const char *name) {
+    if (!row) {
+        run_record(run, ERROR_NOT_FOUND, 0, "there is no graph named \"%s\"; GET /v1/graphs lists them", name);
+    }
+    return row;
+}
+
+bool store_find_graph(Store *store, Run *run, const char *name, StoredGraph *out) {
+    json_t *row = store_row(store, run,
+                            "SELECT id, bundle, revision, directed, vertices, edges, components, isolated, self_loops,"
+                            " weighted FROM graphs WHERE name = ?",
+                            WITH(TEXT(name)));
+    if (!or_report_missing(run, row, name)) {
+        return false;
+    }
+    Direction known = json_get_boolean(row, "directed") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
+    *out = (StoredGraph){.id = json_get_integer(row, "id"),
+                         .bundle = json_get_integer(row, "bundle"),
+                         .revision = json_get_integer(row, "revision"),
+                         .shape = {.direction = json_has(row, "directed") ? known : DIRECTION_UNKNOWN,
+                                   .vertices = (size_t)json_get_integer(row, "vertices"),
+                                   .edges = (size_t)json_get_integer(row, "edges"),
+                                   .components = (size_t)json_get_integer(row, "components"),
+                                   .isolated = (size_t)json_get_integer(row, "isolated"),
+                                   .self_loops = (size_t)json_get_integer(row, "self_loops"),
+                                   .weighted = json_get_boolean(row, "weighted")}};
+    json_decref(row);
+    return true;
+}
+
+json_t *store_describe_graph(Store *store, Run *run, const char *name) {
+    return or_report_missing(run, store_row(store, run, DESCRIPTION " WHERE name = ?", WITH(TEXT(name))), name);
+}
+
+bool store_list_graphs(Store *store, Run *run, Listing *listing) {
+    Db *db = db_borrow_snapshot(store, run);
+    listing->total = (uint64_t)db_integer(db, "SELECT count(*) FROM graphs", NULL);
+    db_each(db, DESCRIPTION " ORDER BY name LIMIT ? OFFSET ?", WITH(INTEGER(listing->limit), INTEGER(listing->offset)),
+            listing->visit, listing->context);
+    db_return(db);
+    return run_ok(run);
+}
+
+// Attributes whose values are stored, and which no graph has yet.
+typedef struct {
+    const Attributes *attributes;
+    StoreSink *sinks;
+} NewColumns;
+
+static NewColumns write_columns(Store *store, Run *run, const Attributes *attributes) {
+    NewColumns columns = {attributes, memory_zeroed(run, attributes->count, sizeof(StoreSink))};
+    for (size_t i = 0; columns.sinks && i < attributes->count; i++) {
+        columns.sinks[i] = store_sink(store, run);
+        attribute_write(&columns.sinks[i].sink, &attributes->columns[i].values);
+    }
+    return columns;
+}
+
+static void attach_columns(Db *db, int64_t graph, const NewColumns *columns) {
+    for (size_t i = 0; columns->sinks && i < columns->attributes->count; i++) {
+        db_execute(db,
+                   "INSERT INTO attributes (graph, name, bundle) VALUES (?, ?, ?)"
+                   " ON CONFLICT (graph, name) DO UPDATE SET bundle = excluded.bundle",
+                   WITH(INTEGER(graph), TEXT(columns->attributes->columns[i].name), INTEGER(columns->sinks[i].bundle)));
+    }
+}
+
+static void close_columns(NewColumns *columns) {
+    for (size_t i = 0; columns->sinks && i < columns->attributes->count; i++) {
+        store_sink_close(&columns->sinks[i]);
+    }
+    memory_free(columns->sinks);
+}
+
+// Ends a transaction that made or changed a graph, and describes it as it was then.
+static json_t *commit_and_describe(Db *db, int64_t graph) {
+    json_t *described = db_row(db, DESCRIPTION " WHERE id = ?", WITH(INTEGER(graph)));
+    if (!db_end(db)) {
+        json_decref(described);
+        return NULL;
+    }
+    return described;
+}
+
+json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attributes *attributes) {
+    NewColumns columns = write_columns(store, run, attributes);
+    Db *db = db_begin(store, run, WRITE_SYNCED);
+    if (!db_integer(db, "SELECT 1 FROM graphs WHERE id = ?", WITH(INTEGER(graph)))) {
+        store_report_gone(run);
+    }
+    attach_columns(db, graph, &columns);
+    json_t *described = commit_and_describe(db, graph);
+    close_columns(&columns);
+    return described;
+}
+
+// The id of this very graph under `name`, or 0.
+static int64_t find_same(Db *db, Run *run, const char *name, const char *digest) {
+    int64_t id =
+        db_integer(db, "SELECT iif(digest = ?, id, -1) FROM graphs WHERE name = ?", WITH(TEXT(digest), TEXT(name)));
+    if (id < 0) {
+        run_record(run, ERROR_CONFLICT, 0, "another graph is named \"%s\"; delete it first or choose another name",
+                   name);
+    }
+    return id < 0 ? 0 : id;
+}
+
+static int64_t insert_graph(Db *db, const char *name, const char *digest, int64_t bundle, const GraphShape *shape,
+                            const json_t *reading) {
+    Value directed =
+        shape->direction == DIRECTION_UNKNOWN ? TEXT(NULL) : INTEGER(shape->direction == DIRECTION_DIRECTED);
+    return db_integer(db,
+                      "INSERT INTO graphs (name, digest, bundle, directed, vertices, edges, weighted, components,"
+                      " isolated, self_loops, reading) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                      WITH(TEXT(name), TEXT(digest), INTEGER(bundle), directed, INTEGER(shape->vertices),
+                           INTEGER(shape->edges), INTEGER(shape->weighted), INTEGER(shape->components),
+                           INTEGER(shape->isolated), INTEGER(shape->self_loops), JSON(reading)));
+}
+
+json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
+                        const json_t *reading, bool *created) {
+    char digest[GRAPH_DIGEST_SIZE];
+    graph_digest(run, graph, digest);
+    Db *db = db_borrow(store, run);
+    int64_t id = find_same(db, run, name, digest);
+    db_return(db);
+
+    NewColumns columns = write_columns(store, run, attributes);
+    StoreSink sink = store_sink(store, run);
+    GraphShape shape = {0};
+    json_t *described = NULL;
+    // A second round is needed only if the same graph was there and is deleted meanwhile.
+    do {
+        if (!id && run_ok(run) && graph_measure(run, graph, &shape)) {
+            graph_write(&sink.sink, graph);
+        }
+        db = db_begin(store, run, WRITE_SYNCED);
+        id = find_same(db, run, name, digest);
+        *created = !id && sink.bundle;
+        if (*created) {
+            id = insert_graph(db, name, digest, sink.bundle, &shape, reading);
+        }
+        if (id) {
+            attach_columns(db, id, &columns);
+        }
+        described = commit_and_describe(db, id);
+    } while (!described && run_ok(run));
+    store_sink_close(&sink);
+    close_columns(&columns);
+    return described;
+}
+
+json_t *store_attributes(Store *store, Run *run, int64_t graph) {
+    return store_bundles_by_name(store, run, "SELECT name, bundle FROM attributes WHERE graph = ? ORDER BY id", graph);
+}
+
+int64_t store_attribute_bundle(Run *run, const json_t *attributes, const char *name) {
+    int64_t bundle = json_get_integer(attributes, name);
+    if (!bundle) {
+        run_record(run, ERROR_INVALID, 0,
+                   "the graph has no attribute \"%.200s\"; the graph's \"attributes\" lists those it has, and PUT "
+                   "/v1/graphs/{name}/attributes adds more",
+                   name);
+    }
+    return bundle;
+}
+
+bool store_delete_graph(Store *store, Run *run, int64_t graph, bool cascade) {
+    Db *db = db_begin(store, run, WRITE_SYNCED | WRITE_ESSENTIAL);
+    int64_t jobs = db_integer(db, "SELECT count(*) FROM jobs WHERE graph = ?", WITH(INTEGER(graph)));
+    if (jobs && !cascade) {
+        run_record(run, ERROR_CONFLICT, 0, "the graph has %lld job%s; add ?cascade=true to delete them with it",
+                   (long long)jobs, jobs == 1 ? "" : "s");
+    }
+    if (!db_integer(db, "DELETE FROM graphs WHERE id = ? RETURNING 1", WITH(INTEGER(graph)))) {
+        store_report_gone(run);
+    }
+    return db_end(db);
+}

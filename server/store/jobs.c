@@ -1,0 +1,179 @@
+#include "server/store/jobs.h"
+
+#include "server/json.h"
+#include "server/store/db.h"
+
+#include <stdio.h>
+
+#define JOBS_WITH_GRAPHS " FROM jobs j JOIN graphs g ON g.id = j.graph"
+#define DESCRIPTION                                                                                                \
+    "SELECT j.id, g.name AS graph, type, params, status, NULL AS progress, j.created_at, started_at, finished_at," \
+    " timings, summary, error" JOBS_WITH_GRAPHS
+#define FILTER " WHERE (?1 IS NULL OR g.name = ?1) AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
+#define RESULT                                                                \
+    "SELECT j.id, j.graph, g.bundle AS graph_bundle, revision, type, status," \
+    " (SELECT bundle FROM job_bundles WHERE job = j.id AND name = 'result') AS bundle" JOBS_WITH_GRAPHS
+
+static bool report_missing(Run *run, int64_t id) {
+    return run_fail(run, ERROR_NOT_FOUND, "there is no job %lld; GET /v1/jobs lists them", (long long)id);
+}
+
+static void add_bundle(Db *db, Run *run, int64_t job, const char *name, int64_t bundle) {
+    if (!db_integer(db, "INSERT INTO job_bundles SELECT ?, ?, id FROM bundles WHERE id = ? RETURNING 1",
+                    WITH(INTEGER(job), TEXT(name), INTEGER(bundle)))) {
+        store_report_gone(run);
+    }
+}
+
+static int64_t insert_job(Db *db, Run *run, const NewJob *job) {
+    int64_t id = db_integer(db,
+                            "INSERT INTO jobs (graph, type, params, idempotency_key)"
+                            " SELECT id, ?, ?, ? FROM graphs WHERE id = ? RETURNING id",
+                            WITH(TEXT(job->type), JSON(job->params), TEXT(job->idempotency_key), INTEGER(job->graph)));
+    if (!id) {
+        store_report_gone(run);
+    }
+    const char *name = NULL;
+    json_t *bundle = NULL;
+    json_object_foreach((json_t *)job->inputs, name, bundle) {
+        add_bundle(db, run, id, name, json_integer_value(bundle));
+    }
+    return id;
+}
+
+int64_t store_add_job(Store *store, Run *run, const NewJob *job, bool *created) {
+    Db *db = db_begin(store, run, WRITE_SYNCED);
+    int64_t id =
+        db_integer(db, "SELECT iif(graph = ? AND type = ? AND params = ?, id, -1) FROM jobs WHERE idempotency_key = ?",
+                   WITH(INTEGER(job->graph), TEXT(job->type), JSON(job->params), TEXT(job->idempotency_key)));
+    *created = id == 0;
+    if (id < 0) {
+        run_record(run, ERROR_INVALID, 0, "this Idempotency-Key was used for a different job; send a new key");
+    } else if (*created) {
+        id = insert_job(db, run, job);
+    }
+    return db_end(db) ? id : 0;
+}
+
+json_t *store_describe_job(Store *store, Run *run, int64_t id) {
+    json_t *job = store_row(store, run, DESCRIPTION " WHERE j.id = ?", WITH(INTEGER(id)));
+    if (!job) {
+        report_missing(run, id);
+    }
+    return job;
+}
+
+bool store_list_jobs(Store *store, Run *run, const JobFilter *filter, Listing *listing) {
+    Db *db = db_borrow_snapshot(store, run);
+    listing->total = (uint64_t)db_integer(db, "SELECT count(*)" JOBS_WITH_GRAPHS FILTER,
+                                          WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status)));
+    db_each(db, DESCRIPTION FILTER " ORDER BY j.id LIMIT ?4 OFFSET ?5",
+            WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status), INTEGER(listing->limit),
+                 INTEGER(listing->offset)),
+            listing->visit, listing->context);
+    db_return(db);
+    return run_ok(run);
+}
+
+json_t *store_job_bundles(Store *store, Run *run, int64_t id) {
+    return store_bundles_by_name(store, run, "SELECT name, bundle FROM job_bundles WHERE job = ?", id);
+}
+
+static bool read_result(json_t *row, StoredResult *out) {
+    if (!row) {
+        return false;
+    }
+    *out = (StoredResult){.job = json_get_integer(row, "id"),
+                          .graph = json_get_integer(row, "graph"),
+                          .graph_bundle = json_get_integer(row, "graph_bundle"),
+                          .revision = json_get_integer(row, "revision"),
+                          .bundle = json_get_integer(row, "bundle")};
+    snprintf(out->type, sizeof out->type, "%s", json_get_string(row, "type"));
+    snprintf(out->status, sizeof out->status, "%s", json_get_string(row, "status"));
+    json_decref(row);
+    return true;
+}
+
+bool store_find_result(Store *store, Run *run, int64_t job, StoredResult *out) {
+    return read_result(store_row(store, run, RESULT " WHERE j.id = ?", WITH(INTEGER(job))), out) ||
+           report_missing(run, job);
+}
+
+bool store_find_newest_result(Store *store, Run *run, const char *graph, const char *type, StoredResult *out) {
+    json_t *row = store_row(store, run,
+                            RESULT " WHERE g.name = ? AND type = ? AND status = 'succeeded' ORDER BY j.id DESC LIMIT 1",
+                            WITH(TEXT(graph), TEXT(type)));
+    return read_result(row, out) ||
+           (store_find_graph(store, run, graph, &(StoredGraph){0}) &&
+            run_fail(run, ERROR_NOT_FOUND, "the graph \"%s\" has no successful %s job yet; POST /v1/jobs starts one",
+                     graph, type));
+}
+
+int64_t store_next_queued_job(Store *store, Run *run, int64_t after) {
+    return store_integer(store, run, "SELECT min(id) FROM jobs WHERE status = 'queued' AND id > ?",
+                         WITH(INTEGER(after)));
+}
+
+// One statement in a transaction that works on a full disk too. Gives what the statement returns, or 0.
+static int64_t change(Store *store, Run *run, unsigned flags, const char *sql, const Value *values) {
+    Db *db = db_begin(store, run, flags | WRITE_ESSENTIAL);
+    int64_t returned = db_integer(db, sql, values);
+    return db_end(db) ? returned : 0;
+}
+
+int64_t store_start_job(Store *store, Run *run, int64_t id) {
+    return change(store, run, 0,
+                  "UPDATE jobs SET status = 'running', attempt = attempt + 1,"
+                  " started_at = strftime('%Y-%m-%dT%H:%M:%fZ') WHERE id = ? AND status IN ('queued', 'running')"
+                  " RETURNING attempt",
+                  WITH(INTEGER(id)));
+}
+
+bool store_end_job(Store *store, Run *run, int64_t id, int64_t attempt, const JobOutcome *outcome) {
+    Db *db = db_begin(store, run, WRITE_SYNCED | WRITE_ESSENTIAL);
+    bool ended =
+        db_integer(db,
+                   "UPDATE jobs SET status = ?3, timings = ?4, summary = ?5, error = ?6 WHERE id = ?1 AND"
+                   " iif(?2, status = 'running' AND attempt = ?2, status IN ('queued', 'running')) RETURNING 1",
+                   WITH(INTEGER(id), INTEGER(attempt), TEXT(outcome->bundle ? "succeeded" : "failed"),
+                        JSON(outcome->timings), JSON(outcome->summary), JSON(outcome->error)));
+    if (ended && outcome->bundle) {
+        add_bundle(db, run, id, "result", outcome->bundle);
+    }
+    ended = db_end(db) && ended;
+    janitor_wake(store);
+    return ended;
+}
+
+bool store_requeue_job(Store *store, Run *run, int64_t id, int64_t attempt) {
+    return change(store, run, WRITE_SYNCED,
+                  "UPDATE jobs SET status = 'queued', started_at = NULL"
+                  " WHERE id = ? AND attempt = ? AND status = 'running' RETURNING 1",
+                  WITH(INTEGER(id), INTEGER(attempt)));
+}
+
+bool store_cancel_job(Store *store, Run *run, int64_t id) {
+    bool cancelled = change(store, run, WRITE_SYNCED,
+                            "UPDATE jobs SET status = 'cancelled' WHERE id = ? AND status IN ('queued', 'running')"
+                            " RETURNING 1",
+                            WITH(INTEGER(id)));
+    janitor_wake(store);
+    return cancelled;
+}
+
+bool store_delete_job(Store *store, Run *run, int64_t id) {
+    return change(store, run, WRITE_SYNCED, "DELETE FROM jobs WHERE id = ? RETURNING 1", WITH(INTEGER(id))) ||
+           report_missing(run, id);
+}
+
+bool store_recover_jobs(Store *store, Run *run) {
+    change(
+        store, run, WRITE_SYNCED,
+        "UPDATE jobs SET crashes = crashes + 1, status = iif(crashes + 1 < ?1, 'queued', 'failed'),"
+        " started_at = iif(crashes + 1 < ?1, NULL, started_at),"
+        " error = iif(crashes + 1 < ?1, NULL, json_object('code', 'crashed', 'detail', 'the daemon crashed ' || ?1 ||"
+        " ' times while this job was running; check the log and --memory, then submit it again'))"
+        " WHERE status = 'running'",
+        WITH(INTEGER(JOB_MAX_CRASHES)));
+    return run_ok(run);
+}

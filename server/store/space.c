@@ -1,0 +1,53 @@
+// Deleting has to write before it frees anything, so a full disk must leave room for that. Two things see to it.
+// A reserve file is given up when an essential write finds the disk full, and other writes fail until it is back.
+// And the database file grows before each commit, not at the checkpoint, so the log can always be emptied and reused.
+#include "server/store/db.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { RESERVE_BYTES = 4 << 20, LOW_BYTES = 16 << 20 };
+
+bool space_is_low(const Store *store) {
+    struct statvfs disk;
+    return fstatvfs(store->folder, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < LOW_BYTES;
+}
+
+static bool make_reserve(Db *db) {
+    int file = open(db->store->reserve, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int cause = file < 0 ? errno : posix_fallocate(file, 0, RESERVE_BYTES);
+    if (file >= 0) {
+        close(file);
+    }
+    if (cause != 0) {
+        unlink(db->store->reserve);
+        errno = cause;
+        return db_check(db, SQLITE_IOERR);
+    }
+    return true;
+}
+
+bool space_before_write(Db *db, unsigned flags) {
+    Store *store = db->store;
+    if (space_is_low(store)) {
+        sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+        if (flags & WRITE_ESSENTIAL) {
+            unlink(store->reserve);
+            store->has_reserve = false;
+        }
+    }
+    if (!(flags & WRITE_ESSENTIAL) && !store->has_reserve) {
+        store->has_reserve = make_reserve(db);
+    }
+    return run_ok(db->run);
+}
+
+bool space_before_commit(Db *db) {
+    sqlite3_int64 bytes = db_integer(db, "PRAGMA page_count", NULL) * DB_PAGE_BYTES;
+    // SQLite acts on a size hint only if the file has a chunk size.
+    return run_ok(db->run) &&
+           db_check(db, sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_CHUNK_SIZE, &(int){DB_PAGE_BYTES})) &&
+           db_check(db, sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_SIZE_HINT, &bytes));
+}

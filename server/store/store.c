@@ -1,0 +1,138 @@
+#include "server/store/db.h"
+
+#include "server/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool lock_folder(Store *store, Run *run, const char *folder) {
+    store->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->folder < 0) {
+        return run_fail(run, ERROR_IO, "cannot open %s: %m", folder);
+    }
+    return flock(store->folder, LOCK_EX | LOCK_NB) == 0 ||
+           run_fail(run, ERROR_CONFLICT, "%s is locked by another Orrery; stop it or choose another --data", folder);
+}
+
+// Removes what a crash left.
+static bool clear_spool(const Store *store, Run *run) {
+    DIR *spool = files_make_folder(run, store->spool) ? opendir(store->spool) : NULL;
+    if (!spool) {
+        return run_fail_errno(run, "open the spool folder");
+    }
+    for (const struct dirent *entry = readdir(spool); entry; entry = readdir(spool)) {
+        unlinkat(dirfd(spool), entry->d_name, 0);
+    }
+    closedir(spool);
+    return true;
+}
+
+Store *store_open(Run *run, const char *folder, Cache *cache) {
+    Store *store = malloc(sizeof *store);
+    if (!store) {
+        run_fail_errno(run, "open the store");
+        return NULL;
+    }
+    *store = (Store){.folder = -1,
+                     .cache = cache,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .writer_free = PTHREAD_COND_INITIALIZER,
+                     .reader_free = PTHREAD_COND_INITIALIZER,
+                     .sweep_changed = PTHREAD_COND_INITIALIZER};
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); // the statistics put a global lock around each allocation
+    if (!files_join(run, store->database, folder, "orrery.db") ||
+        !files_join(run, store->spool, folder, "orrery.spool") ||
+        !files_join(run, store->reserve, folder, "orrery.reserve") || !files_make_folder(run, folder) ||
+        !lock_folder(store, run, folder) || !db_connect(&store->writer, store, run) ||
+        !schema_prepare(&store->writer) || !clear_spool(store, run) || !janitor_start(store, run)) {
+        store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+void store_close(Store *store) {
+    if (!store) {
+        return;
+    }
+    janitor_stop(store);
+    for (size_t i = 0; i < DB_READERS; i++) {
+        db_disconnect(&store->readers[i]);
+    }
+    db_disconnect(&store->writer);
+    if (store->folder >= 0) {
+        close(store->folder);
+    }
+    free(store);
+}
+
+const char *store_spool_folder(const Store *store) {
+    return store->spool;
+}
+
+static int make_temporary(Store *store, Run *run, char path[PATH_MAX]) {
+    int file = files_join(run, path, store->spool, "XXXXXX") ? mkostemp(path, O_CLOEXEC) : -1;
+    if (file < 0) {
+        run_fail_errno(run, "make a temporary file");
+    }
+    return file;
+}
+
+int store_spool(Store *store, Run *run) {
+    char path[PATH_MAX];
+    int file = make_temporary(store, run, path);
+    if (file >= 0) {
+        unlink(path);
+    }
+    return file;
+}
+
+static int interrupt_if_stopped(void *run) {
+    return !run_ok(run);
+}
+
+int store_backup(Store *store, Run *run) {
+    char path[PATH_MAX];
+    int file = make_temporary(store, run, path);
+    if (file < 0) {
+        return -1;
+    }
+    Db db = {0}; // its own, since it takes long
+    if (db_connect(&db, store, run)) {
+        sqlite3_progress_handler(db.handle, 100, interrupt_if_stopped, run);
+        db_script(&db, "PRAGMA synchronous = OFF");
+        db_execute(&db, "VACUUM INTO ?", WITH(TEXT(path)));
+        db_disconnect(&db);
+    }
+    unlink(path);
+    if (!run_ok(run)) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+uint64_t store_bytes(const Store *store) {
+    const char *const names[] = {"orrery.db", "orrery.db-wal"};
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < 2; i++) {
+        struct stat file;
+        bytes += fstatat(store->folder, names[i], &file, 0) == 0 ? (uint64_t)file.st_size : 0;
+    }
+    return bytes;
+}
+
+bool store_is_marked(Store *store, Run *run, const char *name) {
+    return store_integer(store, run, "SELECT 1 FROM marks WHERE name = ?", WITH(TEXT(name)));
+}
+
+bool store_mark(Store *store, Run *run, const char *name) {
+    Db *db = db_begin(store, run, WRITE_SYNCED);
+    db_execute(db, "INSERT OR IGNORE INTO marks VALUES (?)", WITH(TEXT(name)));
+    return db_end(db);
+}

@@ -1,0 +1,117 @@
+#include "server/tables/graph_tables.h"
+
+#include "core/base/util.h"
+#include "server/data/graph_bundle.h"
+
+#include <wchar.h>
+
+static Cell id_cell(const Column *column, Row row) {
+    return TEXT_CELL(strings_at(column->context, row.index));
+}
+
+bool table_of_vertices(Table *table, Bundle *graph) {
+    Ids *ids = scratch_alloc(&table->scratch, 1, sizeof *ids);
+    if (!ids || !graph_load_ids(graph, ids)) {
+        return false;
+    }
+    table->total = ids->names.count;
+    return table_add(table, (Column){"id", id_cell, .context = &ids->names});
+}
+
+bool table_add_attribute(Table *table, const char *name, Bundle *values) {
+    Strings *strings = scratch_alloc(&table->scratch, 1, sizeof *strings);
+    return strings && attribute_load(values, strings) &&
+           table_add(table, (Column){name, strings_cell, strings, .group = ATTRIBUTES_GROUP});
+}
+
+typedef struct {
+    Ids ids;
+    Csr rows; // only the offsets
+    uint32_t source;
+    Cursor *targets, *weights;
+} Edges;
+
+static Cell source_cell(const Column *column, Row row) {
+    Edges *edges = column->context;
+    const uint64_t *offsets = edges->rows.offsets + edges->source;
+    if (row.index < offsets[0] || row.index >= offsets[1]) {
+        bool next = row.index == offsets[1] && row.index < offsets[2];
+        edges->source = next ? edges->source + 1 : csr_row_of(&edges->rows, row.index);
+    }
+    return TEXT_CELL(strings_at(&edges->ids.names, edges->source));
+}
+
+static Cell target_cell(const Column *column, Row row) {
+    Edges *edges = column->context;
+    const uint32_t *target = cursor_row(edges->targets, row.index);
+    return target ? TEXT_CELL(strings_at(&edges->ids.names, *target)) : NULL_CELL;
+}
+
+static Cell weight_cell(const Column *column, Row row) {
+    Edges *edges = column->context;
+    const double *weight = edges->weights ? cursor_row(edges->weights, row.index) : NULL;
+    return weight ? DOUBLE_CELL(*weight) : INTEGER_CELL(1);
+}
+
+bool table_of_edges(Table *table, Bundle *graph) {
+    Edges *edges = scratch_zeroed(&table->scratch, 1, sizeof *edges);
+    if (!edges || !graph_load_ids(graph, &edges->ids)) {
+        return false;
+    }
+    edges->rows = (Csr){.rows = edges->ids.names.count, .offsets = bundle_load(graph, "offsets", NULL)};
+    edges->targets = table_cursor(table, graph, "targets");
+    edges->weights = table_cursor(table, graph, "weights");
+    table->total = edges->targets->array->rows;
+    return edges->rows.offsets && table_add(table, (Column){"source", source_cell, .context = edges}) &&
+           table_add(table, (Column){"target", target_cell, .context = edges}) &&
+           table_add(table, (Column){"weight", weight_cell, .context = edges});
+}
+
+_Static_assert(sizeof(wchar_t) == sizeof(uint32_t), "wmemchr is the C library's vectorised search for 32 bits");
+
+// The next entry that points to `vertex`, from `entry` on; the number of entries if there is none.
+static uint64_t next_arc_to(const Csr *edges, uint32_t vertex, uint64_t entry) {
+    const wchar_t *columns = (const wchar_t *)edges->columns;
+    const wchar_t *found = wmemchr(columns + entry, (wchar_t)vertex, csr_entries(edges) - entry);
+    return found ? (uint64_t)(found - columns) : csr_entries(edges);
+}
+
+bool neighbors_find(Scratch *scratch, const Graph *graph, uint32_t vertex, Neighbors *out) {
+    const Csr *edges = &graph->edges;
+    Buffer found = {.run = scratch->run};
+    for (uint64_t entry = 0; (entry = next_arc_to(edges, vertex, entry)) < csr_entries(edges); entry++) {
+        buffer_append(&found, &entry, sizeof entry);
+    }
+    const uint64_t *arriving = (const uint64_t *)found.data;
+    size_t arrivals = found.size / sizeof *arriving;
+    size_t most = arrivals + csr_degree(edges, vertex);
+    *out = (Neighbors){.vertices = scratch_alloc(scratch, most, sizeof *out->vertices),
+                       .out = scratch_alloc(scratch, most, sizeof *out->out),
+                       .in = scratch_alloc(scratch, most, sizeof *out->in)};
+    uint64_t leaving = edges->offsets[vertex];
+    for (size_t i = 0; run_ok(scratch->run) && (i < arrivals || leaving < edges->offsets[vertex + 1]); out->count++) {
+        uint32_t source = i < arrivals ? csr_row_of(edges, arriving[i]) : NO_VERTEX;
+        uint32_t target = leaving < edges->offsets[vertex + 1] ? edges->columns[leaving] : NO_VERTEX;
+        double in = i < arrivals && source <= target ? csr_weight(edges, arriving[i++]) : 0;
+        double to = target <= source ? csr_weight(edges, leaving++) : 0;
+        bool undirected = graph->direction == DIRECTION_UNDIRECTED;
+        out->vertices[out->count] = MIN(source, target);
+        out->in[out->count] = undirected ? MAX(in, to) : in;
+        out->out[out->count] = undirected ? MAX(in, to) : to;
+    }
+    buffer_free(&found);
+    return run_ok(scratch->run);
+}
+
+bool table_of_neighbors(Table *table, Bundle *graph, uint32_t vertex) {
+    Graph loaded;
+    Neighbors neighbors;
+    if (!table_of_vertices(table, graph) || !graph_load(graph, &loaded) ||
+        !neighbors_find(&table->scratch, &loaded, vertex, &neighbors)) {
+        return false;
+    }
+    table->selection = neighbors.vertices;
+    table->total = neighbors.count;
+    return table_add(table, (Column){"out", double_at_position, .context = neighbors.out}) &&
+           table_add(table, (Column){"in", double_at_position, .context = neighbors.in});
+}
