@@ -22,7 +22,7 @@ enum {
 
 // The gain in modularity below which a sweep is the last.
 static const double QUICK_TOLERANCE = 1e-2;
-static const double THOROUGH_TOLERANCE = 1e-3;
+static const double THOROUGH_TOLERANCE = 2e-4;
 
 // The relative gain below which an iteration is the last, or on a large network is not carried through.
 static const double ITERATION_TOLERANCE = 3e-4;
@@ -233,8 +233,7 @@ static size_t workspace_memory(size_t nodes, size_t entries, unsigned threads) {
     return nodes * (node_bytes + LABEL_ARRAYS * sizeof(uint32_t)) + 2 * entries * (sizeof(uint32_t) + sizeof(float));
 }
 
-size_t leiden_memory(size_t nodes, size_t entries, unsigned threads) {
-    size_t consensus =
-        workspace_memory(MIN(nodes, CONSENSUS_BELOW / NODE_WORK), MIN(entries, CONSENSUS_BELOW), threads);
-    return MAX(workspace_memory(nodes, entries, threads), 2 * consensus);
+size_t leiden_memory(size_t nodes, size_t edges, unsigned threads) {
+    bool consensus = edges + NODE_WORK * nodes < CONSENSUS_BELOW; // an edge is one entry or two
+    return (consensus ? 2 : 1) * workspace_memory(nodes, 2 * edges, threads);
 }

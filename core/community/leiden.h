@@ -14,5 +14,5 @@ typedef struct {
 bool leiden_partition(Run *run, const Network *network, const LeidenParams *params, uint32_t *community,
                       uint32_t *count);
 
-// An upper bound on what it allocates.
-size_t leiden_memory(size_t nodes, size_t entries, unsigned threads);
+// An upper bound on what it allocates, for a graph with this many edges besides its loops.
+size_t leiden_memory(size_t nodes, size_t edges, unsigned threads);

@@ -195,13 +195,24 @@ KERNEL_INLINE bool take_turn(const Sweep *sweep, uint32_t node) {
     return waiting;
 }
 
+// Fetches their clusters' labels, or once those are there, their clusters' volumes.
+KERNEL_INLINE void prefetch_neighbors(const Sweep *sweep, uint32_t node, bool volumes) {
+    const Network *network = sweep->network;
+    for (uint64_t e = network->begin[node], end = MIN(network->end[node], e + FEW); e < end; e++) {
+        const uint32_t *label = sweep->cluster + network->neighbors[e];
+        __builtin_prefetch(volumes ? (const void *)(sweep->mover->volumes + *label) : label);
+    }
+}
+
 KERNEL static void propose_block(void *context, size_t begin, size_t end, unsigned slot) {
     const Sweep *sweep = context;
     const Network *network = sweep->network;
     Move *round = sweep->mover->round;
     Tally tally = sweep->mover->tallies[slot];
     for (size_t i = begin; i < end; i++) {
-        __builtin_prefetch(network->neighbors + network->begin[round[MIN(i + 4, end - 1)].node]);
+        __builtin_prefetch(network->neighbors + network->begin[round[MIN(i + 6, end - 1)].node]);
+        prefetch_neighbors(sweep, round[MIN(i + 2, end - 1)].node, false);
+        prefetch_neighbors(sweep, round[MIN(i + 1, end - 1)].node, true);
         round[i] = propose(sweep, round[i].node, tally);
     }
 }

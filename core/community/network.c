@@ -97,6 +97,10 @@ static void extract_rows(void *context, size_t begin, size_t end, unsigned slot)
         const uint32_t *ahead = a->columns + a->offsets[job->members[MIN(node + LOOK_AHEAD, end - 1)]];
         __builtin_prefetch(ahead);
         __builtin_prefetch(ahead + 16);
+        uint32_t next = job->members[MIN(node + 1, end - 1)];
+        for (uint64_t e = a->offsets[next]; e < MIN(a->offsets[next + 1], a->offsets[next] + 32); e++) {
+            __builtin_prefetch(job->position + a->columns[e]);
+        }
         at = extract_row(job, (uint32_t)node, at);
     }
 }
@@ -129,14 +133,14 @@ typedef struct {
     const uint32_t *members, *starts; // the nodes, group after group
     const Tally *tallies;
     Network *out;
+    _Alignas(64) atomic_uint_least64_t filled;
 } Contraction;
 
 static void contract_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    const Contraction *job = context;
+    Contraction *job = context;
     const Network *fine = job->fine;
     Network out = *job->out;
     Tally tally = job->tallies[network_is_large(fine) ? slot : 0];
-    uint64_t at = out.begin[begin];
     uint32_t last = fine->size - 1;
     for (size_t group = begin; group < end; group++) {
         uint32_t used = 0;
@@ -152,6 +156,8 @@ static void contract_rows(void *context, size_t begin, size_t end, unsigned slot
             }
             used = network_tally(fine, job->members[i], job->group, tally, used);
         }
+        // Where a row lands depends on the threads, but no result does, and only the memory in use is ever touched.
+        uint64_t at = atomic_fetch_add_explicit(&job->filled, used, memory_order_relaxed);
         out.begin[group] = at;
         for (uint32_t i = 0; i < used; i++) {
             out.neighbors[at] = tally.keys[i];
@@ -171,12 +177,10 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
     uint32_t *starts = members + fine->size;
     out->size = count;
     for (uint32_t g = 0; g < count; g++) {
-        out->begin[g] = 0;
         out->volumes[g] = 0;
     }
     for (uint32_t node = 0; node < fine->size; node++) {
         starts[group[node] + 2]++;
-        out->begin[group[node]] += fine->end[node] - fine->begin[node];
         out->volumes[group[node]] += fine->volumes[node];
     }
     for (uint32_t g = 0; g < count; g++) {
@@ -185,9 +189,8 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
     for (uint32_t node = 0; node < fine->size; node++) {
         members[starts[group[node] + 1]++] = node;
     }
-    out->entries = lay_out_rows(out->begin, count);
-    Contraction job = {fine, group, members, starts, tallies, out};
-    if (parallel_for(run, count, network_grain(out), contract_rows, &job)) {
+    Contraction job = {fine, group, members, starts, tallies, out, 0};
+    if (parallel_for(run, count, 1 + network_grain(fine) * count / fine->size, contract_rows, &job)) {
         count_entries(out);
     }
     memory_free(members);

@@ -231,7 +231,8 @@ size_t split_memory(const GraphShape *shape, const HierarchyParams *params, unsi
     if (params->given_count == 0 || params->refine) {
         size_t entries = 2 * shape->edges; // arcs both ways give weights even to a graph that has none
         searching = shape->vertices * (sizeof(uint32_t) + NETWORK_NODE_BYTES) +
-                    entries * (sizeof(uint32_t) + sizeof(float)) + leiden_memory(shape->vertices, entries, threads);
+                    entries * (sizeof(uint32_t) + sizeof(float)) +
+                    leiden_memory(shape->vertices, shape->edges - shape->self_loops, threads);
     }
     return MAX(sorting, searching) + (size_t)threads * (SPLIT_FIXED_BYTES + threads * 512);
 }

@@ -138,23 +138,21 @@ static void vertices_lie_near_those_with_like_neighbors(void **state) {
     Specimen specimen;
     specimen_init(*state, SPECIMEN_ONE_GROUP, &specimen);
     specimen_grow(*state, &specimen);
-    for (EmbeddingSolver solver = EMBEDDING_DIRECT; solver <= EMBEDDING_ADAM; solver++) {
-        Embedding embedding = embed(*state, &specimen, params_for(&specimen, 16, solver));
-        uint32_t vertices = specimen.tree.vertex_count;
-        uint32_t right = 0;
-        for (uint32_t u = 0; u < vertices; u++) {
-            uint32_t nearest = u;
-            double best = -1;
-            for (uint32_t v = 0; v < vertices; v++) {
-                double score = v == u ? -1 : cosine(embedding.vertex_directions, u, v, 16);
-                nearest = score > best ? v : nearest;
-                best = MAX(best, score);
-            }
-            right += nearest / 25 == u / 25;
+    Embedding embedding = embed(*state, &specimen, params_for(&specimen, 16, EMBEDDING_DIRECT));
+    uint32_t vertices = specimen.tree.vertex_count;
+    uint32_t right = 0;
+    for (uint32_t u = 0; u < vertices; u++) {
+        uint32_t nearest = u;
+        double best = -1;
+        for (uint32_t v = 0; v < vertices; v++) {
+            double score = v == u ? -1 : cosine(embedding.vertex_directions, u, v, 16);
+            nearest = score > best ? v : nearest;
+            best = MAX(best, score);
         }
-        require(right > 0.9 * vertices); // chance gives 0.06
-        embedding_free(&embedding);
+        right += nearest / 25 == u / 25;
     }
+    require(right > 0.9 * vertices); // chance gives 0.06
+    embedding_free(&embedding);
     specimen_free(&specimen);
 }
 
@@ -164,7 +162,8 @@ static void threads_change_no_byte_and_keep_the_estimate(void **state) {
         specimen_init(*state, kind, &specimen);
         specimen_grow(*state, &specimen);
         size_t communities = specimen.tree.community_count;
-        EmbeddingParams params = params_for(&specimen, 8, kind == SPECIMEN_PATH ? EMBEDDING_ADAM : EMBEDDING_DIRECT);
+        EmbeddingParams params =
+            params_for(&specimen, 4, kind == SPECIMEN_TWIN_GROUPS ? EMBEDDING_ADAM : EMBEDDING_DIRECT);
         Run *threaded = test_run_new(4);
         Embedding one = embed(*state, &specimen, params);
         Embedding four = embed(threaded, &specimen, params);

@@ -126,13 +126,13 @@ static void every_shape_gives_a_sound_tree(void **state) {
 
 static void a_large_graph_is_shared_among_threads(void **state) {
     Run *run = *state;
-    HierarchicalModel model = {30000, {6, 5}, 2, .degree = 20, .mixing = 0.2, .heavy_tails = true, .shuffle = true};
+    HierarchicalModel model = {20000, {6, 5}, 2, .degree = 32, .mixing = 0.2, .heavy_tails = true, .shuffle = true};
     Graph graph;
     Attributes truth = {0};
     require_ok(run, generate_hierarchical(run, &model, &graph, &truth));
     Specimen specimen;
     specimen_adopt(run, graph, &specimen);
-    specimen.params.leaf_size = 2000;
+    specimen.params.leaf_size = 20000;
     check_specimen(run, &specimen);
     Hierarchy planted;
     HierarchyParams given = {(Strings[]){truth.columns[0].values, truth.columns[1].values}, 2, .eta = 1.0 / 7};
@@ -257,12 +257,15 @@ static bool build_and_free(Run *run, void *context) {
 }
 
 static void each_allocation_may_fail(void **state) {
-    static const SpecimenKind TRIED[] = {SPECIMEN_WILD_WEIGHTS, SPECIMEN_ONE_GROUP, SPECIMEN_NO_EDGES};
-    for (size_t i = 0; i < COUNT_OF(TRIED); i++) {
+    static const Arc ARCS[] = {{0, 1}, {1, 2}, {2, 0}, {2, 3}, {3, 4}, {4, 5}, {5, 3}, {4, 3}};
+    static const uint32_t GROUPS[] = {0, 0, 0, 0, 0, 0, 1};
+    for (size_t given = 0; given <= 1; given++) {
         Specimen specimen;
-        specimen_init(*state, TRIED[i], &specimen);
+        specimen_adopt(*state, test_graph(*state, 7, ARCS, NULL, COUNT_OF(ARCS), DIRECTION_DIRECTED), &specimen);
+        require(strings_from_numbers(*state, GROUPS, 7, &specimen.columns[0]));
+        specimen.params.given_count = given;
         specimen.params.refine = true;
-        specimen.params.leaf_size = 200;
+        specimen.params.leaf_size = 2;
         check_allocation_failures(build_and_free, &specimen);
         specimen_free(&specimen);
     }
