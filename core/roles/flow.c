@@ -126,7 +126,7 @@ static uint32_t *linked_vertices(Run *run, const Csr *a, bool symmetric, uint32_
 }
 
 bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out) {
-    *out = (Flow){.symmetric = !params->directed || graph->direction == DIRECTION_UNDIRECTED};
+    *out = (Flow){.symmetric = flow_is_symmetric(graph->direction, params)};
     Csr whole = graph->edges, both_ways = {0};
     if (!params->weights) {
         whole.weights = NULL;
@@ -171,7 +171,8 @@ void flow_free(Flow *flow) {
 enum { FLOW_SLACK = 1 << 16 };
 
 bool flow_may_have_weights(const GraphShape *shape, const FlowParams *params) {
-    return params->weights && (shape->weighted || !params->directed);
+    bool adds_arcs = !params->directed && shape->direction != DIRECTION_UNDIRECTED;
+    return params->weights && (shape->weighted || adds_arcs);
 }
 
 size_t flow_memory(const GraphShape *shape, const FlowParams *params) {

@@ -16,6 +16,11 @@ typedef struct {
     bool normalize; // damp the weights to log₂(1 + w / median w)
 } FlowParams;
 
+static inline bool flow_is_symmetric(Direction direction, const FlowParams *params) {
+    return !params->directed || direction == DIRECTION_UNDIRECTED;
+}
+
+// Read as undirected, two opposite arcs add their weights.
 bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out);
 void flow_free(Flow *flow);
 
