@@ -43,6 +43,7 @@ QUERIES = [
     query("wait", number("Seconds to wait for the job to end. `Prefer: wait=N` works too.", minimum=0, maximum=86400)),
     query("community", integer("Only this community's members.")),
     query("count", integer("Read the roles at this count, up to the summary's `max_count`.", minimum=1)),
+    query("by", integer("A roles job on the same graph, whose roles to add; `count` applies to it.")),
     query("header", boolean("Whether the first row names the columns.")),
     query("delimiter", text("The separator of cells.")),
     query("encoding", text("A name that iconv knows; UTF-8 by default.")),
@@ -185,7 +186,8 @@ def describe_gne() -> None:
     vectors = named("Vectors", table({"vector": VECTOR}, of_vertices=True))
     add_result("embedding", "gne", "Coordinates that keep the hierarchy at every scale", vectors, members, MATRIX)
     add_result("features", "gne", "Vectors for classifiers, link prediction and search", vectors, members, MATRIX)
-    add_result("map", "gne", "Points in nested discs, for drawing", vectors, members, MATRIX)
+    points = named("Points", table({"vector": VECTOR, "role": integer("With `by`.")}, of_vertices=True))
+    add_result("map", "gne", "Points in nested discs, for drawing", points, members + shared("by", "count"), MATRIX)
     community = {
         "id": integer(),
         "parent": nullable(integer()),
@@ -210,7 +212,8 @@ def describe_gne() -> None:
 def describe_roles() -> None:
     count = shared("count")
     roles = named("Roles", table(ROLE_OF_VERTEX, of_vertices=True))
-    add_result("roles", "roles", "Each vertex's role", roles, [*count, query("role", integer()), *VERTEX_PAGE], CSV)
+    filters = [query("role", integer()), query("order", text("The least certain first.", enum=["confidence"]))]
+    add_result("roles", "roles", "Each vertex's role", roles, count + filters + VERTEX_PAGE, CSV)
     add_result("factors", "roles", "The rows of X, where the similarity is X Xᵀ", ref("Vectors"), VERTEX_PAGE, MATRIX)
     role = record({"id": integer(), "size": integer(), "isolated": boolean(), "typical": array(text())})
     role_graph = named("RoleGraph", record({"directed": boolean(), "roles": array(role), "links": array(record(ROLE_LINK))}))
@@ -234,6 +237,52 @@ def describe_both() -> None:
     add_result("similarity", "Either job", "The cosine of two vertices", score, pair)
 
 
+def describe_makeup() -> None:
+    def census(value: Json) -> Json:
+        top = array(record({"value": value, "count": integer()}), "Up to 8 values, commonest first.")
+        return record({"distinct": integer(), "missing": integer("Members without a value."), "top": top})
+
+    hub = record({"id": text(), "label": text(), "degree": integer("Edges in and out; a loop counts twice.")})
+    columns = {
+        "id": integer("Of the community or role."),
+        "size": integer(),
+        "hubs": array(hub, "Up to 3 members, best connected first."),
+        "roles": census(integer("A role of the job that `by` names.")),
+        "attributes": mapping(census(text())),
+    }
+    options = [
+        query("community", integer("gne: a row for this community.")),
+        query("parent", integer("gne: a row for each of its children; the root's by default.")),
+        query("role", integer("roles: only this role.")),
+        query("attributes", text("The attributes to count, separated by commas; all by default.")),
+        query("label", text("The attribute that names the hubs; by default `label`, `name` or `title`, or the id.")),
+        *shared("by", "count"),
+    ]
+    makeup = named("Makeup", table(columns))
+    add_result("makeup", "Either job", "What each community or role is made of", makeup, options + PAGE, CSV)
+
+
+def describe_views() -> None:
+    match = {"attribute": nullable(text("`null` if the id matched.")), "value": text()}
+    wanted = query("q", text("Part of an id or attribute value, in any case.", minLength=1), required=True)
+    summary = "Find up to 1000 vertices: whole values first, then beginnings, then the rest"
+    add_graph_table("search", summary, table(match, of_vertices=True), [wanted, *VERTEX_PAGE])
+    tie = {"from": integer(), "to": integer(), "weight": nullable(number("As uploaded, both directions added."))}
+    parent = query("parent", integer(default=0))
+    ties = named("Ties", table(tie))
+    add_result("ties", "gne", "The weight between a community's children, heaviest first", ties, [parent, *PAGE], CSV)
+    edges = named("Edges", table({"source": text(), "target": text(), "weight": number()}))
+    add_result("edges", "gne", "The edges inside a community", edges, shared("community") + PAGE, CSV)
+    density = {
+        "size": integer("The vertex at position p is in row and column floor(p * size / vertices)."),
+        "bounds": array(integer(), "The position at which each role starts, then the number of vertices."),
+        "cells": array(VECTOR, "From row to column: the share of the pairs that have an edge."),
+    }
+    size = query("size", integer("Never more than the vertices.", default=128, minimum=1, maximum=512))
+    summary = "The adjacency matrix by role and falling degree, shrunk"
+    add_result("density", "roles", summary, named("Density", record(density)), [size, *shared("count")])
+
+
 def describe_operations() -> None:
     fine = {200: reply("It is.", mapping(text()))}
     add("GET /livez", "Operations", "Whether the daemon is alive", fine, security=[])
@@ -250,6 +299,8 @@ def main() -> None:
     describe_gne()
     describe_roles()
     describe_both()
+    describe_makeup()
+    describe_views()
     describe_operations()
     document = {
         "openapi": "3.1.0",

@@ -7,8 +7,10 @@
 static bool respond_with_column(Request *request, const char *name, bool (*add)(Table *, const char *, Bundle *)) {
     Table *table = &request->table;
     Subject subject;
+    const RoleLevel *roles = NULL;
     if (!subject_result(request, &subject) || !table_of_vertices(table, subject.graph) ||
-        !add(table, name, subject.result)) {
+        !add(table, name, subject.result) || !subject_other_roles(request, &subject, &roles) ||
+        (roles && !table_add_role(table, roles))) {
         return false;
     }
     if (request_query(request, "community")) {

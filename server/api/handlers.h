@@ -24,5 +24,8 @@ Handler get_roles, get_factors, get_role_graph, get_role_links;
 // vertex_results.c
 Handler get_vertex, get_similar, get_similarity;
 
+// views.c
+Handler search_vertices, get_ties, get_inner_edges, get_makeup, get_density;
+
 // operations.c
 Handler get_liveness, get_readiness, get_metrics, get_backup, get_openapi;

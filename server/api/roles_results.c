@@ -13,6 +13,13 @@ static bool has_role(const void *context, size_t vertex) {
     return role_of(filter->level, vertex) == filter->role;
 }
 
+static bool apply_order(Request *request, const RoleLevel *level) {
+    const char *order = request_query(request, "order");
+    return !order || (strcmp(order, "confidence") == 0
+                          ? table_order_by_confidence(&request->table, level)
+                          : run_fail(&request->run, ERROR_INVALID, "\"order\" can only be \"confidence\""));
+}
+
 bool get_roles(Request *request) {
     Table *table = &request->table;
     Subject subject;
@@ -20,7 +27,7 @@ bool get_roles(Request *request) {
     return filter.level && table_of_vertices(table, subject.graph) && table_add_roles(table, filter.level) &&
            subject_role(request, filter.level, "role", &filter.role) &&
            (!request_query(request, "role") || table_filter(table, has_role, &filter)) &&
-           respond_vertices(request, &subject);
+           apply_order(request, filter.level) && respond_vertices(request, &subject);
 }
 
 bool get_factors(Request *request) {

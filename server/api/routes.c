@@ -27,18 +27,22 @@ const Route ROUTES[] = {
     RESULT("GET", NULL, "vertex", get_vertex, .query = "id "),
     RESULT("GET", NULL, "similar", get_similar, VERTEX_PAGE "id k exclude ", CSV),
     RESULT("GET", NULL, "similarity", get_similarity, .query = "a b "),
+    RESULT("GET", NULL, "makeup", get_makeup, VERTEX_PAGE "community parent by role count label ", CSV),
 
     RESULT("GET", "gne", "embedding", get_embedding, VERTEX_PAGE "community ", MATRIX),
     RESULT("GET", "gne", "features", get_features, VERTEX_PAGE "community ", MATRIX),
-    RESULT("GET", "gne", "map", get_map, VERTEX_PAGE "community ", MATRIX),
+    RESULT("GET", "gne", "map", get_map, VERTEX_PAGE "community by count ", MATRIX),
     RESULT("GET", "gne", "communities", get_communities, PAGE "level parent ", CSV),
     RESULT("GET", "gne", "membership", get_membership, VERTEX_PAGE "community ", CSV),
+    RESULT("GET", "gne", "ties", get_ties, PAGE "parent ", CSV),
+    RESULT("GET", "gne", "edges", get_inner_edges, PAGE "community ", CSV),
     RESULT("POST", "gne", "infer", infer_vertex, .body = BODY_JSON),
 
-    RESULT("GET", "roles", "roles", get_roles, VERTEX_PAGE "count role ", CSV),
+    RESULT("GET", "roles", "roles", get_roles, VERTEX_PAGE "count role order ", CSV),
     RESULT("GET", "roles", "factors", get_factors, VERTEX_PAGE, MATRIX),
     RESULT("GET", "roles", "role-graph", get_role_graph, .query = "count "),
     RESULT("GET", "roles", "role-links", get_role_links, PAGE "count ", CSV),
+    RESULT("GET", "roles", "density", get_density, .query = "size count "),
 
     {"GET", "/v1/graphs", list_graphs, ACCESS_READ, PAGE, .forms = CSV},
     {"GET", "/v1/graphs/{name}", get_graph, .access = ACCESS_READ},
@@ -51,6 +55,7 @@ const Route ROUTES[] = {
     {"GET", "/v1/graphs/{name}/vertices", get_vertices, ACCESS_READ, VERTEX_PAGE, .forms = CSV},
     {"GET", "/v1/graphs/{name}/edges", get_edges, ACCESS_READ, PAGE, .forms = CSV},
     {"GET", "/v1/graphs/{name}/neighbors", get_neighbors, ACCESS_READ, VERTEX_PAGE "id ", .forms = CSV},
+    {"GET", "/v1/graphs/{name}/search", search_vertices, ACCESS_READ, VERTEX_PAGE "q ", .forms = CSV},
 
     {"GET", "/livez", get_liveness, .access = ACCESS_OPEN},
     {"GET", "/readyz", get_readiness, .access = ACCESS_OPEN},

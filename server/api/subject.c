@@ -1,5 +1,6 @@
 #include "server/api/subject.h"
 
+#include "core/base/excerpt.h"
 #include "server/data/graph_bundle.h"
 #include "server/tables/graph_tables.h"
 
@@ -46,12 +47,7 @@ static bool find_result(Request *request, StoredResult *out) {
                           type);
 }
 
-bool subject_result(Request *request, Subject *out) {
-    StoredResult found;
-    if (!find_result(request, &found)) {
-        return false;
-    }
-    const char *wanted = request->route->job_type;
+static bool check_result(Request *request, StoredResult found, const char *wanted) {
     if (wanted && strcmp(wanted, found.type) != 0) {
         return run_fail(&request->run, ERROR_NOT_FOUND, "job %lld is a %s job, and only a %s job has this result",
                         (long long)found.job, found.type, wanted);
@@ -62,6 +58,14 @@ bool subject_result(Request *request, Subject *out) {
                               "job %lld has no result, since its status is %s; GET /v1/jobs/%lld%s",
                               (long long)found.job, found.status, (long long)found.job,
                               unfinished ? "?wait=60 waits for it" : " says more");
+    }
+    return true;
+}
+
+bool subject_result(Request *request, Subject *out) {
+    StoredResult found;
+    if (!find_result(request, &found) || !check_result(request, found, request->route->job_type)) {
+        return false;
     }
     *out = (Subject){.graph_id = found.graph,
                      .revision = found.revision,
@@ -77,11 +81,52 @@ bool subject_vertex(Request *request, const Subject *subject, const char *parame
            run_fail(&request->run, ERROR_NOT_FOUND, "the graph has no vertex with the id \"%.200s\"", id ? id : "");
 }
 
-const RoleLevel *subject_role_level(Request *request, Subject *out) {
+const RoleLevel *subject_level_of(Request *request, Bundle *result) {
     uint64_t count = 0;
-    return subject_result(request, out) && query_integer(request, "count", 1, UINT32_MAX, &count)
-               ? table_role_level(&request->table, out->result, (uint32_t)count)
+    return query_integer(request, "count", 1, UINT32_MAX, &count)
+               ? table_role_level(&request->table, result, (uint32_t)count)
                : NULL;
+}
+
+const RoleLevel *subject_role_level(Request *request, Subject *out) {
+    return subject_result(request, out) ? subject_level_of(request, out->result) : NULL;
+}
+
+bool subject_other_roles(Request *request, const Subject *subject, const RoleLevel **out) {
+    Run *run = &request->run;
+    if (!request_query(request, "by")) {
+        return !request_query(request, "count") ||
+               run_fail(run, ERROR_INVALID, "\"count\" is a number of roles; name a roles job with \"by\"");
+    }
+    uint64_t job = 0;
+    StoredResult found;
+    if (!query_integer(request, "by", 0, INT64_MAX, &job) ||
+        !store_find_result(request->app->store, run, (int64_t)job, &found)) {
+        return false;
+    }
+    if (found.graph != subject->graph_id || job_type_find(found.type) != &ROLES_JOB) {
+        return run_fail(run, ERROR_INVALID, "\"by\" needs a roles job on the same graph, and job %lld is not one",
+                        (long long)found.job);
+    }
+    Bundle *result = check_result(request, found, NULL) ? request_bundle(request, found.bundle) : NULL;
+    if (!result) {
+        return false;
+    }
+    size_t length = strlen(request->etag);
+    snprintf(request->etag + length, sizeof request->etag - length, "-%s", result->directory.token);
+    *out = subject_level_of(request, result);
+    return *out != NULL;
+}
+
+bool subject_only_for(Request *request, const Subject *subject, const JobType *type, const char *parameters) {
+    for (Text field; subject->type != type && text_next_field(&parameters, ' ', &field);) {
+        Excerpt name = excerpt(field);
+        if (request_query(request, name.text)) {
+            return run_fail(&request->run, ERROR_INVALID, "\"%s\" is for a %s job, and this is a %s job; leave it out",
+                            name.text, type->name, subject->type->name);
+        }
+    }
+    return true;
 }
 
 static bool query_member(Request *request, const char *parameter, const char *kind, uint32_t count, uint32_t *out) {
@@ -108,9 +153,13 @@ json_t *subject_attributes(Request *request, const Subject *subject) {
     return request_keep(request, store_attributes(request->app->store, &request->run, subject->graph_id));
 }
 
-static bool add_attribute(Request *request, const json_t *attributes, const char *name) {
+Bundle *subject_open_attribute(Request *request, const json_t *attributes, const char *name) {
     int64_t id = store_attribute_bundle(&request->run, attributes, name);
-    Bundle *values = id ? request_bundle(request, id) : NULL;
+    return id ? request_bundle(request, id) : NULL;
+}
+
+static bool add_attribute(Request *request, const json_t *attributes, const char *name) {
+    Bundle *values = subject_open_attribute(request, attributes, name);
     return values && table_add_attribute(&request->table, name, values);
 }
 
@@ -124,9 +173,13 @@ static json_t *split_names(const char *list, const json_t *attributes) {
     return names;
 }
 
+json_t *subject_attribute_names(Request *request, const json_t *attributes, const char *names) {
+    return names ? request_keep(request, split_names(names, attributes)) : (json_t *)attributes;
+}
+
 bool subject_add_attributes(Request *request, const Subject *subject, const char *names) {
     json_t *attributes = subject_attributes(request, subject);
-    json_t *wanted = names ? request_keep(request, split_names(names, attributes)) : attributes;
+    json_t *wanted = subject_attribute_names(request, attributes, names);
     const char *name = NULL;
     json_t *unused = NULL;
     json_object_foreach(wanted, name, unused) {

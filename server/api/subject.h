@@ -26,12 +26,27 @@ bool subject_vertex(Request *request, const Subject *subject, const char *parame
 // subject_result for a roles job, read at ?count=.
 const RoleLevel *subject_role_level(Request *request, Subject *out);
 
+// A roles job's result at ?count=.
+const RoleLevel *subject_level_of(Request *request, Bundle *result);
+
+// The roles job on the same graph that ?by= names, at ?count=. Leaves *out alone if there is none. Extends the ETag.
+bool subject_other_roles(Request *request, const Subject *subject, const RoleLevel **out);
+
+// Refuses the query parameters in a space-separated list, unless the subject is a job of this type.
+bool subject_only_for(Request *request, const Subject *subject, const JobType *type, const char *parameters);
+
 // The community or role that an optional query parameter names. They leave *out alone if it is absent.
 bool subject_community(Request *request, const Hierarchy *tree, const char *parameter, uint32_t *out);
 bool subject_role(Request *request, const RoleLevel *level, const char *parameter, uint32_t *out);
 
 // An object from the name of each of the graph's attributes to its bundle. Adds their revision to the ETag.
 json_t *subject_attributes(Request *request, const Subject *subject);
+
+// One of those. NULL, and a refusal, if there is none of that name.
+Bundle *subject_open_attribute(Request *request, const json_t *attributes, const char *name);
+
+// An object whose keys are the names in a comma-separated list, or with NULL those of all the attributes.
+json_t *subject_attribute_names(Request *request, const json_t *attributes, const char *names);
 
 // Adds the attributes in a comma-separated list to the request's table of vertices; all of them if `names` is NULL.
 bool subject_add_attributes(Request *request, const Subject *subject, const char *names);

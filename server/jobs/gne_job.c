@@ -280,6 +280,6 @@ const JobType GNE_JOB = {
     .check_inputs = check_inputs,
     .memory = memory,
     .execute = execute,
-    .results = CHOICES(OUTPUTS, "communities", "membership"),
+    .results = CHOICES(OUTPUTS, "communities", "membership", "ties"),
     .has_result = has_result,
 };

@@ -1,5 +1,7 @@
 #include "server/tables/roles_tables.h"
 
+#include "core/base/sort.h"
+#include "core/gne/pack.h"
 #include "server/data/roles_bundle.h"
 
 static void *copy_into(Scratch *scratch, const void *data, size_t count, size_t size) {
@@ -43,9 +45,38 @@ static Cell confidence_cell(const Column *column, Row row) {
     return chosen ? (Cell){.type = CELL_FLOAT, .real = level->roles.confidence[row.index]} : NULL_CELL;
 }
 
+bool table_add_role(Table *table, const RoleLevel *level) {
+    return table_add(table, (Column){"role", role_cell, .context = (void *)level});
+}
+
 bool table_add_roles(Table *table, const RoleLevel *level) {
-    return table_add(table, (Column){"role", role_cell, .context = (void *)level}) &&
+    return table_add_role(table, level) &&
            table_add(table, (Column){"confidence", confidence_cell, .context = (void *)level});
+}
+
+bool table_order_by_confidence(Table *table, const RoleLevel *level) {
+    Run *run = table->scratch.run;
+    if (level->graph.count != level->roles.tree.count) {
+        return run_fail(run, ERROR_INVALID, "only the job's own %u roles have confidences; leave out \"count\"",
+                        level->roles.tree.count);
+    }
+    uint32_t *keys = scratch_alloc(&table->scratch, table->total, sizeof *keys);
+    double *vertices = memory_alloc(run, table->total, sizeof *vertices);
+    bool ok = keys && vertices;
+    if (ok) {
+        for (size_t i = 0; i < table->total; i++) {
+            size_t vertex = table->selection ? table->selection[i] : i;
+            keys[i] = sort_key_of(level->roles.confidence[vertex]);
+            vertices[i] = (double)vertex;
+        }
+        sort_weighted(keys, vertices, table->total);
+        for (size_t i = 0; i < table->total; i++) {
+            keys[i] = (uint32_t)vertices[i];
+        }
+        table->selection = keys;
+    }
+    memory_free(vertices);
+    return ok;
 }
 
 bool table_add_factors(Table *table, const char *name, Bundle *result) {

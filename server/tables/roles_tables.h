@@ -22,6 +22,12 @@ static inline uint32_t role_of(const RoleLevel *level, size_t vertex) {
 // Adds role and confidence to a table of vertices.
 bool table_add_roles(Table *table, const RoleLevel *level);
 
+// The role alone.
+bool table_add_role(Table *table, const RoleLevel *level);
+
+// Puts a table's least certain vertices first, and equals in id order. Only the job's own count has confidences.
+bool table_order_by_confidence(Table *table, const RoleLevel *level);
+
 bool table_add_factors(Table *table, const char *name, Bundle *result);
 
 // from, to, weight, density, lift, present: for every ordered pair of roles.

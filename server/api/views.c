@@ -1,0 +1,134 @@
+// Summaries for drawing a graph or a result without fetching all of it.
+#include "server/api/handlers.h"
+
+#include "server/api/derived.h"
+#include "server/data/graph_bundle.h"
+#include "server/tables/density.h"
+#include "server/tables/gne_tables.h"
+#include "server/tables/graph_tables.h"
+#include "server/tables/makeup.h"
+#include "server/tables/search.h"
+#include "server/tables/ties.h"
+
+enum { DEFAULT_DENSITY_SIZE = 128 };
+
+bool search_vertices(Request *request) {
+    Table *table = &request->table;
+    Subject subject;
+    const char *query = subject_graph(request, &subject) ? query_required(request, "q") : NULL;
+    if (!query || !query[0]) {
+        return run_fail(&request->run, ERROR_INVALID, "\"q\" is empty; give the text to look for");
+    }
+    json_t *attributes = subject_attributes(request, &subject);
+    SearchField *fields = scratch_alloc(&table->scratch, json_object_size(attributes) + 1, sizeof *fields);
+    if (!attributes || !fields) {
+        return false;
+    }
+    size_t count = 0;
+    fields[count++] = (SearchField){NULL, subject.ids.names};
+    const char *name = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(attributes, name, unused) {
+        Bundle *values = subject_open_attribute(request, attributes, name);
+        fields[count].attribute = name;
+        if (!values || !attribute_load(values, &fields[count++].values)) {
+            return false;
+        }
+    }
+    return table_of_vertices(table, subject.graph) && table_keep_matches(table, fields, count, text_of(query)) &&
+           respond_vertices(request, &subject);
+}
+
+static bool respond_within(Request *request, const char *parameter,
+                           bool (*start)(Table *, Bundle *, const Hierarchy *, uint32_t)) {
+    Subject subject;
+    const Hierarchy *tree = subject_result(request, &subject) ? table_hierarchy(&request->table, subject.result) : NULL;
+    uint32_t community = 0;
+    return tree && subject_community(request, tree, parameter, &community) &&
+           start(&request->table, subject.graph, tree, community) && respond_table(request);
+}
+
+bool get_ties(Request *request) {
+    return respond_within(request, "parent", table_of_ties);
+}
+
+bool get_inner_edges(Request *request) {
+    return respond_within(request, "community", table_of_inner_edges);
+}
+
+static bool choose_communities(Request *request, const Subject *subject, Makeup *makeup) {
+    const RoleLevel *other = NULL;
+    uint32_t id = 0;
+    bool one = request_query(request, "community");
+    if (one && request_query(request, "parent")) {
+        return run_fail(&request->run, ERROR_INVALID,
+                        "give \"community\" for one row or \"parent\" for its children's");
+    }
+    makeup->tree = table_hierarchy(&request->table, subject->result);
+    if (!makeup->tree || !subject_only_for(request, subject, &ROLES_JOB, "role") ||
+        !subject_community(request, makeup->tree, one ? "community" : "parent", &id) ||
+        !subject_other_roles(request, subject, &other)) {
+        return false;
+    }
+    makeup->first = one ? id : makeup->tree->communities[id].first_child;
+    makeup->count = one ? 1 : makeup->tree->communities[id].child_count;
+    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count) : NULL;
+    return run_ok(&request->run);
+}
+
+static bool choose_roles(Request *request, const Subject *subject, Makeup *makeup) {
+    const RoleLevel *level = subject_level_of(request, subject->result);
+    if (!level || !subject_only_for(request, subject, &GNE_JOB, "community parent by") ||
+        !subject_role(request, level, "role", &makeup->first)) {
+        return false;
+    }
+    makeup->count = request_query(request, "role") ? 1 : level->graph.count + (level->roles.tree.isolated > 0);
+    makeup->roles = derived_role_members(request, subject, level);
+    return makeup->roles != NULL;
+}
+
+bool get_makeup(Request *request) {
+    Subject subject;
+    Makeup *makeup = request_alloc(request, sizeof *makeup, makeup_free);
+    if (!makeup || !subject_result(request, &subject) ||
+        !(subject.type == &GNE_JOB ? choose_communities : choose_roles)(request, &subject, makeup)) {
+        return false;
+    }
+    const json_t *attributes = subject_attributes(request, &subject);
+    const char *label = request_query(request, "label");
+    makeup->ids = subject.ids;
+    makeup->degrees = derived_degrees(request, &subject);
+    makeup->names = label ? derived_categories(request, attributes, label) : derived_names(request, attributes);
+    if (!run_ok(&request->run) || !table_of_makeup(&request->table, makeup)) {
+        return false;
+    }
+    json_t *wanted = subject_attribute_names(request, attributes, request_query(request, "attributes"));
+    const char *name = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(wanted, name, unused) {
+        const Categories *attribute = derived_categories(request, attributes, name);
+        if (!attribute || !table_add_census(&request->table, makeup, attribute)) {
+            return false;
+        }
+    }
+    return wanted && respond_table(request);
+}
+
+bool get_density(Request *request) {
+    Subject subject;
+    uint64_t size = DEFAULT_DENSITY_SIZE;
+    const RoleLevel *level = subject_role_level(request, &subject);
+    if (!level || !query_integer(request, "size", 1, DENSITY_MAX_SIZE, &size)) {
+        return false;
+    }
+    const Members *roles = derived_role_members(request, &subject, level);
+    Graph graph;
+    Density density;
+    Buffer out = {.run = &request->run};
+    bool ok = roles && graph_load(subject.graph, &graph) &&
+              density_compute(&request->table.scratch, &graph, level, roles, (uint32_t)size, &density) &&
+              density_write_json(&density, level, &out) &&
+              respond_bytes(request, JSON_FORMAT.media_type, out.data, out.size);
+    buffer_free(&out);
+    return ok;
+}

@@ -1,0 +1,131 @@
+#include "server/tables/census.h"
+
+#include "core/base/sort.h"
+#include "core/base/util.h"
+#include "core/graph/id_table.h"
+
+enum { ENCODING_BATCH = 256 };
+
+static const double DISTINCT_SHARE_OF_NAMES = 0.9;
+
+const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices) {
+    Members *roles = scratch_zeroed(scratch, level->graph.count + 1, sizeof *roles);
+    uint32_t *order = scratch_alloc(scratch, vertices, sizeof *order);
+    Scratch work = {.run = scratch->run};
+    uint32_t *keys = scratch_alloc(&work, vertices, sizeof *keys);
+    double *by_degree = scratch_alloc(&work, vertices, sizeof *by_degree);
+    bool ok = roles && order && keys && by_degree;
+    if (ok) {
+        for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+            keys[vertex] = UINT32_MAX - degrees[vertex];
+            by_degree[vertex] = vertex;
+        }
+        sort_weighted(keys, by_degree, vertices);
+        for (uint32_t role = 0, begin = 0; role <= level->graph.count; role++) {
+            roles[role].vertices = order + begin;
+            begin += role < level->graph.count ? level->graph.roles[role].size : 0;
+        }
+        for (uint32_t i = 0; i < vertices; i++) {
+            Members *role = &roles[role_of(level, (size_t)by_degree[i])];
+            order[role->vertices - order + role->count++] = (uint32_t)by_degree[i];
+        }
+    }
+    scratch_free(&work);
+    return ok ? roles : NULL;
+}
+
+void degrees_count(const Csr *edges, uint32_t *degrees) {
+    for (uint32_t vertex = 0; vertex < edges->rows; vertex++) {
+        degrees[vertex] = csr_degree(edges, vertex);
+    }
+    for (uint64_t entry = 0, entries = csr_entries(edges); entry < entries; entry++) {
+        degrees[edges->columns[entry]]++;
+    }
+}
+
+bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_t *distinct, uint32_t *missing) {
+    IdTable seen = {.run = run};
+    uint32_t *first = memory_alloc(run, values->count, sizeof *first); // by the number of a value
+    *distinct = *missing = 0;
+    for (uint32_t vertex = 0; first && vertex < values->count && run_ok(run);) {
+        IdQuery batch[ENCODING_BATCH];
+        size_t size = 0;
+        for (; vertex < values->count && size < ENCODING_BATCH; vertex++) {
+            batch[size] = (IdQuery){.text = strings_at(values, vertex), .place = vertex};
+            codes[vertex] = NO_VERTEX;
+            *missing += batch[size].text.size == 0;
+            size += batch[size].text.size > 0;
+        }
+        size = id_table_add_all(&seen, batch, size) ? size : 0;
+        for (size_t i = 0; i < size; i++) {
+            if (batch[i].number == *distinct) {
+                first[(*distinct)++] = batch[i].place;
+            }
+            codes[batch[i].place] = first[batch[i].number];
+        }
+    }
+    memory_free(first);
+    id_table_free(&seen);
+    return run_ok(run);
+}
+
+bool categories_are_names(const Categories *categories) {
+    uint32_t present = categories->values.count - categories->missing;
+    return present > 0 && categories->distinct >= DISTINCT_SHARE_OF_NAMES * present;
+}
+
+Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
+    return strings_at(names && names->codes[vertex] != NO_VERTEX ? &names->values : &ids->names, vertex);
+}
+
+const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices) {
+    uint32_t *codes = scratch_alloc(scratch, vertices, sizeof *codes);
+    for (uint32_t vertex = 0; codes && vertex < vertices; vertex++) {
+        codes[vertex] = role_of(level, vertex);
+    }
+    return codes;
+}
+
+static bool outranks(Ranked a, Ranked b) {
+    return a.count > b.count || (a.count == b.count && a.key < b.key);
+}
+
+void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) {
+    if (*length == room && !outranks(entry, list[room - 1])) {
+        return;
+    }
+    uint32_t at = *length < room ? (*length)++ : room - 1;
+    for (; at > 0 && outranks(entry, list[at - 1]); at--) {
+        list[at] = list[at - 1];
+    }
+    list[at] = entry;
+}
+
+Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts) {
+    Census census = {0};
+    for (uint32_t i = 0; i < members.count; i++) {
+        uint32_t code = codes[members.vertices[i]];
+        if (code == NO_VERTEX) {
+            census.missing++;
+        } else {
+            census.distinct += counts[code]++ == 0;
+        }
+    }
+    for (uint32_t i = 0, left = census.distinct; left > 0; i++) {
+        uint32_t code = codes[members.vertices[i]];
+        if (code != NO_VERTEX && counts[code]) {
+            ranking_offer(census.top, &census.length, CENSUS_TOP, (Ranked){code, counts[code]});
+            counts[code] = 0;
+            left--;
+        }
+    }
+    return census;
+}
+
+uint32_t census_of_hubs(Members members, const uint32_t *degrees, Ranked hubs[CENSUS_HUBS]) {
+    uint32_t length = 0;
+    for (uint32_t i = 0; i < members.count; i++) {
+        ranking_offer(hubs, &length, CENSUS_HUBS, (Ranked){members.vertices[i], degrees[members.vertices[i]]});
+    }
+    return length;
+}

@@ -1,0 +1,62 @@
+// What a set of vertices is made of: its commonest values and its best-connected members.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/community/hierarchy.h"
+#include "server/tables/roles_tables.h"
+
+enum { CENSUS_TOP = 8, CENSUS_HUBS = 3 };
+
+typedef struct {
+    const uint32_t *vertices;
+    uint32_t count;
+} Members;
+
+static inline Members community_members(const Hierarchy *tree, uint32_t community) {
+    return (Members){tree->order + tree->communities[community].begin, tree->communities[community].size};
+}
+
+// Each role's members, the isolated vertices' included, by falling degree and then in id order. One role's follow
+// another's in memory.
+const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices);
+
+// The edges that end at each vertex, whichever way they run. A loop counts twice.
+void degrees_count(const Csr *edges, uint32_t *degrees);
+
+// An attribute with a code for each value: the first vertex that has it. A missing value's code is NO_VERTEX.
+typedef struct {
+    const char *name;
+    Strings values;
+    const uint32_t *codes; // by vertex
+    uint32_t distinct, missing;
+} Categories;
+
+// Fills `codes`, and counts the values.
+bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_t *distinct, uint32_t *missing);
+
+// Whether its values tell vertices apart, as names do, and so say nothing about groups.
+bool categories_are_names(const Categories *categories);
+
+// A vertex's value of `names`; its id if that is missing or `names` is NULL.
+Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex);
+
+// Each vertex's role, to serve as its code.
+const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices);
+
+typedef struct {
+    uint32_t key, count;
+} Ranked;
+
+// Puts `entry` in a list of at most `room`, highest count first and then lowest key, if it belongs there.
+void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry);
+
+typedef struct {
+    uint32_t distinct, missing, length;
+    Ranked top[CENSUS_TOP]; // the keys are codes
+} Census;
+
+// `counts` has a zero for each vertex of the graph, and is left so.
+Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts);
+
+// Vertices and their degrees; returns how many.
+uint32_t census_of_hubs(Members members, const uint32_t *degrees, Ranked hubs[CENSUS_HUBS]);

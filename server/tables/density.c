@@ -1,0 +1,96 @@
+#include "server/tables/density.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "server/tables/encode.h"
+
+enum { ENTRIES_PER_BLOCK = 1 << 16 };
+
+typedef struct {
+    const Csr *edges;
+    const uint16_t *band; // by vertex: its row and column
+    size_t size;
+    bool mirror;      // each edge counts both ways
+    bool reciprocal;  // and may be listed both ways
+    uint64_t *counts; // a square for each slot
+} Counting;
+
+static void count_block(void *context, size_t begin, size_t end, unsigned slot) {
+    const Counting *counting = context;
+    const Csr *edges = counting->edges;
+    size_t size = counting->size;
+    uint64_t *counts = counting->counts + slot * size * size;
+    for (uint32_t source = (uint32_t)begin; source < end; source++) {
+        uint64_t *row = counts + counting->band[source] * size;
+        for (uint64_t entry = edges->offsets[source]; entry < edges->offsets[source + 1]; entry++) {
+            uint32_t target = edges->columns[entry];
+            bool repeat = counting->reciprocal && target < source && csr_find(edges, target, source) != NO_ENTRY;
+            // In halves, so that a loop is still one entry after mirroring.
+            row[counting->band[target]] += repeat ? 0 : counting->mirror && target == source ? 1 : 2;
+        }
+    }
+}
+
+static void add_up(const Counting *counting, unsigned slots, const uint32_t *widths, double *cells) {
+    size_t size = counting->size;
+    for (size_t row = 0; row < size; row++) {
+        for (size_t column = 0; column < size; column++) {
+            uint64_t halves = 0;
+            for (size_t slot = 0; slot < slots; slot++) {
+                const uint64_t *counts = counting->counts + slot * size * size;
+                halves += counts[row * size + column] + (counting->mirror ? counts[column * size + row] : 0);
+            }
+            cells[row * size + column] = (double)halves / (2.0 * widths[row] * widths[column]);
+        }
+    }
+}
+
+bool density_compute(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, uint32_t size,
+                     Density *out) {
+    Run *run = scratch->run;
+    uint32_t vertices = graph->edges.rows;
+    size = MIN(size, vertices);
+    *out = (Density){size, scratch_alloc(scratch, (size_t)size * size, sizeof *out->cells)};
+    Scratch work = {.run = run};
+    uint16_t *band = scratch_alloc(&work, vertices, sizeof *band);
+    uint32_t *widths = scratch_zeroed(&work, size, sizeof *widths);
+    bool listed_once = graph->direction == DIRECTION_UNDIRECTED;
+    bool mirror = listed_once || level->roles.tree.symmetric;
+    Counting counting = {&graph->edges,
+                         band,
+                         size,
+                         mirror,
+                         mirror && !listed_once,
+                         scratch_zeroed(&work, (size_t)parallel_slots(run) * size * size, sizeof(uint64_t))};
+    bool ok = out->cells && band && widths && counting.counts;
+    for (uint64_t position = 0; ok && position < vertices; position++) {
+        uint16_t own = position * size / vertices;
+        band[roles[0].vertices[position]] = own;
+        widths[own]++;
+    }
+    ok = ok && parallel_for(run, vertices, csr_grain(&graph->edges, ENTRIES_PER_BLOCK), count_block, &counting);
+    if (ok) {
+        add_up(&counting, parallel_slots(run), widths, out->cells);
+    }
+    scratch_free(&work);
+    return ok;
+}
+
+bool density_write_json(const Density *density, const RoleLevel *level, Buffer *out) {
+    buffer_printf(out, "{\"size\":%u,\"bounds\":[0", density->size);
+    uint32_t end = 0;
+    for (uint32_t role = 0; role < level->graph.count; role++) {
+        buffer_printf(out, ",%u", end += level->graph.roles[role].size);
+    }
+    if (level->roles.tree.isolated) {
+        buffer_printf(out, ",%u", end + level->roles.tree.isolated);
+    }
+    buffer_append_text(out, "],\"cells\":[");
+    for (size_t row = 0; row < density->size; row++) {
+        buffer_append_text(out, row ? ",\n[" : "\n[");
+        encode_plain(LIST_CELL(CELL_DOUBLES, density->cells + row * density->size, density->size), ',', out);
+        buffer_append_byte(out, ']');
+    }
+    buffer_append_text(out, "\n]}\n");
+    return run_ok(out->run);
+}

@@ -1,0 +1,117 @@
+#include "server/tables/search.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+
+#include <utf8proc.h>
+
+// Folding turns a character into at most three, and at most triples its bytes.
+enum { FOLDED_CHARACTERS = 3, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096 };
+
+typedef enum { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNING, MATCH_WHOLE } Match;
+
+typedef struct {
+    const SearchField *fields;
+    size_t field_count;
+    Text query;       // folded
+    uint8_t *matches; // by vertex
+    Buffer folded;    // the calling thread's
+} Search;
+
+static char *fold_character(char *end, utf8proc_int32_t character) {
+    utf8proc_int32_t folded[FOLDED_CHARACTERS];
+    utf8proc_ssize_t count = utf8proc_decompose_char(character, folded, FOLDED_CHARACTERS, UTF8PROC_CASEFOLD, NULL);
+    for (utf8proc_ssize_t i = 0; i < count; i++) {
+        end += utf8proc_encode_char(folded[i], (utf8proc_uint8_t *)end);
+    }
+    return end;
+}
+
+// Replaces what the buffer held. Bytes that are not UTF-8 stay as they are.
+static Text fold(Text text, Buffer *buffer) {
+    char *end = buffer_reserve(buffer, FOLDED_GROWTH * text.size + 1);
+    for (size_t i = 0; end && i < text.size;) {
+        unsigned char byte = text.data[i];
+        utf8proc_int32_t character = 0;
+        utf8proc_ssize_t size =
+            byte < 0x80 ? 0 : utf8proc_iterate((const utf8proc_uint8_t *)text.data + i, text.size - i, &character);
+        if (size > 0) {
+            end = fold_character(end, character);
+            i += size;
+        } else {
+            *end++ = (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+            i++;
+        }
+    }
+    return end ? (Text){buffer->data, (size_t)(end - buffer->data)} : text_of("");
+}
+
+static Match match_field(const Search *search, size_t field, size_t vertex, Buffer *buffer) {
+    Text value = fold(strings_at(&search->fields[field].values, vertex), buffer);
+    const char *found = memmem(value.data, value.size, search->query.data, search->query.size);
+    if (found == value.data) {
+        return value.size == search->query.size ? MATCH_WHOLE : MATCH_BEGINNING;
+    }
+    return found ? MATCH_INSIDE : MATCH_NONE;
+}
+
+static void match_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Search *search = context;
+    Buffer buffer = {.run = search->folded.run};
+    for (size_t field = 0; field < search->field_count; field++) {
+        for (size_t vertex = begin; vertex < end; vertex++) {
+            Match match = match_field(search, field, vertex, &buffer);
+            search->matches[vertex] = MAX(search->matches[vertex], match);
+        }
+    }
+    buffer_free(&buffer);
+}
+
+static const SearchField *best_field(Search *search, size_t vertex) {
+    size_t field = 0;
+    while (field + 1 < search->field_count &&
+           match_field(search, field, vertex, &search->folded) != search->matches[vertex]) {
+        field++;
+    }
+    return &search->fields[field];
+}
+
+typedef struct {
+    uint32_t vertices[SEARCH_MAX_MATCHES];
+    const SearchField *fields[SEARCH_MAX_MATCHES];
+} Found;
+
+static Cell attribute_cell(const Column *column, Row row) {
+    const char *name = ((const Found *)column->context)->fields[row.position]->attribute;
+    return name ? TEXT_CELL(text_of(name)) : NULL_CELL;
+}
+
+static Cell value_cell(const Column *column, Row row) {
+    return TEXT_CELL(strings_at(&((const Found *)column->context)->fields[row.position]->values, row.index));
+}
+
+bool table_keep_matches(Table *table, const SearchField *fields, size_t field_count, Text query) {
+    Run *run = table->scratch.run;
+    size_t vertices = table->total;
+    Buffer folded_query = {.run = run};
+    Search search = {fields, field_count, fold(query, &folded_query), memory_zeroed(run, vertices, 1), {.run = run}};
+    Found *found = scratch_alloc(&table->scratch, 1, sizeof *found);
+    bool ok = found && search.matches && parallel_for(run, vertices, VERTICES_PER_BLOCK, match_block, &search);
+    size_t count = 0;
+    for (Match match = MATCH_WHOLE; ok && match > MATCH_NONE; match--) {
+        for (size_t vertex = 0; vertex < vertices && count < SEARCH_MAX_MATCHES; vertex++) {
+            if (search.matches[vertex] == match) {
+                found->vertices[count] = (uint32_t)vertex;
+                found->fields[count++] = best_field(&search, vertex);
+            }
+        }
+    }
+    table->selection = ok ? found->vertices : NULL;
+    table->total = count;
+    memory_free(search.matches);
+    buffer_free(&search.folded);
+    buffer_free(&folded_query);
+    return ok && table_add(table, (Column){"attribute", attribute_cell, .context = found}) &&
+           table_add(table, (Column){"value", value_cell, .context = found});
+}

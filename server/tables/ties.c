@@ -1,0 +1,194 @@
+#include "server/tables/ties.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "server/data/graph_bundle.h"
+#include "server/tables/census.h"
+#include "server/tables/graph_tables.h"
+
+#include <stdlib.h>
+
+enum { PREFETCH_ROWS = 8 };
+
+// Numbers the members of `count` consecutive communities by their community, from 1. Other vertices have 0.
+static uint32_t *number_members(Scratch *scratch, const Hierarchy *tree, uint32_t first, uint32_t count) {
+    uint32_t *number = scratch_zeroed(scratch, tree->vertex_count, sizeof *number);
+    for (uint32_t child = 0; number && child < count; child++) {
+        Members members = community_members(tree, first + child);
+        for (uint32_t i = 0; i < members.count; i++) {
+            number[members.vertices[i]] = child + 1;
+        }
+    }
+    return number;
+}
+
+// One thread's sums from one child, by the number of the other, and what it has found so far.
+typedef struct {
+    double *sums;
+    uint32_t *touched;
+    Buffer arcs, weights;
+} Ledger;
+
+typedef struct {
+    const Csr *edges;
+    const Hierarchy *tree;
+    uint32_t first_child;
+    const uint32_t *number;
+    Ledger *ledgers;
+} Summing;
+
+static void sum_child(const Summing *summing, uint32_t child, Ledger *ledger) {
+    const Csr *edges = summing->edges;
+    Members members = community_members(summing->tree, summing->first_child + child);
+    uint32_t used = 0;
+    for (uint32_t i = 0; i < members.count; i++) {
+        if (i + 2 * PREFETCH_ROWS < members.count) {
+            __builtin_prefetch(&edges->offsets[members.vertices[i + 2 * PREFETCH_ROWS]]);
+            __builtin_prefetch(&edges->columns[edges->offsets[members.vertices[i + PREFETCH_ROWS]]]);
+        }
+        const uint64_t *row = edges->offsets + members.vertices[i];
+        for (uint64_t entry = row[0]; entry < row[1]; entry++) {
+            uint32_t other = summing->number[edges->columns[entry]];
+            ledger->touched[used] = other;
+            used += ledger->sums[other] == 0;
+            ledger->sums[other] += csr_weight(edges, entry);
+        }
+    }
+    for (uint32_t i = 0; i < used; i++) {
+        uint32_t other = ledger->touched[i];
+        if (other > 0 && other - 1 != child) {
+            buffer_append(&ledger->arcs, &(Arc){MIN(child, other - 1), MAX(child, other - 1)}, sizeof(Arc));
+            buffer_append(&ledger->weights, &ledger->sums[other], sizeof(double));
+        }
+        ledger->sums[other] = 0;
+    }
+}
+
+static void sum_children(void *context, size_t begin, size_t end, unsigned slot) {
+    const Summing *summing = context;
+    for (size_t child = begin; child < end; child++) {
+        sum_child(summing, (uint32_t)child, &summing->ledgers[slot]);
+    }
+}
+
+// The upper triangle of the weights between the children.
+static bool sum_pairs(Run *run, const Csr *edges, const Hierarchy *tree, const Community *parent, Csr *out) {
+    Scratch scratch = {.run = run};
+    unsigned slots = parallel_slots(run);
+    uint32_t count = parent->child_count;
+    Summing summing = {edges, tree, parent->first_child, number_members(&scratch, tree, parent->first_child, count),
+                       scratch_zeroed(&scratch, slots, sizeof(Ledger))};
+    ArcList *lists = scratch_alloc(&scratch, slots, sizeof *lists);
+    bool ok = summing.number && summing.ledgers && lists;
+    for (unsigned slot = 0; ok && slot < slots; slot++) {
+        summing.ledgers[slot] = (Ledger){scratch_zeroed(&scratch, (size_t)count + 1, sizeof(double)),
+                                         scratch_alloc(&scratch, (size_t)count + 2, sizeof(uint32_t)),
+                                         {.run = run},
+                                         {.run = run}};
+    }
+    ok = ok && run_ok(run) && parallel_for(run, count, hierarchy_grain(tree, count), sum_children, &summing);
+    for (unsigned slot = 0; ok && slot < slots; slot++) {
+        const Ledger *ledger = &summing.ledgers[slot];
+        lists[slot] = (ArcList){(const Arc *)ledger->arcs.data, (const double *)ledger->weights.data,
+                                ledger->arcs.size / sizeof(Arc)};
+    }
+    ok = ok && csr_from_arcs(run, count, lists, slots, REPEATS_ADD, out);
+    for (unsigned slot = 0; summing.ledgers && slot < slots; slot++) {
+        buffer_free(&summing.ledgers[slot].arcs);
+        buffer_free(&summing.ledgers[slot].weights);
+    }
+    scratch_free(&scratch);
+    return ok;
+}
+
+static int heaviest_first(const void *left, const void *right) {
+    const ChildTie *a = left;
+    const ChildTie *b = right;
+    if (a->weight != b->weight) {
+        return a->weight < b->weight ? 1 : -1;
+    }
+    return a->from != b->from ? (a->from > b->from) - (a->from < b->from) : (a->to > b->to) - (a->to < b->to);
+}
+
+bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t parent, ChildTies *out) {
+    const Community *community = &tree->communities[parent];
+    Csr pairs = {0};
+    *out = (ChildTies){0};
+    if (community->child_count < 2 || !sum_pairs(scratch->run, edges, tree, community, &pairs)) {
+        return run_ok(scratch->run);
+    }
+    out->items = scratch_alloc(scratch, csr_entries(&pairs), sizeof *out->items);
+    for (uint32_t row = 0; out->items && row < pairs.rows; row++) {
+        for (; out->count < pairs.offsets[row + 1]; out->count++) {
+            out->items[out->count] =
+                (ChildTie){community->first_child + row, community->first_child + pairs.columns[out->count],
+                           csr_weight(&pairs, out->count)};
+        }
+    }
+    csr_free(&pairs);
+    if (out->items) {
+        qsort(out->items, out->count, sizeof *out->items, heaviest_first);
+    }
+    return out->items != NULL;
+}
+
+enum { TIE_FROM, TIE_TO, TIE_WEIGHT, TIE_FIELDS };
+
+static Cell tie_cell(const Column *column, Row row) {
+    const ChildTie *tie = (const ChildTie *)column->context + row.index;
+    return column->part == TIE_WEIGHT ? DOUBLE_CELL(tie->weight)
+                                      : INTEGER_CELL(column->part == TIE_FROM ? tie->from : tie->to);
+}
+
+bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent) {
+    static const char *const NAMES[TIE_FIELDS] = {"from", "to", "weight"};
+    Graph loaded;
+    ChildTies ties;
+    if (!graph_load(graph, &loaded) || !ties_find(&table->scratch, &loaded.edges, tree, parent, &ties)) {
+        return false;
+    }
+    table->total = ties.count;
+    for (size_t field = 0; field < TIE_FIELDS; field++) {
+        table_add(table, (Column){NAMES[field], tie_cell, ties.items, .part = field});
+    }
+    return run_ok(table->scratch.run);
+}
+
+// Counts the entries between members, and lists them unless `entries` is NULL.
+static size_t list_inner_edges(const Csr *edges, const uint32_t *inside, uint32_t *entries) {
+    size_t count = 0;
+    for (uint32_t vertex = 0; vertex < edges->rows; vertex++) {
+        if (!inside[vertex]) {
+            continue;
+        }
+        for (uint64_t entry = edges->offsets[vertex]; entry < edges->offsets[vertex + 1]; entry++) {
+            if (entries) {
+                entries[count] = (uint32_t)entry;
+            }
+            count += inside[edges->columns[entry]];
+        }
+    }
+    return count;
+}
+
+bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community) {
+    Run *run = table->scratch.run;
+    Graph loaded;
+    if (!table_of_edges(table, graph) || community == 0) {
+        return run_ok(run);
+    }
+    if (table->total > UINT32_MAX) {
+        return run_fail(run, ERROR_LIMIT, "only a graph of at most %u edges can list them by community", UINT32_MAX);
+    }
+    const uint32_t *inside = number_members(&table->scratch, tree, community, 1);
+    if (!inside || !graph_load(graph, &loaded)) {
+        return false;
+    }
+    table->total = list_inner_edges(&loaded.edges, inside, NULL);
+    uint32_t *entries = scratch_alloc(&table->scratch, table->total + 1, sizeof *entries);
+    if (entries) {
+        list_inner_edges(&loaded.edges, inside, entries);
+    }
+    table->selection = entries;
+    return entries != NULL;
+}

@@ -1,0 +1,24 @@
+// The edges inside one community: summed between its children, or one by one.
+#pragma once
+
+#include "core/community/hierarchy.h"
+#include "server/tables/table.h"
+
+typedef struct {
+    uint32_t from, to; // communities; from < to
+    double weight;     // as uploaded, both directions added
+} ChildTie;
+
+typedef struct {
+    ChildTie *items; // heaviest first
+    size_t count;
+} ChildTies;
+
+// Lasts as long as the Scratch. Takes one pass over the members' edges.
+bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t parent, ChildTies *out);
+
+// from, to, weight
+bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent);
+
+// source, target, weight
+bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community);
