@@ -133,28 +133,31 @@ typedef struct {
     const uint32_t *members, *starts; // the nodes, group after group
     const Tally *tallies;
     Network *out;
-    _Alignas(64) atomic_uint_least64_t filled;
+    atomic_uint_least64_t filled;
 } Contraction;
 
 static void contract_rows(void *context, size_t begin, size_t end, unsigned slot) {
     Contraction *job = context;
     const Network *fine = job->fine;
+    const uint32_t *members = job->members; // copies, since other threads keep writing to the job's cache line
+    const uint32_t *starts = job->starts;
+    const uint32_t *labels = job->group;
     Network out = *job->out;
     Tally tally = job->tallies[network_is_large(fine) ? slot : 0];
     uint32_t last = fine->size - 1;
     for (size_t group = begin; group < end; group++) {
         uint32_t used = 0;
-        for (uint32_t i = job->starts[group]; i < job->starts[group + 1]; i++) {
-            uint32_t far = job->members[MIN(i + 2 * LOOK_AHEAD, last)];
+        for (uint32_t i = starts[group]; i < starts[group + 1]; i++) {
+            uint32_t far = members[MIN(i + 2 * LOOK_AHEAD, last)];
             __builtin_prefetch(fine->begin + far);
             __builtin_prefetch(fine->end + far);
-            uint64_t near = fine->begin[job->members[MIN(i + LOOK_AHEAD, last)]];
+            uint64_t near = fine->begin[members[MIN(i + LOOK_AHEAD, last)]];
             __builtin_prefetch(fine->neighbors + near);
             __builtin_prefetch(fine->neighbors + near + 16);
             if (fine->weights) {
                 __builtin_prefetch(fine->weights + near);
             }
-            used = network_tally(fine, job->members[i], job->group, tally, used);
+            used = network_tally(fine, members[i], labels, tally, used);
         }
         // Where a row lands depends on the threads, but no result does, and only the memory in use is ever touched.
         uint64_t at = atomic_fetch_add_explicit(&job->filled, used, memory_order_relaxed);
@@ -190,7 +193,7 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
         members[starts[group[node] + 1]++] = node;
     }
     Contraction job = {fine, group, members, starts, tallies, out, 0};
-    if (parallel_for(run, count, 1 + network_grain(fine) * count / fine->size, contract_rows, &job)) {
+    if (parallel_for(run, count, 1 + network_grain(fine) * count / MAX(fine->size, 1), contract_rows, &job)) {
         count_entries(out);
     }
     memory_free(members);

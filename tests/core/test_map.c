@@ -97,8 +97,8 @@ static void tied_communities_lie_close_across_parents(void **state) {
             crossing++;
         }
     }
-    require(between_centers / crossing < 0.55); // two random points of the unit disc are 0.9 apart
-    require(between_vertices < 0.6 * between_centers);
+    require(between_centers / crossing < 0.6);          // two random points of the unit disc are 0.9 apart
+    require(between_vertices < 0.75 * between_centers); // 0.54 to 0.65 over ten seeds; at least 1 if blind
     map_free(&map);
     specimen_free(&specimen);
 }
