@@ -4,3 +4,4 @@
 #include "server/config.h"
 
 bool command_serve(Run *run, Config *config);
+bool command_run(Run *run, Config *config);

@@ -4,13 +4,24 @@
 #include "core/base/text.h"
 #include "core/base/util.h"
 #include "server/files.h"
+#include "server/jobs/job.h"
 #include "server/machine.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 
-typedef enum { FLAG_TEXT, FLAG_KEY, FLAG_KEY_FILE, FLAG_COUNT, FLAG_SIZE, FLAG_SWITCH, FLAG_ORIGIN } FlagKind;
+typedef enum {
+    FLAG_TEXT,
+    FLAG_WORD,
+    FLAG_CHOICE,
+    FLAG_KEY,
+    FLAG_KEY_FILE,
+    FLAG_COUNT,
+    FLAG_SIZE,
+    FLAG_SWITCH,
+    FLAG_ORIGIN
+} FlagKind;
 
 typedef struct {
     const char *name, *value; // `value` is its name in the help
@@ -22,16 +33,34 @@ typedef struct {
 } Flag;
 
 #define FIELD(member) offsetof(Config, member), sizeof(((Config *)0)->member)
+#define RUN_WORD(member) COMMAND_RUN, FLAG_WORD, FIELD(member), 0, NULL
 
 static const Flag FLAGS[] = {
+    {"type", "TYPE", RUN_WORD(type), "gne or roles"},
+    {"out", "DIR", RUN_WORD(out), "where <table>.csv and summary.json go"},
+    {"attributes", "FILE", RUN_WORD(attributes), "a table with a row for each vertex: its id, then any columns"},
+    {"show", "NAME,...", RUN_WORD(show), "attributes to add to each table of vertices"},
+    {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, FIELD(raw), 0, NULL, "does not guard text against spreadsheets"},
+    {"directed", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.directed), 0, NULL,
+     "whether the edges have a direction"},
+    {"header", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.header), 0, NULL,
+     "whether the first row names the columns"},
+    {"format", "NAME", RUN_WORD(reading.format), "the format of FILE"},
+    {"delimiter", "TEXT", RUN_WORD(reading.delimiter), "what separates its cells"},
+    {"source", "COLUMN", RUN_WORD(reading.source), "the column of sources, by name or number"},
+    {"target", "COLUMN", RUN_WORD(reading.target), "the column of targets"},
+    {"weight", "COLUMN", RUN_WORD(reading.weight), "the column of weights, or none"},
+    {"negative", "drop|abs", RUN_WORD(reading.negative), "what to do with negative weights"},
+    {"encoding", "NAME", RUN_WORD(reading.encoding), "the text's encoding"},
+    {"member", "NAME", RUN_WORD(reading.member), "the file to read in an archive"},
     {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, FIELD(listen), 0, "127.0.0.1:7447",
      "where to listen; port 0 picks a free one"},
     {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, FIELD(data), 0, NULL,
      "where the data is kept (default: $XDG_DATA_HOME/orrery)"},
-    {"threads", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(threads), POOL_MAX_THREADS, NULL,
+    {"threads", "N", UINT_MAX, FLAG_COUNT, FIELD(threads), POOL_MAX_THREADS, NULL,
      "compute threads, shared by all work (default: the usable cores)"},
     {"workers", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(workers), 256, "2", "jobs running at once"},
-    {"memory", "SIZE", COMMAND_SERVE, FLAG_SIZE, FIELD(memory), 0, NULL,
+    {"memory", "SIZE", UINT_MAX, FLAG_SIZE, FIELD(memory), 0, NULL,
      "budget for uploads, jobs and caches (default: 75% of the usable memory)"},
     {"max-upload", "SIZE", COMMAND_SERVE, FLAG_SIZE, FIELD(max_upload), 0, "16G", "largest file, once decompressed"},
     {"max-queue", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(max_queue), 1000000, "10000", "jobs waiting at once"},
@@ -118,12 +147,19 @@ static bool add_origins(Run *run, const Flag *flag, const char *list, Config *co
 static bool set_switch(Run *run, const Flag *flag, const char *text, bool *field) {
     *field = !text || strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
     return *field || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ||
-           run_fail(run, ERROR_INVALID, "the variable for --%s must be true or false, not \"%s\"", flag->name, text);
+           run_fail(run, ERROR_INVALID, "--%s must be true or false, not \"%s\"", flag->name, text);
 }
 
 static bool set_flag(Run *run, const Flag *flag, const char *text, Config *config) {
     void *field = (char *)config + flag->offset;
+    bool yes = false;
     switch (flag->kind) {
+    case FLAG_WORD:
+        *(const char **)field = text;
+        return text[0] || run_fail(run, ERROR_INVALID, "--%s needs a value", flag->name);
+    case FLAG_CHOICE:
+        *(Choice *)field = set_switch(run, flag, text, &yes) && yes ? CHOICE_YES : CHOICE_NO;
+        return run_ok(run);
     case FLAG_TEXT:
         return set_text(run, flag, text_of(text), field, flag->size);
     case FLAG_COUNT:
@@ -145,14 +181,14 @@ static const char *standing_value(const Flag *flag) {
     for (size_t i = 0, start = strlen(name); flag->name[i]; i++) {
         name[start + i] = (char)(flag->name[i] == '-' ? '_' : toupper((unsigned char)flag->name[i]));
     }
-    const char *value = getenv(name);
+    const char *value = flag->commands == COMMAND_RUN ? NULL : getenv(name);
     return value && *value ? value : flag->fallback;
 }
 
-static bool fill_from_machine(Run *run, Config *config) {
+static bool fill_from_machine(Run *run, Command command, Config *config) {
     config->threads = config->threads ? config->threads : MIN(machine_cores(), POOL_MAX_THREADS);
     config->memory = config->memory ? config->memory : machine_memory() / 4 * 3;
-    if (config->data[0] || config->help) {
+    if (config->data[0] || config->help || command == COMMAND_RUN) {
         return true;
     }
     const char *shared = getenv("XDG_DATA_HOME");
@@ -164,25 +200,76 @@ static bool fill_from_machine(Run *run, Config *config) {
                 : run_fail(run, ERROR_INVALID, "neither XDG_DATA_HOME nor HOME is set; give --data");
 }
 
-bool config_parse(Run *run, Command command, int count, char **arguments, Config *out) {
-    enum { FIRST_FLAG = 256 };
-    struct option options[COUNT_OF(FLAGS) + 1] = {0};
-    bool given[sizeof(Config)] = {0}; // by offset, since two flags may set one field
-    size_t option_count = 0;
+enum { FIRST_FLAG = 256, FIRST_PARAM = FIRST_FLAG + COUNT_OF(FLAGS), FLAG_NAME_SIZE = 32 };
+
+typedef struct {
+    struct option list[COUNT_OF(FLAGS) + CONFIG_MAX_PARAMS + 1];
+    size_t count, param_count;
+    const char *params[CONFIG_MAX_PARAMS];
+    char names[CONFIG_MAX_PARAMS][FLAG_NAME_SIZE];
+} Options;
+
+// False for a parameter that has no flag: one that names an earlier job, or is settled when the file is read.
+static bool name_flag(const Param *param, char name[FLAG_NAME_SIZE]) {
+    snprintf(name, FLAG_NAME_SIZE, "%s", param->name);
+    for (char *mark = name; (mark = strchr(mark, '_'));) {
+        *mark = '-';
+    }
+    return param->kind != PARAM_JOB && strcmp(name, "directed") != 0;
+}
+
+static void list_options(Command command, Options *out) {
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         if (FLAGS[i].commands & command) {
-            options[option_count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
+            out->list[out->count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
         }
     }
+    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
+        for (const Param *param = (*type)->params; param->name; param++) {
+            char *name = out->names[out->param_count];
+            if (name_flag(param, name)) {
+                out->list[out->count++] = (struct option){name, true, NULL, FIRST_PARAM + (int)out->param_count};
+                out->params[out->param_count++] = param->name;
+            }
+        }
+    }
+}
+
+static void set_param(const char *name, const char *value, Config *config) {
+    size_t i = 0;
+    while (i < config->param_count && config->params[i].name != name) {
+        i++;
+    }
+    config->params[i].name = name;
+    config->params[i].value = value;
+    config->param_count += i == config->param_count;
+}
+
+static bool check_needs(Run *run, Command command, const Config *config) {
+    return config->help || command != COMMAND_RUN || (config->file && config->type && config->out) ||
+           run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type gne|roles --out DIR; see orrery run --help");
+}
+
+bool config_parse(Run *run, Command command, int count, char **arguments, Config *out) {
+    Options options = {0};
+    bool given[sizeof(Config)] = {0}; // by offset, since two flags may set one field
+    list_options(command, &options);
     memset(out, 0, sizeof *out);
     opterr = 0;
-    for (int found = 0; run_ok(run) && (found = getopt_long(count, arguments, ":", options, NULL)) != -1;) {
+    for (int found = 0; run_ok(run) && (found = getopt_long(count, arguments, ":", options.list, NULL)) != -1;) {
         if (found < FIRST_FLAG) {
             const char *flag = arguments[optind - 1];
             return run_fail(run, ERROR_INVALID, "%.*s %s; see orrery --help", (int)strcspn(flag, "="), flag,
                             found == ':' ? "needs a value" : "is not a flag of this command");
         }
-        given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
+        if (found >= FIRST_PARAM) {
+            set_param(options.params[found - FIRST_PARAM], optarg, out);
+        } else {
+            given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
+        }
+    }
+    if (command == COMMAND_RUN && optind < count) {
+        out->file = arguments[optind++];
     }
     if (optind < count) {
         return run_fail(run, ERROR_INVALID, "\"%s\" is not a flag; see orrery --help", arguments[optind]);
@@ -193,15 +280,30 @@ bool config_parse(Run *run, Command command, int count, char **arguments, Config
             set_flag(run, &FLAGS[i], value, out);
         }
     }
-    return run_ok(run) && fill_from_machine(run, out);
+    return run_ok(run) && check_needs(run, command, out) && fill_from_machine(run, command, out);
+}
+
+static void print_flag(const char *name, const char *value, const char *help, const char *fallback, FILE *out) {
+    int width = fprintf(out, "  --%s %s", name, value ? value : "");
+    fprintf(out, "%*s%s", MAX(1, 27 - width), "", help);
+    fprintf(out, fallback ? " (default: %s)\n" : "\n", fallback);
 }
 
 void config_print_flags(Command command, FILE *out) {
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
         if (flag->commands & command) {
-            int width = fprintf(out, "  --%s %s", flag->name, flag->value ? flag->value : "");
-            fprintf(out, "%*s%s", MAX(1, 27 - width), "", flag->help);
-            fprintf(out, flag->fallback ? " (default: %s)\n" : "\n", flag->fallback);
+            print_flag(flag->name, flag->value, flag->help, flag->fallback, out);
+        }
+    }
+    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
+        fprintf(out, "  With --type %s:\n", (*type)->name);
+        for (const Param *param = (*type)->params; param->name; param++) {
+            char name[FLAG_NAME_SIZE];
+            char help[PARAM_PHRASE_SIZE];
+            if (name_flag(param, name)) {
+                param_describe(param, help);
+                print_flag(name, param->list_up_to ? "VALUE,..." : "VALUE", help, param->fallback, out);
+            }
         }
     }
 }

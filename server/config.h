@@ -1,14 +1,15 @@
-// Flags, each also ORRERY_<FLAG> in the environment. One table gives parsing, defaults and --help for every command.
+// Flags, which are also ORRERY_<FLAG> in the environment unless only `orrery run` has them. One table gives parsing,
+// defaults and --help for every command; the job types add their parameters.
 #pragma once
 
-#include "core/base/run.h"
+#include "core/io/read.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-typedef enum { COMMAND_SERVE = 1 } Command;
+typedef enum { COMMAND_SERVE = 1, COMMAND_RUN = 2 } Command;
 
-enum { CONFIG_MAX_ORIGINS = 32, CONFIG_TEXT_SIZE = 512 };
+enum { CONFIG_MAX_ORIGINS = 32, CONFIG_TEXT_SIZE = 512, CONFIG_MAX_PARAMS = 64 };
 
 typedef struct {
     char listen[CONFIG_TEXT_SIZE];
@@ -18,6 +19,15 @@ typedef struct {
     char origins[CONFIG_MAX_ORIGINS][CONFIG_TEXT_SIZE];
     size_t origin_count;
     bool demo, help;
+
+    // For `orrery run`. These point into the arguments, and are NULL if not given.
+    const char *file, *type, *out, *attributes, *show;
+    ReadOptions reading;
+    bool raw;
+    struct {
+        const char *name, *value;
+    } params[CONFIG_MAX_PARAMS];
+    size_t param_count;
 } Config;
 
 // `arguments` starts with the command's name.

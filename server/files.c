@@ -1,7 +1,9 @@
 #include "server/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,19 +13,39 @@ bool files_join(Run *run, char out[PATH_MAX], const char *folder, const char *na
            run_fail(run, ERROR_INVALID, "the path %.80s... is too long", folder);
 }
 
-bool files_make_folder(Run *run, const char *path) {
+bool files_make_folder(Run *run, const char *path, mode_t mode) {
     char prefix[PATH_MAX];
     if (!files_join(run, prefix, path, "")) {
         return false;
     }
     for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        if (mkdir(prefix, 0700) != 0 && errno != EEXIST) {
+        if (mkdir(prefix, mode) != 0 && errno != EEXIST) {
             return run_fail(run, ERROR_IO, "cannot make the folder %s: %m", prefix);
         }
         *slash = '/';
     }
     return true;
+}
+
+int files_temporary(Run *run, const char *folder, char path[PATH_MAX]) {
+    if (!files_join(run, path, folder, TEMPORARY_PREFIX "XXXXXX")) {
+        return -1;
+    }
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0) {
+        run_fail_errno(run, "make a temporary file");
+    }
+    return file;
+}
+
+int files_nameless(Run *run, const char *folder) {
+    char path[PATH_MAX];
+    int file = files_temporary(run, folder, path);
+    if (file >= 0) {
+        unlink(path);
+    }
+    return file;
 }
 
 bool files_write(Run *run, int file, const void *data, size_t size) {

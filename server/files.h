@@ -3,9 +3,17 @@
 #include "core/base/run.h"
 
 #include <limits.h>
+#include <sys/types.h>
 
-// Makes a folder, and those above it, for this user alone.
-bool files_make_folder(Run *run, const char *path);
+// Makes a folder, and those above it.
+bool files_make_folder(Run *run, const char *path, mode_t mode);
+
+// A temporary file in `folder` that goes when it is closed, or -1.
+int files_nameless(Run *run, const char *folder);
+
+// The same with a name, which starts with TEMPORARY_PREFIX.
+#define TEMPORARY_PREFIX "temporary-"
+int files_temporary(Run *run, const char *folder, char path[PATH_MAX]);
 
 // Writes folder/name into `out`.
 bool files_join(Run *run, char out[PATH_MAX], const char *folder, const char *name);

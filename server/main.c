@@ -15,19 +15,26 @@ static const struct {
     bool (*run)(Run *run, Config *config);
 } COMMANDS[] = {
     {"serve", "", "Serves the HTTP API and the explorer.", COMMAND_SERVE, command_serve},
+    {"run", "FILE --type gne|roles --out DIR ", "Runs one job without a server, and writes its tables as CSV.",
+     COMMAND_RUN, command_run},
 };
 
-static int print_help(FILE *out, int status) {
+static int print_help(FILE *out, unsigned commands, int status) {
     fputs("Orrery finds the communities and the roles in a network.\n", out);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (!(COMMANDS[i].command & commands)) {
+            continue;
+        }
         fprintf(out, "\norrery %s %s[flags]\n  %s\n", COMMANDS[i].name, COMMANDS[i].operands, COMMANDS[i].help);
         config_print_flags(COMMANDS[i].command, out);
     }
-    fputs("\norrery --version\n\nEach flag is also a variable: --max-upload is ORRERY_MAX_UPLOAD.\n", out);
+    fputs("\norrery --version\n\nEach flag, but for those that only run has, is also a variable: --threads is "
+          "ORRERY_THREADS.\n",
+          out);
     return status;
 }
 
-static void prepare_process(void) {
+static void prepare_process(Command command) {
     // Large blocks go straight back to the system when freed, so the budget is close to what is resident.
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
@@ -35,7 +42,9 @@ static void prepare_process(void) {
     // These arrive as errors of the call that caused them.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    umask(umask(0) | S_IRWXO);
+    if (command != COMMAND_RUN) {
+        umask(umask(0) | S_IRWXO);
+    }
 }
 
 static int report(const Run *run, int status) {
@@ -54,14 +63,14 @@ int main(int count, char **arguments) {
         return 0;
     }
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        return print_help(stdout, 0);
+        return print_help(stdout, UINT_MAX, 0);
     }
     size_t i = 0;
     while (i < COUNT_OF(COMMANDS) && strcmp(COMMANDS[i].name, word) != 0) {
         i++;
     }
     if (i == COUNT_OF(COMMANDS)) {
-        return print_help(stderr, EXIT_USAGE);
+        return print_help(stderr, UINT_MAX, EXIT_USAGE);
     }
     Run run;
     Config config;
@@ -70,9 +79,9 @@ int main(int count, char **arguments) {
         return report(&run, EXIT_USAGE);
     }
     if (config.help) {
-        return print_help(stdout, 0);
+        return print_help(stdout, COMMANDS[i].command, 0);
     }
-    prepare_process();
+    prepare_process(COMMANDS[i].command);
     if (!dense_init()) {
         run_record(&run, ERROR_IO, 0,
                    "this OpenBLAS is the serial build, which is wrong under threads; install "

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_PARAMS = 32, PHRASE_SIZE = 400, SHOWN_VALUE_SIZE = 60 };
+enum { MAX_PARAMS = 32, SHOWN_VALUE_SIZE = 60 };
 
 int choice_index(const char *const *choices, const char *word) {
     for (int i = 0; word && choices[i]; i++) {
@@ -17,11 +17,11 @@ int choice_index(const char *const *choices, const char *word) {
     return -1;
 }
 
-static const char *join(char out[PHRASE_SIZE], const char *const *words) {
+static const char *join(char out[PARAM_PHRASE_SIZE], const char *const *words) {
     size_t length = 0;
     out[0] = 0;
-    for (size_t i = 0; words[i] && length < PHRASE_SIZE; i++) {
-        length += (size_t)snprintf(out + length, PHRASE_SIZE - length, "%s%s", i ? ", " : "", words[i]);
+    for (size_t i = 0; words[i] && length < PARAM_PHRASE_SIZE; i++) {
+        length += (size_t)snprintf(out + length, PARAM_PHRASE_SIZE - length, "%s%s", i ? ", " : "", words[i]);
     }
     return out;
 }
@@ -31,24 +31,24 @@ bool params_check_names(Run *run, const json_t *object, const char *const *known
     json_t *value = NULL;
     json_object_foreach((json_t *)object, name, value) {
         if (choice_index(known, name) < 0) {
-            char list[PHRASE_SIZE];
+            char list[PARAM_PHRASE_SIZE];
             return run_fail(run, ERROR_INVALID, "\"%.80s\" is not known here; use any of: %s", name, join(list, known));
         }
     }
     return true;
 }
 
-static void describe(const Param *param, char out[PHRASE_SIZE]) {
-    char list[PHRASE_SIZE];
+void param_describe(const Param *param, char out[PARAM_PHRASE_SIZE]) {
+    char list[PARAM_PHRASE_SIZE];
     if (param->kind == PARAM_INTEGER) {
-        snprintf(out, PHRASE_SIZE, "a whole number from %.0f to %.0f", param->low, param->high);
+        snprintf(out, PARAM_PHRASE_SIZE, "a whole number from %.0f to %.0f", param->low, param->high);
     } else if (param->kind == PARAM_NUMBER) {
-        snprintf(out, PHRASE_SIZE, "a number %s %g and %s %g", param->above_low ? "above" : "of at least", param->low,
-                 param->below_high ? "below" : "at most", param->high);
+        snprintf(out, PARAM_PHRASE_SIZE, "a number %s %g and %s %g", param->above_low ? "above" : "of at least",
+                 param->low, param->below_high ? "below" : "at most", param->high);
     } else if (param->kind == PARAM_CHOICE) {
-        snprintf(out, PHRASE_SIZE, "one of %.300s", join(list, param->choices));
+        snprintf(out, PARAM_PHRASE_SIZE, "one of %.300s", join(list, param->choices));
     } else {
-        snprintf(out, PHRASE_SIZE, "%s",
+        snprintf(out, PARAM_PHRASE_SIZE, "%s",
                  param->kind == PARAM_BOOLEAN ? "true or false"
                  : param->kind == PARAM_JOB   ? "the id of a job"
                                               : "the name of an attribute");
@@ -56,10 +56,10 @@ static void describe(const Param *param, char out[PHRASE_SIZE]) {
 }
 
 static json_t *refuse(Run *run, const Param *param, const json_t *value) {
-    char wanted[PHRASE_SIZE];
+    char wanted[PARAM_PHRASE_SIZE];
     char shown[SHOWN_VALUE_SIZE];
     char list[64] = "";
-    describe(param, wanted);
+    param_describe(param, wanted);
     size_t size = json_dumpb(value, shown, sizeof shown, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     Text given = size <= sizeof shown ? (Text){shown, size} : text_of("that");
     if (param->list_up_to) {

@@ -32,6 +32,10 @@ typedef struct {
 // `given`, which may be NULL, checked and with every default filled in.
 json_t *params_resolve(Run *run, const Param *spec, const json_t *given);
 
+// What one value must be, such as "true or false".
+enum { PARAM_PHRASE_SIZE = 400 };
+void param_describe(const Param *param, char out[PARAM_PHRASE_SIZE]);
+
 // The position of a resolved choice in its list.
 int params_choice(const Param *spec, const json_t *params, const char *name);
 

@@ -10,16 +10,14 @@ static void add_input(Plan *plan, const char *param, const char *suffix, int64_t
     json_object_set_new(plan->input_ids, name, json_integer(bundle));
 }
 
-static void add_attributes(Store *store, Run *run, Plan *plan, const char *param) {
+static void add_attributes(Run *run, Plan *plan, const char *param, const json_t *attributes) {
     const json_t *names = json_object_get(plan->params, param);
-    json_t *attributes = store_attributes(store, run, plan->graph.id);
     for (size_t i = 0; attributes && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         char suffix[24];
         snprintf(suffix, sizeof suffix, ".%zu", i);
         add_input(plan, param, suffix, store_attribute_bundle(run, attributes, name));
     }
-    json_decref(attributes);
 }
 
 static void add_earlier_job(Store *store, Run *run, Plan *plan, const char *param) {
@@ -37,12 +35,15 @@ static void add_earlier_job(Store *store, Run *run, Plan *plan, const char *para
     add_input(plan, param, ".graph", earlier.graph_bundle);
 }
 
-static bool find_inputs(Store *store, Run *run, Plan *plan) {
+// Asks the store for what it needs, unless it has `attributes`.
+static bool find_inputs(Store *store, Run *run, Plan *plan, const json_t *attributes) {
     plan->input_ids = json_object();
     add_input(plan, "graph", "", plan->graph.bundle);
     for (const Param *param = plan->type->params; param->name; param++) {
         if (param->kind == PARAM_ATTRIBUTE && json_has(plan->params, param->name)) {
-            add_attributes(store, run, plan, param->name);
+            json_t *stored = attributes ? NULL : store_attributes(store, run, plan->graph.id);
+            add_attributes(run, plan, param->name, attributes ? attributes : stored);
+            json_decref(stored);
         } else if (param->kind == PARAM_JOB && json_has(plan->params, param->name)) {
             add_earlier_job(store, run, plan, param->name);
         }
@@ -55,8 +56,8 @@ static bool open_privately(void *store, Run *run, int64_t id, Bundle *out) {
     return store_open_bundle(store, run, id, false, out);
 }
 
-static bool open_and_measure(Store *store, Run *run, Plan *plan, bool check) {
-    if (!job_inputs_open(run, plan->input_ids, open_privately, store, &plan->inputs) ||
+static bool open_and_measure(Run *run, Plan *plan, BundleOpener *open, void *source, bool check) {
+    if (!job_inputs_open(run, plan->input_ids, open, source, &plan->inputs) ||
         (check && plan->type->check_inputs && !plan->type->check_inputs(run, plan->params, &plan->inputs))) {
         return false;
     }
@@ -66,8 +67,22 @@ static bool open_and_measure(Store *store, Run *run, Plan *plan, bool check) {
     return true;
 }
 
+bool plan_choose(Run *run, const char *type, const json_t *params, Plan *out) {
+    *out = (Plan){.type = job_type_find(type)};
+    if (!out->type) {
+        return run_fail(run, ERROR_INVALID, "\"type\" must be \"gne\" or \"roles\"");
+    }
+    out->params = params_resolve(run, out->type->params, params);
+    return out->params != NULL;
+}
+
+bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source) {
+    return plan->type->check_params(run, plan->params, plan->graph.shape.direction) &&
+           find_inputs(NULL, run, plan, attributes) && open_and_measure(run, plan, open, source, true);
+}
+
 bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
-    *out = (Plan){.type = job_type_find(json_get_string(request, "type"))};
+    *out = (Plan){0};
     const char *graph = json_get_string(request, "graph");
     if (!params_check_names(run, request, CHOICES("graph", "type", "params"))) {
         return false;
@@ -75,13 +90,10 @@ bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
     if (!graph) {
         return run_fail(run, ERROR_INVALID, "\"graph\" must be the name of an uploaded graph");
     }
-    if (!out->type) {
-        return run_fail(run, ERROR_INVALID, "\"type\" must be \"gne\" or \"roles\"");
-    }
-    out->params = params_resolve(run, out->type->params, json_object_get(request, "params"));
-    return out->params && store_find_graph(store, run, graph, &out->graph) &&
-           out->type->check_params(run, out->params, out->graph.shape.direction) && find_inputs(store, run, out) &&
-           open_and_measure(store, run, out, true);
+    return plan_choose(run, json_get_string(request, "type"), json_object_get(request, "params"), out) &&
+           store_find_graph(store, run, graph, &out->graph) &&
+           out->type->check_params(run, out->params, out->graph.shape.direction) &&
+           find_inputs(store, run, out, NULL) && open_and_measure(run, out, open_privately, store, true);
 }
 
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
@@ -90,7 +102,7 @@ bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
     // Resolving again gives a job that an earlier release queued the defaults of parameters added since.
     out->params = out->type ? params_resolve(run, out->type->params, json_object_get(job, "params")) : NULL;
     bool ok = out->params && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
-              open_and_measure(store, run, out, false);
+              open_and_measure(run, out, open_privately, store, false);
     json_decref(job);
     return ok;
 }
@@ -103,6 +115,15 @@ void plan_free(Plan *plan) {
 
 Job plan_job(Plan *plan, Run *run) {
     return (Job){.run = run, .params = plan->params, .inputs = &plan->inputs, .shape = plan->graph.shape};
+}
+
+json_t *shape_json(const GraphShape *shape) {
+    bool known = shape->direction != DIRECTION_UNKNOWN;
+    return json_pack("{sI sI so sb sI sI sI}", "vertices", (json_int_t)shape->vertices, "edges",
+                     (json_int_t)shape->edges, "directed",
+                     known ? json_boolean(shape->direction == DIRECTION_DIRECTED) : json_null(), "weighted",
+                     shape->weighted, "components", (json_int_t)shape->components, "isolated",
+                     (json_int_t)shape->isolated, "self_loops", (json_int_t)shape->self_loops);
 }
 
 bool plan_fits(Run *run, const Plan *plan, size_t limit) {

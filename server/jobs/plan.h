@@ -19,10 +19,18 @@ bool plan_request(Store *store, Run *run, const json_t *request, Plan *out);
 // The plan of a stored job that has not ended.
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out);
 
+// Without a store, in two steps. The first sets the type and the parameters. The caller then sets `graph`, and gives
+// the second an object from each attribute's name to its bundle.
+bool plan_choose(Run *run, const char *type, const json_t *params, Plan *out);
+bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source);
+
 void plan_free(Plan *plan);
 
 // The job that a plan describes, without a sink or progress.
 Job plan_job(Plan *plan, Run *run);
+
+// With the names that users see in a graph.
+json_t *shape_json(const GraphShape *shape);
 
 // ERROR_MEMORY, naming both sizes, if the job could never be admitted under `limit`.
 bool plan_fits(Run *run, const Plan *plan, size_t limit);

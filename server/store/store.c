@@ -21,7 +21,7 @@ static bool lock_folder(Store *store, Run *run, const char *folder) {
 
 // Removes what a crash left.
 static bool clear_spool(const Store *store, Run *run) {
-    DIR *spool = files_make_folder(run, store->spool) ? opendir(store->spool) : NULL;
+    DIR *spool = files_make_folder(run, store->spool, 0700) ? opendir(store->spool) : NULL;
     if (!spool) {
         return run_fail_errno(run, "open the spool folder");
     }
@@ -47,7 +47,7 @@ Store *store_open(Run *run, const char *folder, Cache *cache) {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); // the statistics put a global lock around each allocation
     if (!files_join(run, store->database, folder, "orrery.db") ||
         !files_join(run, store->spool, folder, "orrery.spool") ||
-        !files_join(run, store->reserve, folder, "orrery.reserve") || !files_make_folder(run, folder) ||
+        !files_join(run, store->reserve, folder, "orrery.reserve") || !files_make_folder(run, folder, 0700) ||
         !lock_folder(store, run, folder) || !db_connect(&store->writer, store, run) ||
         !schema_prepare(&store->writer) || !clear_spool(store, run) || !janitor_start(store, run)) {
         store_close(store);
@@ -75,21 +75,8 @@ const char *store_spool_folder(const Store *store) {
     return store->spool;
 }
 
-static int make_temporary(Store *store, Run *run, char path[PATH_MAX]) {
-    int file = files_join(run, path, store->spool, "XXXXXX") ? mkostemp(path, O_CLOEXEC) : -1;
-    if (file < 0) {
-        run_fail_errno(run, "make a temporary file");
-    }
-    return file;
-}
-
 int store_spool(Store *store, Run *run) {
-    char path[PATH_MAX];
-    int file = make_temporary(store, run, path);
-    if (file >= 0) {
-        unlink(path);
-    }
-    return file;
+    return files_nameless(run, store->spool);
 }
 
 static int interrupt_if_stopped(void *run) {
@@ -98,7 +85,7 @@ static int interrupt_if_stopped(void *run) {
 
 int store_backup(Store *store, Run *run) {
     char path[PATH_MAX];
-    int file = make_temporary(store, run, path);
+    int file = files_temporary(run, store->spool, path);
     if (file < 0) {
         return -1;
     }
