@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { ROUGH_SWEEPS = 6, FINAL_SWEEPS = 12, PATIENCE = 2 };
+enum { WIDE = 72 }; // above this many roles, sweeps are dear and seldom settle
 static const double LEAST_KEPT = 0.6, LEAST_KEPT_IF_THOROUGH = 0.8; // of the roles, between two refinements
 
 bool descent_new(Scratch *scratch, const Model *model, uint32_t capacity, Descent *out) {
@@ -46,6 +47,12 @@ static bool refine_and_look(Descent *descent, uint32_t sweeps, uint32_t *target)
     return true;
 }
 
+// How many refinements a search will take is not known, so each one covers a share of what is left.
+static void advance_progress(Run *run) {
+    double fraction = atomic_load(&run->fraction);
+    run_progress(run, fraction + (DESCENT_LAST_PROGRESS - fraction) / 5);
+}
+
 bool descent_run(Descent *descent, const Partition *start, Partition *refined) {
     Memberships *m = &descent->memberships;
     const Goal *goal = &descent->goal;
@@ -55,12 +62,15 @@ bool descent_run(Descent *descent, const Partition *start, Partition *refined) {
         return false;
     }
     for (;;) {
+        uint32_t foreseen = target;
         bool last = m->count == target || m->count <= goal->fewest;
-        if (!refine_and_look(descent, last || goal->thorough ? FINAL_SWEEPS : ROUGH_SWEEPS, &target) ||
-            (refined && !memberships_harden(m, refined))) {
+        uint32_t sweeps = last || goal->thorough ? FINAL_SWEEPS : ROUGH_SWEEPS;
+        sweeps /= m->count > WIDE ? 2 : 1;
+        if (!refine_and_look(descent, sweeps, &target) || (refined && !memberships_harden(m, refined))) {
             return false;
         }
         refined = NULL;
+        advance_progress(m->run);
         if (target == m->count) {
             double score = level_score(descent, m->count);
             setbacks = score > own_best ? 0 : setbacks + 1;
@@ -75,6 +85,10 @@ bool descent_run(Descent *descent, const Partition *start, Partition *refined) {
             target--;
         }
         uint32_t count = MAX(target, (uint32_t)(m->count * (goal->thorough ? LEAST_KEPT_IF_THOROUGH : LEAST_KEPT)));
+        // When two looks agree on a count that they were free to choose, more of them are unlikely to differ.
+        if (target == foreseen && !goal->thorough && (target < goal->most || target > WIDE)) {
+            count = target;
+        }
         merge_cut(descent->path.pairs, m->count, count, descent->cluster);
         if (!memberships_merge(m, descent->cluster, count)) {
             return false;

@@ -3,6 +3,8 @@
 
 #include "core/roles/memberships.h"
 
+#define DESCENT_LAST_PROGRESS 0.9 // which descents approach
+
 typedef struct {
     uint32_t fewest, most; // roles
     // With 0, the best level has the shortest description. Otherwise it has the most gain for its diversity, which is

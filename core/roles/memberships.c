@@ -9,12 +9,14 @@
 // A task is one thread's share of a wave, and goes through it a tile of vertices at a time. A tile's probabilities are
 // held role by role, so that vector lanes run across vertices however few the roles are.
 enum { TILE = 128, WAVES = 4, MOST_TASKS = 64, TASK_SUMS_BYTES = 8 << 20, ROW_GRAIN = 2048 };
+enum { WIDTH_STEP = 8 };
+enum { MOVED, JOINED_OUT, JOINED_IN, MOVES };
 static const double SETTLED = 2e-3;   // the mean change of a vertex's shares at which sweeps stop
 static const double RATE_PRIOR = 0.5; // counts added to each side of a ratio
 static const float TEMPERATURE = 1.25F;
 
 static size_t width_of(size_t count) {
-    return count <= 4 ? 4 : parallel_blocks(count, 8) * 8;
+    return parallel_blocks(count, WIDTH_STEP) * WIDTH_STEP;
 }
 
 // A vertex's evidence is its edges from each role (unless symmetric), its edges to each role, and its facts.
@@ -22,9 +24,9 @@ static size_t evidence_columns(const Model *model, size_t width) {
     return (model->symmetric ? 1 : 2) * width + FACTS;
 }
 
-// A task's sums: the change, each role's edges and facts, and each role's facts before the move.
+// A task's sums: the moves, and then each role's edges and facts.
 static size_t task_floats(size_t count) {
-    return count * (width_of(count) + 2 * (size_t)FACTS) + 1;
+    return MOVES * width_of(count) + count * (width_of(count) + FACTS);
 }
 
 static void plan_waves(size_t rows, uint32_t capacity, Memberships *m) {
@@ -197,22 +199,34 @@ KERNEL_INLINE void softmax(MatrixF tile) {
     }
 }
 
-// Writes the tile's probabilities to the rows of `to`, and returns how far they are from `before`.
-KERNEL static float settle_tile(MatrixF tile, MatrixF before, MatrixF to) {
+// Writes the tile's probabilities to the rows of `to`. Adds, by role, how far they are from `before` to the first row
+// of `moves`, and the weight out and in that has joined to the other two.
+KERNEL static void settle_tile(MatrixF tile, MatrixF facts, MatrixF before, MatrixF to, MatrixF moves) {
     softmax(tile);
-    size_t cells = to.rows * to.columns;
-    memset(to.data, 0, cells * sizeof(float));
+    memset(to.data, 0, to.rows * to.columns * sizeof(float));
     for (size_t r = 0; r < tile.rows; r++) {
         for (size_t i = 0; i < tile.columns; i++) {
             matrixf_row(to, i)[r] = matrixf_row(tile, r)[i];
         }
     }
-    float change = 0;
-#pragma omp simd reduction(+ : change)
-    for (size_t i = 0; i < cells; i++) {
-        change += fabsf(to.data[i] - before.data[i]);
+    for (size_t first = 0; first < to.columns; first += WIDTH_STEP) {
+        float sums[MOVES][WIDTH_STEP] = {0};
+        for (size_t i = 0; i < to.rows; i++) {
+            const float *now = matrixf_row(to, i) + first, *old = matrixf_row(before, i) + first;
+            float out = matrixf_row(facts, i)[FACT_OUT], in = matrixf_row(facts, i)[FACT_IN];
+#pragma omp simd
+            for (size_t r = 0; r < WIDTH_STEP; r++) {
+                sums[MOVED][r] += fabsf(now[r] - old[r]);
+                sums[JOINED_OUT][r] += (now[r] - old[r]) * out;
+                sums[JOINED_IN][r] += (now[r] - old[r]) * in;
+            }
+        }
+        for (size_t kind = 0; kind < MOVES; kind++) {
+            for (size_t r = 0; r < WIDTH_STEP; r++) {
+                matrixf_row(moves, kind)[first + r] += sums[kind][r];
+            }
+        }
     }
-    return change;
 }
 
 static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
@@ -221,10 +235,9 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
     const Model *model = m->model;
     size_t width = m->shares.columns, columns = evidence_columns(model, width), facts = columns - FACTS;
     float *space = m->slot_space + slot * m->slot_floats;
-    float *change = m->task_sums + begin / m->task_rows * task_floats(m->count);
-    MatrixF sums = matrixf_of(change + 1, m->count, width + FACTS);
-    MatrixF before = matrixf_of(matrixf_row(sums, m->count), m->count, FACTS);
-    memset(change, 0, task_floats(m->count) * sizeof(float));
+    MatrixF moves = matrixf_of(m->task_sums + begin / m->task_rows * task_floats(m->count), MOVES, width);
+    MatrixF sums = matrixf_of(matrixf_row(moves, MOVES), m->count, width + FACTS);
+    memset(moves.data, 0, task_floats(m->count) * sizeof(float));
     for (size_t at = begin; at < end && run_ok(m->run); at += TILE) {
         size_t rows = MIN(TILE, end - at), first = wave->first + at;
         MatrixF evidence = matrixf_of(space, rows, columns), shares = matrixf_rows(m->shares, first, first + rows);
@@ -238,9 +251,7 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
             }
             MatrixF tile = {space + TILE * columns, m->count, rows, TILE};
             dense_multiplyf(PRODUCT_A_BT, 1, matrixf_of(m->log_rates, m->count, columns), evidence, 0, tile);
-            *change += settle_tile(tile, shares, wave_rows(wave, at, at + rows));
-            dense_multiplyf(PRODUCT_AT_B, 1, matrixf_columns(shares, 0, m->count),
-                            matrixf_columns(evidence, facts, columns), 1, before);
+            settle_tile(tile, matrixf_columns(evidence, facts, columns), shares, wave_rows(wave, at, at + rows), moves);
             shares = wave_rows(wave, at, at + rows);
         }
         dense_multiplyf(PRODUCT_AT_B, 1, matrixf_columns(shares, 0, m->count),
@@ -253,12 +264,12 @@ KERNEL static double collect_tasks(Memberships *m, size_t tasks) {
     size_t count = m->count, width = m->shares.columns;
     double change = 0, scale = m->model->scale;
     for (size_t task = 0; task < tasks; task++) {
-        const float *sums = m->task_sums + task * task_floats(count);
-        change += *sums++;
-        const float *before = sums + count * (width + FACTS);
-        for (size_t r = 0; r < count; r++, sums += width + FACTS, before += FACTS) {
-            m->masses[r] += sums[width + FACT_OUT] - before[FACT_OUT];
-            m->masses[count + r] += sums[width + FACT_IN] - before[FACT_IN];
+        MatrixF moves = matrixf_of(m->task_sums + task * task_floats(count), MOVES, width);
+        const float *sums = matrixf_row(moves, MOVES);
+        for (size_t r = 0; r < count; r++, sums += width + FACTS) {
+            change += matrixf_row(moves, MOVED)[r];
+            m->masses[r] += matrixf_row(moves, JOINED_OUT)[r];
+            m->masses[count + r] += matrixf_row(moves, JOINED_IN)[r];
             for (size_t s = 0; s < count; s++) {
                 m->tally.edges[r * count + s] += scale * sums[s];
             }

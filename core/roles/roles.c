@@ -3,9 +3,9 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 #include "core/roles/degree_classes.h"
+#include "core/roles/descent.h"
 #include "core/roles/exact.h"
 #include "core/roles/faint.h"
-#include "core/roles/memberships.h"
 #include "core/roles/modularity.h"
 #include "core/roles/opposites.h"
 #include "core/roles/role_tree.h"
@@ -154,7 +154,7 @@ static bool find_roles(Stage *stage, const Graph *graph, Roles *out) {
     if (!cluster(stage) || !role_tree_nest(run, stage->units, &stage->roles, &stage->groups)) {
         goto cleanup;
     }
-    run_progress(run, 0.9);
+    run_progress(run, DESCENT_LAST_PROGRESS);
     uint32_t found = stage->roles.count;
     if (!role_tree_order(run, &stage->model, &stage->groups, wanted ? wanted : MIN(found, ROLES_MAX), &stage->roles,
                          &out->tree)) {

@@ -13,16 +13,17 @@
 
 #include <string.h>
 
-enum { FEWEST_GROUPS = 32, SPARE_GROUPS = 8, ROWS_A_GROUP = 3, MOST_STARTS = 6, MOST_HALVINGS = 4 };
+enum { FEWEST_GROUPS = 32, SPARE_GROUPS = 8, ROWS_A_GROUP = 3, MOST_STARTS = 6, MOST_HALVINGS = 4, DOUBLED_ROLES = 48 };
 enum { FIRST_ITERATIONS = 8, SAMPLE_A_GROUP = 128, DIRECT_STARTS = 4, DIRECT_ITERATIONS = 30, DIRECT_SAMPLE = 1 << 14 };
 static const double MOST_SHARES = 1 << 27;  // vertices × groups, past which there are only a few spare groups
 static const double SMALL_GRAPH_WORK = 2e7; // multiplications a sweep, over all starts
 static const double COARSENESS = 0.38;
 
 KmeansParams search_first_groups(size_t rows, uint32_t rank, uint32_t roles, uint64_t seed) {
-    size_t clusters = MAX(FEWEST_GROUPS, 2 * MAX(rank, roles) + SPARE_GROUPS);
+    size_t clusters = MAX(FEWEST_GROUPS, 2 * MAX(rank, MIN(roles, DOUBLED_ROLES)) + SPARE_GROUPS);
+    clusters = MAX(clusters, roles + roles / 2);
     clusters = MIN(clusters, MAX(MAX(FEWEST_GROUPS, roles + SPARE_GROUPS), MOST_SHARES / MAX(rows, 1)));
-    clusters = MAX(MIN(clusters, MAX(rows / ROWS_A_GROUP, MIN(rows, SPARE_GROUPS))), roles);
+    clusters = MAX(MIN(clusters, MAX(rows / ROWS_A_GROUP, MIN(rows, SPARE_GROUPS))), MAX(roles, 1));
     return (KmeansParams){.clusters = clusters,
                           .starts = 1,
                           .iterations = FIRST_ITERATIONS,
@@ -102,8 +103,11 @@ static bool find_shortest(Search *search, Partition *groups, Partition *out) {
     if (search->trial.count == groups->count) {
         partition_copy(&search->trial, groups);
     }
-    run_progress(search->run, 0.6);
-    return restart(search) && descend_from_degrees(search) && look_within_roles(search, out) &&
+    Diagnosis first = {0};
+    if (search->starts > 1 && out->count > 1 && !diagnose(search->run, search->model, out, &first)) {
+        return false;
+    }
+    return (first.holds || restart(search)) && descend_from_degrees(search) && look_within_roles(search, out) &&
            hubs_return(search->run, search->model, out);
 }
 
