@@ -1,6 +1,6 @@
 // Times the four similarity solvers side by side on the paper's graphs, from one X₁ to a gradient of 1e-6 of the first.
-//     make build/bench/solvers && build/bench/solvers [THREADS]
-#include "core/base/parallel.h"
+// It counts one thread's processor time: on a busy machine the clock would favour the shorter runs.
+//     make build/bench/solvers && build/bench/solvers
 #include "core/base/util.h"
 #include "core/graph/generate.h"
 #include "core/linalg/dense.h"
@@ -26,7 +26,7 @@ typedef struct {
 
 static double milliseconds(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
@@ -97,17 +97,16 @@ static bool compare_on_graph(Run *run, bool cycle, double p_in, Ratios *ratios) 
     return ok;
 }
 
-int main(int argc, char **argv) {
-    Pool *pool = pool_new(argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 1);
-    if (!pool || !dense_init()) {
-        fprintf(stderr, "cannot start the threads, or OpenBLAS is the serial build\n");
+int main(void) {
+    if (!dense_init()) {
+        fprintf(stderr, "OpenBLAS is the serial build; install its pthread build\n");
         return EXIT_FAILURE;
     }
     Budget budget;
     Run run;
     budget_init(&budget, SIZE_MAX / 2);
-    run_init(&run, pool, &budget);
-    printf("For each solver: the best of %d runs in ms, sparse products, and speed over browet's.\n", REPEATS);
+    run_init(&run, NULL, &budget);
+    printf("For each solver: the best of %d runs in CPU ms, sparse products, and speed over browet's.\n", REPEATS);
     printf("%-17s %4s %8s  %16s  %16s  %16s  %16s\n", "graph", "rank", "start ms", NAMES[0], NAMES[1], NAMES[2],
            NAMES[3]);
     Ratios ratios = {0};
@@ -120,6 +119,5 @@ int main(int argc, char **argv) {
     if (!ok) {
         fprintf(stderr, "%s\n", run.error.message);
     }
-    pool_free(pool);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
