@@ -9,7 +9,7 @@
 #include "core/linalg/sparse.h"
 
 enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288, LINE_FLOATS = 16 };
-static const float SPECTRAL_LENGTH = 1.2F; // beside walks of length 1
+static const float SPECTRAL_LENGTH = 1.4F; // beside walks of length 1
 static const double VARIANCE_CAP = 4.5;
 // A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_TIES: the fewer ties it
 // has, the noisier its own row.

@@ -1,4 +1,4 @@
-// Subspace iteration with Chebyshev filters (Zhou and Saad) on N = S A S, where S² is one over each vertex's
+// One step of subspace iteration with a Chebyshev filter on N = S A S, where S² is one over each vertex's
 // regularised degree. The walks have nearly found the leading eigenvectors already, so a few products finish the job.
 // The panels hold S y in place of y, which turns N into S² A and leaves one scaling to each product.
 #include "core/gne/features_stages.h"
@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { ROUNDS = 2, FILTER_DEGREE = 4 };
+enum { FILTER_DEGREE = 4 };
 static const double REGULARIZATION = 0.35; // of the mean degree, added to every degree
 static const double NEGATIVE_REACH = 1.5;  // a filter damps from -NEGATIVE_REACH × edge up to edge
 static const double EIGENVALUE_POWER = 0.45;
@@ -150,8 +150,8 @@ static Matrix weigh_axes(Matrix axes, const double *values, size_t limit) {
     return matrix_rows(axes, 0, kept);
 }
 
-// Rayleigh-Ritz: replaces y by the best estimates of eigenvectors in its span. The last call has a `limit`, and weights
-// them; the others only prepare a filter, for which a sample of the rows will do.
+// Rayleigh-Ritz: replaces y by the best estimates of eigenvectors in its span. With a `limit` it weights them;
+// without, it only prepares the filter, for which a sample of the rows will do.
 static bool extract(Subspace *space, size_t limit) {
     Run *run = space->work->run;
     size_t size = space->y.columns;
@@ -203,10 +203,8 @@ bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF 
     for (size_t v = 0; v < block.rows; v++) {
         space.scale[v] = work->ties[v] > 0 ? 1 / (sqrtf(work->ties[v] + added) * sqrtf(work->tie_weight[v])) : 1;
     }
-    for (int round = 0; round < ROUNDS && extract(&space, 0); round++) {
-        filter(&space, filter_edge(&space));
-    }
-    if (run_ok(run) && extract(&space, features_spectral_kept(block.columns))) {
+    if (extract(&space, 0) && filter(&space, filter_edge(&space)) &&
+        extract(&space, features_spectral_kept(block.columns))) {
         // An eigenvector grows with the root of a vertex's weights, which says nothing of where the vertex belongs.
         for (size_t v = 0; v < block.rows; v++) {
             space.scale[v] = 1 / sqrtf(work->tie_weight[v]);
@@ -222,7 +220,7 @@ cleanup:
 }
 
 size_t features_spectral_columns(size_t block) {
-    return block * (ROUNDS * (FILTER_DEGREE + 1) + 1);
+    return block * (FILTER_DEGREE + 2);
 }
 
 // The last columns of a block converge slowest, and serve only to speed the others.

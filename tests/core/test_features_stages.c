@@ -129,7 +129,7 @@ static void test_spectral_finds_the_dense_eigenvectors(void **state) {
             dot += entry * matrix_row(vectors, k)[v];
             squares += entry * entry;
         }
-        assert_near(dot * dot / squares, 1, 1e-3);
+        assert_near(dot * dot / squares, 1, 1e-2);
     }
 }
 
