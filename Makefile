@@ -34,7 +34,7 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all run test check check-core schema lint lint-c lint-python lint-shell format clean
+.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,23 +79,37 @@ run:
 test:
 	@deploy/install-dependencies.sh build test
 	@$(MAKE) $(JOBS) -O check
+	@python3 -B bench/soak.py --kills 10 --seconds 10 --vertices 0
 	@$(MAKE) $(JOBS) -O check VARIANT=asan
 	@$(MAKE) $(JOBS) -O check VARIANT=tsan
 
 # ThreadSanitizer's fixed address ranges clash with the wider randomisation of newer kernels.
 LAUNCH_tsan := setarch -R
 
-check: check-core $(API_TESTS:%=%.run)
+check: all check-core $(API_TESTS:%=%.run)
 check-core: $(CORE_TESTS:%=%.run)
 
 $(OUT)/tests/%.run: $(OUT)/tests/%
 	@echo "== $<"
 	@$(LAUNCH_$(VARIANT)) $< 2>&1
 
+soak: all
+	python3 -B bench/soak.py
+
+# The benchmarks need Python with the peers; docs/benchmarks.md says how to get it. GRAPHS is a folder of graphs.
+PYTHON ?= python3
+
+bench: all $(patsubst %.c,$(OUT)/%,$(wildcard bench/*.c))
+	$(PYTHON) -B bench/compare.py $(if $(GRAPHS),--graphs $(GRAPHS)) $(BENCH)
+
+paper: all
+	$(PYTHON) -B bench/paper_gne.py $(GRAPHS)
+	$(PYTHON) -B bench/paper_roles.py $(GRAPHS)
+
 schema:
 	python3 -B schema/build_openapi.py $(VERSION) >schema/openapi.json
 
-FILES ?= $(sort $(shell find core server tests bench -name '*.[ch]' 2>/dev/null))
+FILES ?= $(sort $(shell find core server tests bench -name '*.[ch]' -not -path '*/node_modules/*'))
 PYTHON_FOLDERS := $(sort $(dir $(shell find bench schema tests docs -name '*.py' -not -path '*/node_modules/*' 2>/dev/null)))
 PYTHON_TOOLS ?= build/python-tools
 

@@ -9,8 +9,8 @@ packages_for() {
         echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
             libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev
         ;;
-    test) echo libcmocka-dev libcurl4-openssl-dev curl python3 ;;
-    lint) echo clang-format clang-tidy shellcheck python3 prometheus ;;
+    test) echo libcmocka-dev libcurl4-openssl-dev curl python3 prometheus ;;
+    lint) echo clang-format clang-tidy shellcheck python3 ;;
     *)
         echo "usage: $0 build|test|lint..." >&2
         exit 2

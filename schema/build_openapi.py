@@ -170,7 +170,9 @@ def describe_jobs() -> None:
     estimate = record(
         {"memory_bytes": integer(), "budget_bytes": integer(), "fits": boolean(), "params": JOB["params"]}
     )
-    add("POST /v1/jobs/estimate", "Jobs", "Estimate its memory", {200: reply("A bound.", estimate)}, requestBody=request)
+    add(
+        "POST /v1/jobs/estimate", "Jobs", "Estimate its memory", {200: reply("A bound.", estimate)}, requestBody=request
+    )
     filters = [query("graph", text()), query("type", JOB_TYPE), query("status", text(enum=STATUSES))]
     listed = {200: reply("A table.", table(JOB))}
     add_forms("GET /v1/jobs", "Jobs", "List the jobs, oldest first", listed, filters + PAGE, CSV)
@@ -216,7 +218,9 @@ def describe_roles() -> None:
     add_result("roles", "roles", "Each vertex's role", roles, count + filters + VERTEX_PAGE, CSV)
     add_result("factors", "roles", "The rows of X, where the similarity is X Xᵀ", ref("Vectors"), VERTEX_PAGE, MATRIX)
     role = record({"id": integer(), "size": integer(), "isolated": boolean(), "typical": array(text())})
-    role_graph = named("RoleGraph", record({"directed": boolean(), "roles": array(role), "links": array(record(ROLE_LINK))}))
+    role_graph = named(
+        "RoleGraph", record({"directed": boolean(), "roles": array(role), "links": array(record(ROLE_LINK))})
+    )
     add_result("role-graph", "roles", "The roles and the flow between them", role_graph, count)
     links = named("RoleLinks", table(ROLE_LINK))
     add_result("role-links", "roles", "That flow, for each ordered pair of roles", links, count + PAGE, CSV)

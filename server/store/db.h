@@ -107,6 +107,7 @@ bool store_each(Store *store, Run *run, const char *sql, const Value *values, Ro
 
 // space.c: keeping a full disk workable.
 bool space_is_low(const Store *store);
+void space_release_reserve(Store *store); // if space is low
 bool space_before_write(Db *db, unsigned flags);
 bool space_before_commit(Db *db);
 

@@ -15,6 +15,13 @@ bool space_is_low(const Store *store) {
     return fstatvfs(store->folder, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < LOW_BYTES;
 }
 
+void space_release_reserve(Store *store) {
+    if (space_is_low(store)) {
+        unlink(store->reserve);
+        store->has_reserve = false;
+    }
+}
+
 static bool make_reserve(Db *db) {
     int file = open(db->store->reserve, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     int cause = file < 0 ? errno : posix_fallocate(file, 0, RESERVE_BYTES);
@@ -34,8 +41,7 @@ bool space_before_write(Db *db, unsigned flags) {
     if (space_is_low(store)) {
         sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
         if (flags & WRITE_ESSENTIAL) {
-            unlink(store->reserve);
-            store->has_reserve = false;
+            space_release_reserve(store);
         }
     }
     if (!(flags & WRITE_ESSENTIAL) && !store->has_reserve) {

@@ -32,6 +32,11 @@ static bool clear_spool(const Store *store, Run *run) {
     return true;
 }
 
+static bool open_database(Store *store, Run *run) {
+    space_release_reserve(store); // even reading makes the log's index
+    return db_connect(&store->writer, store, run) && schema_prepare(&store->writer);
+}
+
 Store *store_open(Run *run, const char *folder, Cache *cache) {
     Store *store = malloc(sizeof *store);
     if (!store) {
@@ -48,8 +53,8 @@ Store *store_open(Run *run, const char *folder, Cache *cache) {
     if (!files_join(run, store->database, folder, "orrery.db") ||
         !files_join(run, store->spool, folder, "orrery.spool") ||
         !files_join(run, store->reserve, folder, "orrery.reserve") || !files_make_folder(run, folder, 0700) ||
-        !lock_folder(store, run, folder) || !db_connect(&store->writer, store, run) ||
-        !schema_prepare(&store->writer) || !clear_spool(store, run) || !janitor_start(store, run)) {
+        !lock_folder(store, run, folder) || !clear_spool(store, run) || !open_database(store, run) ||
+        !janitor_start(store, run)) {
         store_close(store);
         return NULL;
     }

@@ -30,7 +30,7 @@ Daemon *daemon_new(void) {
     snprintf(daemon->folder, sizeof daemon->folder, "/tmp/orrery-test-XXXXXX");
     require(mkdtemp(daemon->folder));
     snprintf(daemon->data, sizeof daemon->data, "%s/data", daemon->folder);
-    signal(SIGPIPE, SIG_IGN);
+
     return daemon;
 }
 

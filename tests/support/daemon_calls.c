@@ -146,7 +146,7 @@ int raw_connect(const Daemon *daemon) {
 }
 
 void raw_send(int socket, const char *text) {
-    require(write(socket, text, strlen(text)) == (ssize_t)strlen(text));
+    require(send(socket, text, strlen(text), MSG_NOSIGNAL) == (ssize_t)strlen(text));
 }
 
 static Reply *read_all(Daemon *daemon, int file) {

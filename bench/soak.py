@@ -1,0 +1,271 @@
+"""Kills, crowds and cancels the real daemon, and fails if anything acknowledged is lost or anything leaks."""
+
+import argparse
+import hashlib
+import http.client
+import json
+import random
+import shutil
+import signal
+import sqlite3
+import statistics
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from client import ApiError, Client, Daemon
+
+TABLES = {"gne": "features.npy", "roles": "roles.csv"}
+GRAPH_SIZES = [30, 100, 300, 1000, 3000, 10000]
+CONNECTION_LOST = (ConnectionError, http.client.HTTPException)
+
+
+def check(condition: bool, message: str) -> None:
+    if not condition:
+        raise SystemExit(f"soak failed: {message}")
+
+
+@cache
+def graph_file(vertices: int) -> bytes:
+    """A seeded graph, written as the daemon's edges.csv must give it back."""
+    draw = random.Random(vertices)
+    pairs = {(v, (v + draw.randint(1, 20)) % vertices) for v in range(vertices) for _ in range(5)}
+    return b"source,target,weight\n" + b"".join(b"%d,%d,1\n" % pair for pair in sorted(pairs))
+
+
+@dataclass
+class User:
+    """One client, and all that the daemon has acknowledged to it."""
+
+    number: int
+    sizes: list[int]
+    digests: dict[tuple[int, str], str]  # by graph size and job type, shared: equal jobs must give equal bytes
+    graphs: dict[str, int] = field(default_factory=dict)
+    jobs: dict[int, tuple[str, str]] = field(default_factory=dict)
+    succeeded: set[int] = field(default_factory=set)
+    deleted: list[str] = field(default_factory=list)
+    in_doubt: str = ""  # a graph whose upload or deletion got no answer
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.draw = random.Random(self.number)
+
+    def act(self, orrery: Client) -> None:
+        actions: list[Callable[[Client], None]] = [self.upload if len(self.graphs) < 2 else self.delete]
+        if self.graphs:
+            actions += [self.submit] * 2
+        if self.jobs:
+            actions += [self.read, self.read, self.read, self.cancel]
+        action = self.draw.choice(actions)
+        action(orrery)
+        self.counts[action.__name__] += 1
+
+    def upload(self, orrery: Client) -> None:
+        size = self.draw.choice(self.sizes)
+        self.in_doubt = f"g{self.number}-{size}-{self.draw.getrandbits(48)}"
+        orrery.upload(self.in_doubt, graph_file(size), directed=True)
+        self.graphs[self.in_doubt], self.in_doubt = size, ""
+
+    def delete(self, orrery: Client) -> None:
+        self.in_doubt = self.draw.choice(sorted(self.graphs))
+        del self.graphs[self.in_doubt]
+        self.jobs = {job: about for job, about in self.jobs.items() if about[0] != self.in_doubt}
+        orrery.delete_graph(self.in_doubt)
+        self.deleted.append(self.in_doubt)
+        self.in_doubt = ""
+
+    def submit(self, orrery: Client) -> None:
+        graph, kind = self.draw.choice(sorted(self.graphs)), self.draw.choice(sorted(TABLES))
+        self.jobs[orrery.post("/v1/jobs", {"graph": graph, "type": kind})["id"]] = graph, kind
+
+    def cancel(self, orrery: Client) -> None:
+        orrery.call("POST", f"/v1/jobs/{self.draw.choice(sorted(self.jobs))}/cancel")
+
+    def read(self, orrery: Client) -> None:
+        self.verify_job(orrery, self.draw.choice(sorted(self.jobs)), wait=0.5)
+
+    def verify_job(self, orrery: Client, number: int, wait: float) -> None:
+        job = orrery.get(f"/v1/jobs/{number}", wait=wait)
+        graph, kind = self.jobs[number]
+        check((job["graph"], job["type"]) == (graph, kind), f"job {number} changed")
+        check(not job["error"] or job["error"]["code"] == "crashed", f"job {number}: {job['error']}")
+        check(job["status"] == "succeeded" or number not in self.succeeded, f"job {number} lost its result")
+        if job["status"] == "succeeded":
+            self.succeeded.add(number)
+            digest = hashlib.sha256(orrery.call("GET", f"/v1/jobs/{number}/{TABLES[kind]}")).hexdigest()
+            check(
+                self.digests.setdefault((self.graphs[graph], kind), digest) == digest, f"job {number}'s result differs"
+            )
+
+    def verify(self, orrery: Client) -> None:
+        present = {graph["name"] for graph in orrery.get("/v1/graphs", fields="name")["items"]}
+        if self.in_doubt in present:
+            self.graphs[self.in_doubt] = int(self.in_doubt.split("-")[1])
+        self.in_doubt = ""
+        check(present.isdisjoint(self.deleted), "a deleted graph came back")
+        for name, size in self.graphs.items():
+            check(orrery.call("GET", f"/v1/graphs/{name}/edges.csv") == graph_file(size), f"graph {name} changed")
+        for number in self.jobs:
+            self.verify_job(orrery, number, wait=0)
+
+
+def tally(users: list[User]) -> str:
+    return ", ".join(f"{count} {name}s" for name, count in sorted(sum((u.counts for u in users), Counter()).items()))
+
+
+def check_database(daemon: Daemon) -> None:
+    """On a copy, so that the daemon still has to recover the original."""
+    copy = shutil.copytree(daemon.folder / "data", daemon.folder / "copy")
+    with closing(sqlite3.connect(copy / "orrery.db")) as database:
+        check(database.execute("PRAGMA integrity_check").fetchall() == [("ok",)], "integrity_check")
+        check(not database.execute("PRAGMA foreign_key_check").fetchall(), "foreign_key_check")
+    shutil.rmtree(copy)
+
+
+def act_until_killed(user: User, address: str) -> None:
+    orrery = Client(address)
+    try:
+        while True:
+            user.act(orrery)
+    except CONNECTION_LOST:
+        orrery.connection.close()
+
+
+def soak_kills(kills: int) -> None:
+    digests: dict[tuple[int, str], str] = {}
+    users = [User(number, GRAPH_SIZES, digests) for number in range(6)]
+    moments = random.Random(0)
+    with Daemon() as daemon, ThreadPoolExecutor(len(users)) as threads:
+        for _ in range(kills):
+            acting = [threads.submit(act_until_killed, user, daemon.address) for user in users]
+            time.sleep(moments.uniform(0, 0.5))
+            daemon.stop(signal.SIGKILL)
+            for future in acting:
+                future.result()
+            check_database(daemon)
+            daemon.start()
+            for user in users:
+                user.verify(daemon)
+    results = sum(len(user.succeeded) for user in users)
+    print(f"{kills} kills: nothing lost or changed in {tally(users)} and {results} results; the database is intact")
+
+
+def act_until(user: User, address: str, deadline: float) -> None:
+    orrery = Client(address)
+    while time.monotonic() < deadline:
+        user.act(orrery)
+    user.verify(orrery)
+    orrery.connection.close()
+
+
+def gauge(orrery: Client, name: str) -> float:
+    lines = orrery.call("GET", "/metrics").decode().splitlines()
+    return next(float(line.split()[1]) for line in lines if line.startswith(f"{name} "))
+
+
+def soak_crowd(seconds: float, clients: int) -> None:
+    digests: dict[tuple[int, str], str] = {}
+    users = [User(number, GRAPH_SIZES[:5], digests) for number in range(clients)]
+    resident: list[float] = []
+    descriptors: list[int] = []
+    with Daemon() as daemon, ThreadPoolExecutor(clients) as threads:
+        deadline = time.monotonic() + seconds
+        acting = [threads.submit(act_until, user, daemon.address, deadline) for user in users]
+        while time.monotonic() < deadline or len(resident) < 5:
+            time.sleep(seconds / 100)
+            resident.append(daemon.status_bytes("VmRSS") / 1e6)
+            descriptors.append(len(list(Path(f"/proc/{daemon.process.pid}/fd").iterdir())))
+        for future in acting:
+            future.result()
+        for user in users:
+            for name in user.graphs:
+                daemon.delete_graph(name)
+        for _ in range(600):
+            if gauge(daemon, "orrery_memory_used_bytes") == 0:
+                break
+            time.sleep(0.1)
+        check(gauge(daemon, "orrery_memory_used_bytes") == 0, "memory is still charged after everything was deleted")
+        with (daemon.folder / "log").open() as log:
+            check(all(json.loads(line)["level"] == "info" for line in log), "the log has warnings or errors")
+    fifth = len(resident) // 5
+    memory = [statistics.median(resident[i * fifth : (i + 1) * fifth]) for i in range(5)]
+    files = [statistics.median(descriptors[i * fifth : (i + 1) * fifth]) for i in range(5)]
+    print(f"{clients} clients for {seconds:.0f} s: no error in {tally(users)}")
+    print("  by fifths, resident MB:", *(f"{x:.0f}" for x in memory), " descriptors:", *(f"{x:.0f}" for x in files))
+    check(files[4] <= files[1] + clients / 2, "descriptors grow")
+    if seconds >= 60:  # a shorter run is still warming up
+        check(memory[4] <= 1.2 * memory[1], "memory grows")
+
+
+def time_cancel(daemon: Daemon, kind: str, phase: str, delay: float) -> float:
+    """Seconds from the request until the job's threads have let go, `delay` into the phase."""
+    address = daemon.post("/v1/jobs", {"graph": "large", "type": kind})["links"]["self"]
+    while (job := daemon.get(address))["progress"]["phase"] != phase:
+        check(not job["finished_at"], f"the phase {phase} was not seen")
+        time.sleep(0.002)
+    time.sleep(delay)
+    start = time.monotonic()
+    daemon.call("POST", f"{address}/cancel")
+    while gauge(daemon, "orrery_jobs_running"):
+        time.sleep(0.002)
+    taken = time.monotonic() - start
+    daemon.call("DELETE", address)
+    return taken
+
+
+def poll_status(address: str, done: threading.Event) -> list[float]:
+    orrery, waits = Client(address), []
+    while not done.wait(0.005):
+        start = time.monotonic()
+        orrery.call("GET", "/v1/jobs/1")
+        waits.append(time.monotonic() - start)
+    return waits
+
+
+def soak_latency(vertices: int) -> None:
+    with Daemon() as daemon, ThreadPoolExecutor(1) as threads:
+        graph = daemon.generate("large", "hierarchical", vertices=vertices, branching=[10, 10, 10], degree=20)
+        daemon.post("/v1/jobs", {"graph": "large", "type": "gne"})
+        done = threading.Event()
+        polling = threads.submit(poll_status, daemon.address, done)
+        jobs = [daemon.job("large", "roles"), daemon.get("/v1/jobs/1", wait=3600)]
+        done.set()
+        waits = polling.result()
+        slow = statistics.quantiles(waits, n=100)[98]
+        print(f"status during two jobs on {graph['edges']} edges: {slow * 1000:.1f} ms at the 99th percentile")
+        cancels = {
+            f"{job['type']} {phase}": time_cancel(daemon, job["type"], phase, min(seconds / 8, 1))
+            for job in jobs
+            for phase, seconds in job["timings"].items()
+        }
+    print("cancelling, in ms:", ", ".join(f"{name} {seconds * 1000:.0f}" for name, seconds in cancels.items()))
+    check(slow <= 0.02, "status calls are slow")
+    check(max(cancels.values()) < 1, "cancelling is slow")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seconds", type=float, default=600, help="of the crowd")
+    parser.add_argument("--clients", type=int, default=64)
+    parser.add_argument("--vertices", type=int, default=1_000_000, help="of the graph that is timed")
+    options = parser.parse_args()
+    try:
+        if options.kills:
+            soak_kills(options.kills)
+        if options.seconds:
+            soak_crowd(options.seconds, options.clients)
+        if options.vertices:
+            soak_latency(options.vertices)
+    except ApiError as error:
+        check(False, str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+// The data folder is a small tmpfs, in a mount namespace of the test's own.
+#include "tests/support/samples.h"
+
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define WIDE "{\"dimensions\": 1024, \"outputs\": [\"embedding\"]}"
+
+static bool can_mount;
+
+static Daemon *start_on_small_disk(void) {
+    if (!can_mount) {
+        print_message("this system does not allow user namespaces\n");
+        skip();
+    }
+    Daemon *daemon = daemon_new();
+    shell(daemon, "mkdir %s", daemon->data);
+    require(mount("tmpfs", daemon->data, "tmpfs", 0, "size=40m") == 0);
+    daemon_launch(daemon, NULL);
+    return daemon;
+}
+
+static void finish(Daemon *daemon) {
+    daemon_stop(daemon);
+    require(umount(daemon->data) == 0);
+    daemon_free(daemon);
+}
+
+static void await_free_bytes(const Daemon *daemon, double bytes) {
+    struct statvfs disk;
+    for (int tries = 0; statvfs(daemon->data, &disk) == 0 && (double)disk.f_bavail * disk.f_frsize < bytes; tries++) {
+        require(tries < 3000);
+        sleep_milliseconds(10);
+    }
+}
+
+static void jobs_that_fill_the_disk_fail_until_some_are_deleted(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    generate(daemon, "g", "{\"model\": \"hierarchical\", \"vertices\": 1200, \"degree\": 4}");
+    long last = run_job(daemon, "g", "gne", WIDE);
+    const json_t *row = get_items(daemon, "/v1/jobs/1/embedding?offset=1199");
+    const json_t *job = NULL;
+    do {
+        require(last < 10);
+        job = await_job(daemon, last = submit(daemon, "g", "gne", WIDE));
+    } while (!json_has(job, "error"));
+    assert_string_equal(json_get_string(json_object_get(job, "error"), "code"), "disk_full");
+    assert_true(json_equal(get_items(daemon, "/v1/jobs/1/embedding?offset=1199"), row));
+    for (long id = 1; id <= last; id++) {
+        expect(204, http_delete(daemon, "/v1/jobs/%ld", id));
+    }
+    await_free_bytes(daemon, 30e6);
+    run_job(daemon, "g", "gne", WIDE);
+    finish(daemon);
+}
+
+static void deleting_works_when_another_program_has_filled_the_disk(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    generate(daemon, "first", "{\"model\": \"roles\", \"vertices\": 20000, \"degree\": 100}");
+    generate(daemon, "second", "{\"model\": \"roles\", \"vertices\": 15000, \"degree\": 100}");
+    const json_t *edge = get_items(daemon, "/v1/graphs/second/edges?offset=1000000&limit=1");
+    daemon_stop(daemon);
+    daemon_launch(daemon, NULL);
+    shell(daemon, "cat /dev/zero >%s/filler 2>/dev/null", daemon->data);
+
+    char *path = path_file(100000);
+    expect_problem(507, "disk_full", "", http_put(daemon, path, "/v1/graphs/third"));
+    expect_problem(507, "disk_full", "disk is full", http_post(daemon, SMALL_HIERARCHY, "/v1/graphs/third/generate"));
+    expect(507, http_post(daemon, "{\"graph\": \"first\", \"type\": \"roles\"}", "/v1/jobs"));
+    expect(507, http_get(daemon, "/v1/backup"));
+    expect(200, http_get(daemon, "/readyz"));
+    expect(204, http_delete(daemon, "/v1/graphs/first"));
+    await_free_bytes(daemon, 11e6);
+    upload(daemon, "third", path);
+    free(path);
+    assert_true(json_equal(get_items(daemon, "/v1/graphs/second/edges?offset=1000000&limit=1"), edge));
+    finish(daemon);
+}
+
+static void the_daemon_restarts_on_a_full_disk(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    upload(daemon, "g", TWO_TRIANGLES);
+    daemon_stop(daemon);
+    shell(daemon, "cat /dev/zero >%s/filler 2>/dev/null", daemon->data);
+    daemon_launch(daemon, NULL);
+    expect(200, http_get(daemon, "/v1/graphs/g/edges"));
+    expect(204, http_delete(daemon, "/v1/graphs/g"));
+    finish(daemon);
+}
+
+// A process with threads cannot enter a user namespace, so the test starts itself again inside one.
+int main(int count, char **arguments) {
+    can_mount = count > 1;
+    if (!can_mount && system("unshare --map-root-user --mount true") == 0) {
+        execlp("unshare", "unshare", "--map-root-user", "--mount", arguments[0], "inside", NULL);
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(jobs_that_fill_the_disk_fail_until_some_are_deleted),
+        cmocka_unit_test(deleting_works_when_another_program_has_filled_the_disk),
+        cmocka_unit_test(the_daemon_restarts_on_a_full_disk),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,43 @@
+#include "tests/support/samples.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+long submit_slow_job(Daemon *daemon) {
+    if (http_get(daemon, "/v1/graphs/large")->status == 404) {
+        generate(daemon, "large", "{\"model\": \"hierarchical\", \"vertices\": 40000, \"degree\": 4}");
+    }
+    return submit(daemon, "large", "gne", "{\"solver\": \"adam\", \"dimensions\": 1024, \"leaf_size\": 250}");
+}
+
+const char *job_status(Daemon *daemon, long id) {
+    return json_get_string(get_json(daemon, "/v1/jobs/%ld", id), "status");
+}
+
+char *path_file(size_t edges) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    for (size_t i = 0; i < edges; i++) {
+        fprintf(file, "%zu %zu\n", i, i + 1);
+    }
+    fclose(file);
+    return text;
+}
+
+double metric(Daemon *daemon, const char *series) {
+    char start[256];
+    snprintf(start, sizeof start, "\n%s ", series);
+    const char *line = strstr(expect(200, http_get(daemon, "/metrics"))->body, start);
+    require(line);
+    return strtod(line + strlen(start), NULL);
+}
+
+json_t *item_with_id(const json_t *items, const char *id) {
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        if (strcmp(json_get_string(json_array_get(items, i), "id"), id) == 0) {
+            return json_array_get(items, i);
+        }
+    }
+    test_fail(__FILE__, __LINE__, "no item has the id %s", id);
+}

@@ -1,0 +1,21 @@
+// Small graphs and jobs that several API tests use.
+#pragma once
+
+#include "tests/support/daemon.h"
+
+#define TWO_TRIANGLES "a b\nb c\nc a\nx y\ny z\nz x\n"
+#define SMALL_HIERARCHY "{\"model\": \"hierarchical\", \"vertices\": 400, \"branching\": [3, 3], \"degree\": 12}"
+
+// Submits a job that is large and would run for minutes, on a graph named "large" that it makes if need be.
+long submit_slow_job(Daemon *daemon);
+
+const char *job_status(Daemon *daemon, long id);
+
+// The lines "0 1", "1 2" and so on. The caller frees them.
+char *path_file(size_t edges);
+
+// One sample of /metrics, by its name and labels.
+double metric(Daemon *daemon, const char *series);
+
+// The item of a table with this id.
+json_t *item_with_id(const json_t *items, const char *id);
