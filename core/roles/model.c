@@ -16,7 +16,7 @@ static const double HUB_FEE = 0.001, SECOND_ROLE_FEES = 10;
 static const double SAFE_WEIGHT = 1e12; // float sums of weights within this factor of 1 stay in range
 
 // Sums over the vertices, for W with row sums `out` and column sums `in`.
-enum { TOTAL, SQUARES, MUTUAL, OUT_W_IN, IN_W_OUT, OUT_OUT, IN_IN, OUT_IN, SENDERS, CHANCES, MOMENTS };
+enum { TOTAL, SQUARES, CUBES, MUTUAL, OUT_W_IN, IN_W_OUT, OUT_OUT, IN_IN, OUT_IN, SENDERS, CHANCES, MOMENTS };
 
 typedef struct {
     Model *model;
@@ -51,6 +51,7 @@ static void survey_rows(void *context, size_t begin, size_t end, unsigned slot) 
         for (uint64_t e = model->out.offsets[row]; e < model->out.offsets[row + 1]; e++) {
             double weight = csr_weight(&model->out, e);
             squares += weight * weight;
+            sum[CUBES] += weight * weight * weight;
             w_in += weight * survey->in_sums[model->out.columns[e]];
             w_out += weight * survey->out_sums[model->out.columns[e]];
         }
@@ -115,6 +116,7 @@ static void calibrate(Model *model, const double sum[MOMENTS]) {
     double dispersion = fmin(fmax(square / sum[SQUARES], least), 1) * sum[SQUARES] / total;
     model->scale = 1 / (dispersion * (1 + model->reciprocity));
     model->total = total * model->scale;
+    model->skew = sum[CUBES] / sum[SQUARES] * total / sum[SQUARES];
     model->hub_fee = hubs_saturate(model) ? HUB_FEE * model->total : 0;
 }
 
@@ -185,7 +187,10 @@ bool model_build(Scratch *scratch, const Flow *flow, const Partition *guide, Mod
     if (bring_weights_in_range(scratch, &weighted) && survey_graph(run, &weighted) &&
         pattern_of(run, out, guide, &bare) && pattern_of(run, &weighted, guide, &with_weights) &&
         with_weights >= bare) {
+        // Scaled by their variance alone, a few heavy edges would count several times each and pass for structure.
         *out = weighted;
+        out->scale /= out->skew;
+        out->total /= out->skew;
     } else if (run_ok(run)) {
         survey_graph(run, out); // the two share their facts
     }

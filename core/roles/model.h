@@ -27,6 +27,7 @@ typedef struct {
     double scale;       // turns weights into independent Poisson counts
     double total;       // of those counts
     double reciprocity; // from 0 to 1
+    double skew;        // of the weights: 1 if they are equal, more if a few are heavy
     double hub_fee;     // nats a role
     MatrixF facts;
     double precision[FACTS]; // how much each trait counts; 0 ignores it

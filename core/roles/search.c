@@ -114,6 +114,7 @@ static bool find_shortest(Search *search, Partition *groups, Partition *out) {
 static bool find_coarse(Search *search, Partition *roles) {
     Goal goal = {.fewest = 2, .most = roles->count, .coarseness = COARSENESS, .thorough = search->starts > 1};
     descent_aim(&search->descent, goal, roles);
+    search->descent.score = model_price(search->model, 1); // roles that melt under the looser model replace nothing
     return descent_run(&search->descent, roles, NULL) && restart(search);
 }
 

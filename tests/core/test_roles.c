@@ -100,25 +100,33 @@ static void confidence_matches_accuracy(void **state) {
     test_run_free(run);
 }
 
-static void ignores_weights_that_are_noise(void **state) {
-    (void)state;
-    Run *run = test_run_new(2);
-    RolesCase plain = case_of_model(run, CYCLE);
+static RolesCase with_random_weights(Run *run, RolesModel model) {
+    RolesCase plain = case_of_model(run, model);
     Graph graph = plain.graph;
     graph.edges.weights = memory_alloc(run, csr_entries(&graph.edges), sizeof(double));
     require(graph.edges.weights);
-    Random random = random_stream(3, 0);
+    Random random = random_stream(model.seed, 0);
     for (uint64_t e = 0; e < csr_entries(&graph.edges); e++) {
         graph.edges.weights[e] = exp(2.5 * random_normal(&random));
     }
     RolesCase weighted = case_of_graph(run, graph, true);
     weighted.truth = plain.truth;
-    Found found = case_solve(run, &weighted, (RolesParams){0});
-    require(found_agreement(run, &weighted, &found) > 0.99);
-    found_free(&found);
-    case_free(&weighted);
     flow_free(&plain.flow);
     similarity_free(&plain.similarity);
+    return weighted;
+}
+
+static void random_weights_neither_hide_roles_nor_make_them(void **state) {
+    (void)state;
+    Run *run = test_run_new(2);
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        RolesModel noise = {.roles = 1, .vertices = 2000, .degree = 4, .noise = 1, .seed = seed};
+        RolesCase c = with_random_weights(run, seed ? noise : CYCLE);
+        Found found = case_solve(run, &c, (RolesParams){0});
+        require(seed ? found.cut.count == 1 : found_agreement(run, &c, &found) > 0.99);
+        found_free(&found);
+        case_free(&c);
+    }
     test_run_free(run);
 }
 
@@ -151,7 +159,7 @@ int main(void) {
         cmocka_unit_test(tells_a_core_from_its_periphery_by_degree_alone),
         cmocka_unit_test(every_clustering_finds_the_cycle_and_obeys_a_count),
         cmocka_unit_test(confidence_matches_accuracy),
-        cmocka_unit_test(ignores_weights_that_are_noise),
+        cmocka_unit_test(random_weights_neither_hide_roles_nor_make_them),
         cmocka_unit_test(ignores_the_thread_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
