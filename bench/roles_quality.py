@@ -1,0 +1,113 @@
+"""Scores `roles` jobs by the adjusted Rand index (ARI), with the count automatic and with it given.
+
+    python bench/roles_quality.py [FOLDER] [--seeds N] [--first-seed S] [--clustering NAME]
+
+It runs the planted suite, and then each graph in FOLDER (see scoring.py) that has one label a vertex. A graph there is
+directed if its SOURCE.txt has the line `directed: yes`. Only labelled vertices that have edges are scored.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.metrics import adjusted_rand_score
+
+from client import Client, Daemon
+from planted import SUITE, planted
+from scoring import Array, Sparse, load, print_table
+
+# The defaults were chosen with these in view, so other graphs are reported apart.
+TUNING_GRAPHS = {
+    *("adjnoun", "airports-europe", "celegans-chem", "cora", "davis", "drosophila-mb-left", "email-eu", "florida-bay"),
+    *("football", "lastfm", "polblogs", "polbooks", "pubmed", "serengeti", "wiki", "world-trade"),
+}
+
+
+@dataclass
+class Trial:
+    classes: int
+    found: int
+    automatic: float
+    given: float
+
+
+def edge_list(graph: Sparse, directed: bool) -> bytes:
+    edges = (graph if directed else sp.triu(graph)).tocoo()
+    cells = zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
+    return ("source,target,weight\n" + "".join(f"{i},{j},{weight!r}\n" for i, j, weight in cells)).encode()
+
+
+def trial(orrery: Client, graph: Sparse, directed: bool, truth: list[str], **params: Any) -> Trial:
+    """`truth` is empty for a vertex with no label."""
+    orrery.upload("scored", edge_list(graph, directed), directed=directed)
+
+    def labels(**count: int) -> tuple[list[str], list[int], int]:
+        job = orrery.job("scored", "roles", **params, **count)
+        known = [item for item in orrery.items(job, "roles") if truth[int(item["id"])]]
+        return [truth[int(item["id"])] for item in known], [item["role"] for item in known], job["summary"]["roles"]
+
+    expected, automatic, found = labels()
+    classes = len(set(expected))
+    given = labels(roles=classes)[1]
+    orrery.delete_graph("scored")
+    return Trial(classes, found, adjusted_rand_score(expected, automatic), adjusted_rand_score(expected, given))
+
+
+def report(title: str, results: dict[str, list[Trial]]) -> None:
+    def row(name: str, trials: list[Trial], *counts: str) -> list[str]:
+        scores: Array = np.mean([(t.automatic, t.given) for t in trials], axis=0)
+        right = f"{np.mean([t.found == t.classes for t in trials]):.1%}"
+        return [name, *counts, right, *(f"{score:.3f}" for score in scores)]
+
+    if results:
+        rows = [
+            row(name, trials, str(trials[0].classes), f"{np.median([t.found for t in trials]):g}")
+            for name, trials in results.items()
+        ]
+        rows.append(row("mean", [t for trials in results.values() for t in trials], "", ""))
+        print_table([title, "classes", "median found", "right count", "ARI", "ARI, count given"], rows)
+
+
+def labelled_graphs(folder: Path) -> Iterator[tuple[str, Sparse, bool, list[str]]]:
+    for path in sorted(nodes.parent for nodes in folder.glob("*/nodes.csv")):
+        _, graph, labels = load(path)
+        if max(map(len, labels)) == 1:
+            directed = "directed: yes" in (path / "SOURCE.txt").read_text().splitlines()
+            symmetric = graph + graph.T - sp.diags(graph.diagonal())
+            yield path.name, graph if directed else symmetric, directed, ["".join(own) for own in labels]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--clustering", default="blockmodel", choices=["blockmodel", "modularity"])
+    args = parser.parse_args()
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
+    with Daemon() as orrery:
+        suite: dict[str, list[Trial]] = {name: [] for name in SUITE}
+        for name, recipe in SUITE.items():
+            for seed in seeds:
+                graph, role = planted(name, seed)
+                directed = "undirected" not in recipe.options
+                suite[name].append(trial(orrery, graph, directed, list(map(str, role)), clustering=args.clustering))
+        report("planted", {name: trials for name, trials in suite.items() if SUITE[name].roles > 1})
+        report("no structure", {name: trials for name, trials in suite.items() if SUITE[name].roles == 1})
+
+        real = {
+            name: [trial(orrery, graph, directed, truth, clustering=args.clustering, seed=seed) for seed in seeds]
+            for name, graph, directed, truth in (labelled_graphs(args.folder) if args.folder else [])
+        }
+        report("real, used in tuning", {name: trials for name, trials in real.items() if name in TUNING_GRAPHS})
+        report("real, others", {name: trials for name, trials in real.items() if name not in TUNING_GRAPHS})
+
+
+if __name__ == "__main__":
+    main()
