@@ -20,6 +20,12 @@ PROGRAM = Path(os.environ.get("ORRERY_PROGRAM", Path(__file__).resolve().parent.
 LONGEST_WAIT = 86400
 
 
+def status_bytes(pid: int, field: str) -> int:
+    """A size from the kernel's account of a process, such as VmRSS or VmHWM."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(f"{field}:"))
+
+
 class ApiError(Exception):
     """A reply with a status of 400 or more."""
 
@@ -117,9 +123,7 @@ class Daemon(Client):
         return self.process.wait()
 
     def status_bytes(self, field: str) -> int:
-        """A size from the kernel's account of the process, such as VmRSS or VmHWM."""
-        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(f"{field}:"))
+        return status_bytes(self.process.pid, field)
 
     def reset_peak(self) -> None:
         """Makes VmHWM start again from the present resident size."""

@@ -1,0 +1,221 @@
+"""Runs one peer on one graph, in a process of its own: `peers.py NAME FOLDER`.
+
+FOLDER holds edges.txt, edges.npy and task.json. The peer's answer goes to answer.npy, and its seconds and peak memory
+to standard output. Imports and, except for the readers, building the peer's own graph are not timed.
+"""
+
+import json
+import os
+import random
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from client import status_bytes
+
+Timed = Callable[[], Any]
+DIMENSIONS = 64
+
+
+@dataclass
+class Task:
+    folder: Path
+    threads: int
+    vertices: int
+    directed: bool
+    roles: int
+
+    @property
+    def file(self) -> str:
+        return str(self.folder / "edges.txt")
+
+    def edges(self) -> Any:
+        return np.load(self.folder / "edges.npy")
+
+    def matrix(self, symmetric: bool) -> Any:
+        ends = self.edges()
+        listed = sp.csr_matrix((np.ones(len(ends)), ends.T), shape=(self.vertices, self.vertices))
+        return (listed + listed.T).tocsr() if symmetric else listed
+
+
+def pandas_reader(task: Task) -> Timed:
+    import pandas
+
+    def read() -> None:
+        ends = pandas.read_csv(task.file, sep=" ", header=None).to_numpy()
+        sp.csr_matrix((np.ones(len(ends)), ends.T), shape=(task.vertices, task.vertices))
+
+    return read
+
+
+def networkit_reader(task: Task) -> Timed:
+    import networkit
+
+    networkit.setNumberOfThreads(task.threads)
+    return lambda: networkit.readGraph(task.file, networkit.Format.EdgeListSpaceZero).numberOfEdges()
+
+
+def igraph_reader(task: Task) -> Timed:
+    import igraph
+
+    return lambda: igraph.Graph.Read_Edgelist(task.file).ecount()
+
+
+def networkit_partition(task: Task, method: str) -> Timed:
+    import networkit
+
+    networkit.setNumberOfThreads(task.threads)
+    graph = networkit.readGraph(task.file, networkit.Format.EdgeListSpaceZero)
+    graph.addNodes(task.vertices - graph.numberOfNodes())
+    return lambda: getattr(networkit.community, method)(graph).run().getPartition().getVector()
+
+
+def igraph_leiden(task: Task) -> Timed:
+    import igraph
+
+    graph = igraph.Graph(task.vertices, task.edges())
+    return lambda: graph.community_leiden("modularity").membership
+
+
+def prone(task: Task) -> Timed:
+    """Written from the paper (Zhang et al., IJCAI 2019), with its default settings."""
+    from scipy.special import iv
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
+    adjacency = task.matrix(symmetric=True)
+
+    def embed() -> Any:
+        steps, centre, width = 10, 0.2, 0.5
+        shifted = normalize(adjacency, "l1")
+        popularity = np.ravel(shifted.sum(0)) ** 0.75
+        shifted.data = np.log(shifted.data) - np.log(popularity[shifted.indices] / popularity.sum())
+        left, values, _ = randomized_svd(shifted, DIMENSIONS, n_iter=5, random_state=0)
+        start = normalize(left * np.sqrt(values))
+
+        looped = adjacency + sp.eye(task.vertices)
+        laplacian = (1 - centre) * sp.eye(task.vertices) - normalize(looped, "l1")
+        older, newer = start, 0.5 * (laplacian @ (laplacian @ start)) - start
+        filtered = iv(0, width) * older - 2 * iv(1, width) * newer
+        for order in range(2, steps):
+            older, newer = newer, laplacian @ (laplacian @ newer) - 2 * newer - older
+            filtered += (-1) ** order * 2 * iv(order, width) * newer
+        left, values, _ = np.linalg.svd(looped @ (start - filtered), full_matrices=False)
+        return normalize(left * np.sqrt(values))
+
+    return embed
+
+
+def spectral(task: Task) -> Timed:
+    from sknetwork.embedding import Spectral
+
+    adjacency = task.matrix(symmetric=True)
+    return lambda: Spectral(DIMENSIONS).fit_transform(adjacency)
+
+
+def deepwalk(task: Task) -> Timed:
+    """Ten walks of 80 steps from each vertex, and gensim's skip-gram with a window of 10."""
+    from gensim.models import Word2Vec
+
+    adjacency = task.matrix(symmetric=True)
+    adjacency = (adjacency + sp.diags((adjacency.getnnz(1) == 0) * 1.0)).tocsr()
+    adjacency.eliminate_zeros()
+
+    def embed() -> Any:
+        draw, degrees = np.random.default_rng(0), np.diff(adjacency.indptr)
+        steps = [np.tile(np.arange(task.vertices, dtype=np.int32), 10)]
+        for _ in range(79):
+            steps.append(adjacency.indices[adjacency.indptr[steps[-1]] + draw.integers(degrees[steps[-1]])])
+        corpus = task.folder / "walks.txt"
+        np.savetxt(corpus, draw.permutation(np.column_stack(steps)), fmt="%d")
+        model = Word2Vec(
+            corpus_file=str(corpus),
+            vector_size=DIMENSIONS,
+            window=10,
+            min_count=0,
+            sg=1,
+            epochs=1,
+            workers=task.threads,
+        )
+        return model.wv[[str(vertex) for vertex in range(task.vertices)]]
+
+    return embed
+
+
+def svds_kmeans(task: Task) -> Timed:
+    """Is told the rank and the number of roles."""
+    from scipy.sparse.linalg import svds
+    from sklearn.cluster import KMeans
+
+    adjacency = task.matrix(symmetric=not task.directed)
+
+    def find() -> Any:
+        left, values, right = svds(adjacency, task.roles, random_state=0)
+        rows = np.hstack([left, right.T]) * np.tile(np.sqrt(values), 2)
+        return KMeans(task.roles, n_init=4, random_state=0).fit_predict(rows)
+
+    return find
+
+
+def graspologic_mixture(task: Task) -> Timed:
+    """Chooses both for itself."""
+    from graspologic.cluster import GaussianCluster
+    from graspologic.embed import LaplacianSpectralEmbed
+
+    adjacency = sp.csr_array(task.matrix(symmetric=not task.directed))
+
+    def find() -> Any:
+        rows = LaplacianSpectralEmbed(form="R-DAD", check_lcc=False, concat=True).fit_transform(adjacency)
+        return GaussianCluster(1, max(10, task.roles + 2), covariance_type="full", random_state=0).fit_predict(rows)
+
+    return find
+
+
+def graph_tool_blocks(task: Task) -> Timed:
+    import graph_tool.all as graph_tool
+
+    graph_tool.openmp_set_num_threads(task.threads)
+    graph = graph_tool.Graph(task.vertices, directed=task.directed)
+    graph.add_edge_list(task.edges())
+    return lambda: np.array(graph_tool.minimize_blockmodel_dl(graph).get_blocks().a)
+
+
+PEERS: dict[str, Callable[[Task], Timed]] = {
+    "pandas + scipy": pandas_reader,
+    "NetworKit reader": networkit_reader,
+    "igraph reader": igraph_reader,
+    "NetworKit PLM": lambda task: networkit_partition(task, "PLM"),
+    "NetworKit ParallelLeiden": lambda task: networkit_partition(task, "ParallelLeiden"),
+    "igraph Leiden": igraph_leiden,
+    "ProNE": prone,
+    "scikit-network Spectral": spectral,
+    "DeepWalk": deepwalk,
+    "svds + KMeans": svds_kmeans,
+    "graspologic": graspologic_mixture,
+    "graph-tool": graph_tool_blocks,
+}
+
+
+def main() -> None:
+    folder = Path(sys.argv[2])
+    random.seed(0)
+    timed = PEERS[sys.argv[1]](Task(folder, **json.loads((folder / "task.json").read_text())))
+    print("ready", flush=True)
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 2:  # as for Orrery, the best of three where that is quick
+        start = time.perf_counter()
+        answer = timed()
+        times.append(time.perf_counter() - start)
+    peak = status_bytes(os.getpid(), "VmHWM")
+    np.save(folder / "answer.npy", 0 if answer is None else answer)
+    print(json.dumps({"seconds": min(times), "peak": peak}))
+
+
+if __name__ == "__main__":
+    main()
