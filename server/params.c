@@ -63,7 +63,7 @@ static json_t *refuse(Run *run, const Param *param, const json_t *value) {
     size_t size = json_dumpb(value, shown, sizeof shown, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     Text given = size <= sizeof shown ? (Text){shown, size} : text_of("that");
     if (param->list_up_to) {
-        snprintf(list, sizeof list, "a list of up to %zu values, each ", param->list_up_to);
+        snprintf(list, sizeof list, "a list of up to %u values, each ", param->list_up_to);
     }
     run_record(run, ERROR_INVALID, 0, "\"%s\" must be %s%s, not %.*s", param->name, list, wanted, (int)given.size,
                given.data);

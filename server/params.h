@@ -20,9 +20,9 @@ typedef struct {
     ParamKind kind;
     const char *fallback;       // the default as JSON; NULL lets the value be null, and makes that the default
     double low, high;           // inclusive
-    bool above_low, below_high; // make them exclusive
     const char *const *choices; // ended by NULL
-    size_t list_up_to;          // if not 0, the value is an array of such values
+    uint32_t list_up_to;        // if not 0, the value is an array of such values
+    bool above_low, below_high; // make the bounds exclusive
 } Param;
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -22,7 +22,8 @@ static void check_forms_agree(Daemon *daemon, const char *table, size_t value_by
     assert_int_equal(npy->size, NPY_HEAD + (size_t)VERTICES * DIMENSIONS * value_bytes);
     assert_memory_equal(npy->body, "\x93NUMPY\1\0\x76\0", 10);
     require(strstr(npy->body + 10, "'shape': (5000, 64)") && strstr(npy->body + 10, value_bytes == 4 ? "<f4" : "<f8"));
-    require(strtol(txt, &txt, 10) == VERTICES && strtol(txt, &txt, 10) == DIMENSIONS);
+    assert_int_equal(strtol(txt, &txt, 10), VERTICES);
+    assert_int_equal(strtol(txt, &txt, 10), DIMENSIONS);
     for (long row = 0; row < VERTICES; row++) {
         const json_t *item = json_array_get(items, (size_t)row);
         require(strtol(json_get_string(item, "id"), NULL, 10) == row);
