@@ -140,16 +140,20 @@ static size_t outputs_memory(const Job *job, size_t communities) {
     EmbeddingParams params = embedding_params(job->params);
     unsigned threads = parallel_slots(job->run);
     const GraphShape *shape = &job->shape;
+    size_t row_bytes = params.dimensions * sizeof(float);
     size_t stage = adjacency_bytes(job) + shape->vertices * sizeof(uint32_t); // reordering it
-    if (has_result(job->params, "embedding")) {
-        stage = MAX(stage, embedding_memory(shape, communities, &params, threads));
-    }
+    size_t being_stored = 0;                                                  // the output before
     if (has_result(job->params, "features")) {
         stage =
             MAX(stage, features_memory(shape, params.dimensions, threads) + alignment_bytes(job, params.dimensions));
+        being_stored = shape->vertices * row_bytes;
+    }
+    if (has_result(job->params, "embedding")) {
+        stage = MAX(stage, being_stored + embedding_memory(shape, communities, &params, threads));
+        being_stored = (shape->vertices + communities) * row_bytes + communities * sizeof(double);
     }
     if (has_result(job->params, "map")) {
-        stage = MAX(stage, map_memory(shape, communities, threads));
+        stage = MAX(stage, being_stored + map_memory(shape, communities, threads));
     }
     return adjacency_bytes(job) + tree_bytes(job, communities) + stage;
 }
@@ -178,7 +182,7 @@ static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
     for (size_t i = 0; ok && i < params.given_count; i++) {
         ok = attribute_load(job_input(job->inputs, "hierarchy.%zu", i), &given[i]);
     }
-    job_phase(job, PHASE_HIERARCHY, 0.25);
+    job_phase(job, PHASE_HIERARCHY, 0.35);
     ok = ok && hierarchy_build(job->run, &adjacency, &params, tree);
     job_inputs_unload(job->inputs);
     ok = ok && csr_permute(job->run, &adjacency, tree->order, tree->vertex_count, ordered);
@@ -197,80 +201,104 @@ static json_t *summarize_tree(const Hierarchy *tree) {
                      (json_int_t)tree->community_count, "levels", levels, "stress", "smallest_radius", "alignment");
 }
 
-static bool make_embedding(Job *job, const Hierarchy *tree, const Csr *ordered) {
-    EmbeddingParams params = embedding_params(job->params);
-    Embedding embedding = {0};
-    job_phase(job, PHASE_EMBEDDING, 0.42);
-    if (!embedding_compute(job->run, ordered, tree, &params, &embedding)) {
-        return false;
-    }
-    json_object_set_new(job->summary, "stress", json_finite(embedding.stress));
-    json_object_set_new(job->summary, "smallest_radius", json_finite(embedding.smallest_radius));
-    job_phase(job, PHASE_STORE, 0.47);
-    bool ok = embedding_write(job->sink, tree, &embedding, params.dimensions);
-    embedding_free(&embedding);
-    return ok;
-}
-
-static bool align(Job *job, MatrixF features) {
+static void align(Job *job, MatrixF features) {
     size_t shared = 0;
     size_t earlier_rows = 0;
     double cosine = 0;
     uint32_t *rows = match_vertices(job->run, job->inputs, &shared);
     float *earlier =
         run_ok(job->run) ? bundle_load(job_input(job->inputs, "align_to"), "features", &earlier_rows) : NULL;
-    bool ok = earlier &&
-              features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), rows, &cosine);
+    if (earlier) {
+        features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), rows, &cosine);
+    }
     json_object_set_new(job->summary, "alignment",
                         json_pack("{sI so}", "vertices", (json_int_t)shared, "mean_cosine", json_finite(cosine)));
     memory_free(rows);
     job_inputs_unload(job->inputs);
-    return ok;
 }
 
-static bool make_features(Job *job, const Hierarchy *tree, const Csr *ordered) {
-    EmbeddingParams params = embedding_params(job->params);
-    float *features = NULL;
-    job_phase(job, PHASE_FEATURES, 0.88);
-    if (!features_compute(job->run, ordered, tree, params.dimensions, params.seed, &features)) {
-        return false;
-    }
-    bool ok =
-        !job_input(job->inputs, "align_to") || align(job, matrixf_of(features, tree->vertex_count, params.dimensions));
-    job_phase(job, PHASE_STORE, 0.93);
-    ok = ok && features_write(job->sink, features, tree->vertex_count, params.dimensions);
-    memory_free(features);
-    return ok;
+// Each output is stored, and freed, while the next is computed.
+typedef struct {
+    Job *job;
+    EmbeddingParams params;
+    Hierarchy tree;
+    Csr ordered;
+    float *features;
+    Embedding embedding;
+    Map map;
+} Outputs;
+
+static void store_tree(void *context) {
+    Outputs *outputs = context;
+    hierarchy_write(outputs->job->sink, &outputs->tree);
 }
 
-static bool make_map(Job *job, const Hierarchy *tree, const Csr *ordered) {
-    Map map = {0};
-    job_phase(job, PHASE_MAP, 0.98);
-    if (!map_compute(job->run, ordered, tree, embedding_params(job->params).seed, &map)) {
-        return false;
+static void store_features(void *context) {
+    Outputs *outputs = context;
+    features_write(outputs->job->sink, outputs->features, outputs->tree.vertex_count, outputs->params.dimensions);
+    memory_free(outputs->features);
+}
+
+static void store_embedding(void *context) {
+    Outputs *outputs = context;
+    embedding_write(outputs->job->sink, &outputs->tree, &outputs->embedding, outputs->params.dimensions);
+    embedding_free(&outputs->embedding);
+}
+
+static void store_map(void *context) {
+    Outputs *outputs = context;
+    map_write(outputs->job->sink, &outputs->tree, &outputs->map);
+    map_free(&outputs->map);
+}
+
+static void make_features(Job *job, Outputs *outputs) {
+    const EmbeddingParams *params = &outputs->params;
+    job_phase(job, PHASE_FEATURES, 0.72);
+    if (features_compute(job->run, &outputs->ordered, &outputs->tree, params->dimensions, params->seed,
+                         &outputs->features)) {
+        if (job_input(job->inputs, "align_to")) {
+            align(job, matrixf_of(outputs->features, outputs->tree.vertex_count, params->dimensions));
+        }
+        job_store_meanwhile(job, store_features, outputs);
     }
-    job_phase(job, PHASE_STORE, 0.99);
-    bool ok = map_write(job->sink, tree, &map);
-    map_free(&map);
-    return ok;
+}
+
+static void make_embedding(Job *job, Outputs *outputs) {
+    job_phase(job, PHASE_EMBEDDING, 0.9);
+    if (embedding_compute(job->run, &outputs->ordered, &outputs->tree, &outputs->params, &outputs->embedding)) {
+        json_object_set_new(job->summary, "stress", json_finite(outputs->embedding.stress));
+        json_object_set_new(job->summary, "smallest_radius", json_finite(outputs->embedding.smallest_radius));
+        job_store_meanwhile(job, store_embedding, outputs);
+    }
+}
+
+static void make_map(Job *job, Outputs *outputs) {
+    job_phase(job, PHASE_MAP, 0.97);
+    if (map_compute(job->run, &outputs->ordered, &outputs->tree, outputs->params.seed, &outputs->map)) {
+        job_store_meanwhile(job, store_map, outputs);
+    }
 }
 
 static bool execute(Job *job) {
-    Hierarchy tree = {0};
-    Csr ordered = {0};
-    bool ok = build_tree(job, &tree, &ordered);
-    if (ok) {
-        job_needs_at_most(job, outputs_memory(job, tree.community_count));
-        job->summary = summarize_tree(&tree);
+    Outputs outputs = {.job = job, .params = embedding_params(job->params)};
+    if (build_tree(job, &outputs.tree, &outputs.ordered)) {
+        job_needs_at_most(job, outputs_memory(job, outputs.tree.community_count));
+        job->summary = summarize_tree(&outputs.tree);
+        job_store_meanwhile(job, store_tree, &outputs);
     }
-    ok = ok && (!has_result(job->params, "embedding") || make_embedding(job, &tree, &ordered)) &&
-         (!has_result(job->params, "features") || make_features(job, &tree, &ordered)) &&
-         (!has_result(job->params, "map") || make_map(job, &tree, &ordered));
-    job_phase(job, PHASE_STORE, 1);
-    ok = ok && hierarchy_write(job->sink, &tree);
-    csr_free(&ordered);
-    hierarchy_free(&tree);
-    return ok;
+    if (run_ok(job->run) && has_result(job->params, "features")) {
+        make_features(job, &outputs);
+    }
+    if (run_ok(job->run) && has_result(job->params, "embedding")) {
+        make_embedding(job, &outputs);
+    }
+    if (run_ok(job->run) && has_result(job->params, "map")) {
+        make_map(job, &outputs);
+    }
+    job_await_storing(job);
+    csr_free(&outputs.ordered);
+    hierarchy_free(&outputs.tree);
+    return run_ok(job->run);
 }
 
 const JobType GNE_JOB = {

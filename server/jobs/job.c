@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { UNCOUNTED_BYTES = 6 << 20, UNCOUNTED_BYTES_PER_THREAD = 1 << 20 };
+enum { UNCOUNTED_BYTES = 6 << 20, UNCOUNTED_BYTES_PER_THREAD = 1 << 20, UNCOUNTED_SHARE = 20 };
 
 const char *const PHASE_NAMES[PHASES + 1] = {"load", "hierarchy",  "embedding",  "features",
                                              "map",  "similarity", "clustering", "store"};
@@ -22,16 +22,18 @@ const JobType *job_type_find(const char *name) {
     return *type;
 }
 
-static size_t uncounted(const Job *job) {
-    return UNCOUNTED_BYTES + (size_t)parallel_slots(job->run) * UNCOUNTED_BYTES_PER_THREAD;
+// The share covers what the allocator and huge pages round up.
+static size_t with_uncounted(const Job *job, size_t bytes) {
+    return bytes + bytes / UNCOUNTED_SHARE + UNCOUNTED_BYTES +
+           (size_t)parallel_slots(job->run) * UNCOUNTED_BYTES_PER_THREAD;
 }
 
 size_t job_memory(const JobType *type, const Job *job) {
-    return type->memory(job) + uncounted(job);
+    return with_uncounted(job, type->memory(job));
 }
 
 void job_needs_at_most(Job *job, size_t bytes) {
-    budget_lower(job->run->budget, bytes + uncounted(job));
+    budget_lower(job->run->budget, with_uncounted(job, bytes));
 }
 
 void progress_init(Progress *progress) {
@@ -53,6 +55,31 @@ void job_phase(Job *job, Phase phase, double done_after) {
     progress->to = done_after;
     run_progress(job->run, 0);
     pthread_mutex_unlock(&progress->lock);
+}
+
+static void *run_storing(void *argument) {
+    const Job *job = argument;
+    job->storing.store(job->storing.context);
+    return NULL;
+}
+
+void job_await_storing(Job *job) {
+    if (job->storing.store) {
+        job_phase(job, PHASE_STORE, job->progress->to);
+        pthread_join(job->storing.thread, NULL);
+        job->storing.store = NULL;
+    }
+}
+
+void job_store_meanwhile(Job *job, void (*store)(void *context), void *context) {
+    job_await_storing(job);
+    job->storing.store = store;
+    job->storing.context = context;
+    if (pthread_create(&job->storing.thread, NULL, run_storing, job) != 0) {
+        job->storing.store = NULL;
+        run_record(job->run, ERROR_MEMORY, 0, "cannot start a thread");
+        store(context); // which writes nothing now, and frees what it was given
+    }
 }
 
 json_t *progress_json(Progress *progress, const Run *run) {

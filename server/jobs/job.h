@@ -61,10 +61,20 @@ typedef struct {
     Sink *sink;
     Progress *progress;
     json_t *summary; // set by the job; the caller frees it, even after a failure
+    struct {
+        void (*store)(void *context); // NULL unless the thread has been started
+        void *context;
+        pthread_t thread;
+    } storing;
 } Job;
 
 // Starts a phase, at whose end the job will be `done_after` done.
 void job_phase(Job *job, Phase phase, double done_after);
+
+// Calls `store` on a thread of its own, once the last such call has ended: storing mostly waits for the disk. Until
+// job_await_storing, only these calls may use the sink. Both count their waiting as the phase "store".
+void job_store_meanwhile(Job *job, void (*store)(void *context), void *context);
+void job_await_storing(Job *job);
 
 typedef struct {
     const char *name;
