@@ -161,8 +161,9 @@ static size_t outputs_memory(const Job *job, size_t communities) {
 static size_t memory(const Job *job) {
     HierarchyParams params = hierarchy_params(job->params);
     size_t loading = bundle_bytes(job_input(job->inputs, "graph")) + 2 * adjacency_bytes(job);
+    size_t columns_and_labels = 2 * given_bytes(job);
     size_t finding =
-        adjacency_bytes(job) + given_bytes(job) + hierarchy_memory(&job->shape, &params, parallel_slots(job->run));
+        adjacency_bytes(job) + columns_and_labels + hierarchy_memory(&job->shape, &params, parallel_slots(job->run));
     size_t outputs = outputs_memory(job, hierarchy_max_communities(&job->shape, &params));
     return MAX(MAX(loading, finding), outputs);
 }
