@@ -20,9 +20,9 @@ enum {
     LABEL_ARRAYS = 6, // four here and two in a contraction
 };
 
-// The gain in modularity below which a sweep is the last.
-static const double QUICK_TOLERANCE = 1e-2;
-static const double THOROUGH_TOLERANCE = 2e-4;
+// A sweep that gains less than this share of the modularity so far is the last.
+static const double QUICK_TOLERANCE = 2e-2;
+static const double THOROUGH_TOLERANCE = 5e-4;
 
 // The relative gain below which an iteration is the last, or on a large network is not carried through.
 static const double ITERATION_TOLERANCE = 3e-4;
@@ -125,6 +125,7 @@ static double measure_merit(const Leiden *leiden) {
 static double iterate(Leiden *leiden, unsigned iterations, double tolerance) {
     const Network *network = leiden->network;
     double merit = 0;
+    leiden->mover.gained = 0;
     for (unsigned i = 0; i < iterations; i++) {
         double before = merit;
         memcpy(leiden->community, leiden->node_of, network->size * sizeof(uint32_t));
@@ -178,6 +179,7 @@ static bool start_from_consensus(Leiden *leiden, double resolution) {
     memset(leiden->node_of, 0, network->size * sizeof(uint32_t));
     for (size_t vote = 0; vote < votes; vote++) {
         fill_identity(leiden->community, network->size);
+        leiden->mover.gained = 0;
         moves_improve(&leiden->mover, network, QUICK_TOLERANCE, leiden->community);
         groups = intersect(leiden);
     }

@@ -284,7 +284,8 @@ double moves_improve(Mover *mover, const Network *network, double tolerance, uin
     for (int i = 0; i < MAX_SWEEPS && run_ok(mover->run); i++) {
         double gain = sweep_once(&sweep) * unit;
         total += gain;
-        if (gain <= tolerance) {
+        mover->gained += gain;
+        if (gain <= tolerance * mover->gained) {
             break;
         }
     }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     Run *run;
     double total, penalty; // the whole volume, and the resolution over it
+    double gained;         // modularity, since the caller last set this to 0
     Random random;
     Tally *tallies;
     double *volumes;       // by cluster
@@ -32,8 +33,8 @@ enum { MOVER_NODE_BYTES = 22 }; // besides a tally for each thread
 // Check run_ok afterwards.
 Mover mover_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
 
-// Improves `community`, whose labels are below the number of nodes, until a sweep gains under `tolerance` in
-// modularity. Returns the whole gain.
+// Improves `community`, whose labels are below the number of nodes, until a sweep gains under `tolerance` times
+// `gained`. Returns the gain in modularity.
 double moves_improve(Mover *mover, const Network *network, double tolerance, uint32_t *community);
 
 // Starts from single nodes and lets each that is still alone join a neighbour's cluster within its community, so every

@@ -8,6 +8,8 @@
 
 enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), SLOT_FIXED_BYTES = 1024 };
 
+enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
+
 static const double FILL = 0.97;    // of a parent's radius, by its children and their margins
 static const double MARGIN = 0.035; // around each child, as a share of the siblings' mean radius
 
@@ -61,7 +63,11 @@ static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally)
 
 // Returns the radius of the pack, which is centred on the origin.
 static double arrange(Run *run, Pack pack) {
-    bool few = pack.count <= PACK_CHAIN_LIMIT;
+    bool tied = false;
+    for (uint32_t i = 0; i < pack.count; i++) {
+        tied |= pack.wishes[i].ties[0].weight > 0;
+    }
+    bool few = pack.count <= (tied ? PACK_CHAIN_LIMIT : UNTIED_CHAIN_LIMIT);
     if (!(few ? pack_chain(run, pack) : pack_rings(run, pack))) {
         return 0;
     }

@@ -1,3 +1,4 @@
+#include "core/base/random.h"
 #include "core/graph/generate.h"
 #include "tests/support/specimen.h"
 
@@ -157,6 +158,35 @@ static void planted_groups_are_found_level_by_level(void **state) {
     specimen_free(&specimen);
 }
 
+// Modularity is small in a dense graph, so the gain at which sweeps stop must be small too.
+static void faint_groups_are_found_below_the_first_level(void **state) {
+    enum { VERTICES = 480, GROUPS = 4 };
+    Run *run = *state;
+    Arc *arcs = memory_alloc(run, (size_t)VERTICES * VERTICES / 2, sizeof(Arc));
+    require(arcs);
+    size_t count = 0;
+    Random random = {1};
+    for (uint32_t u = 0; u < VERTICES; u++) {
+        for (uint32_t v = 0; v < u; v++) {
+            arcs[count] = (Arc){u, v};
+            count += random_uniform(&random) < (u % GROUPS == v % GROUPS ? 0.77 : 0.55);
+        }
+    }
+    Specimen specimen;
+    specimen_adopt(run, test_graph(run, VERTICES, arcs, NULL, count, DIRECTION_UNDIRECTED), &specimen);
+    memory_free(arcs);
+    require(strings_from_numbers(run, (uint32_t[VERTICES]){0}, VERTICES, &specimen.columns[0]));
+    specimen.params.given_count = 1;
+    specimen.params.refine = true;
+    specimen_grow(run, &specimen);
+    uint32_t astray = 0;
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        astray += ancestor(&specimen.tree, v, 2) != ancestor(&specimen.tree, v % GROUPS, 2);
+    }
+    require(specimen.tree.levels[1].communities == GROUPS && astray < VERTICES / 50);
+    specimen_free(&specimen);
+}
+
 static void graphs_without_communities_stay_whole(void **state) {
     static const SpecimenKind WHOLE[] = {SPECIMEN_STAR, SPECIMEN_CLIQUE, SPECIMEN_BIPARTITE, SPECIMEN_ONE_VERTEX};
     for (size_t i = 0; i < COUNT_OF(WHOLE); i++) {
@@ -276,6 +306,7 @@ int main(void) {
         cmocka_unit_test(every_shape_gives_a_sound_tree),
         cmocka_unit_test(a_large_graph_is_shared_among_threads),
         cmocka_unit_test(planted_groups_are_found_level_by_level),
+        cmocka_unit_test(faint_groups_are_found_below_the_first_level),
         cmocka_unit_test(graphs_without_communities_stay_whole),
         cmocka_unit_test(small_components_are_bundled),
         cmocka_unit_test(given_columns_label_their_groups),
