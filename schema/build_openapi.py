@@ -242,17 +242,19 @@ def describe_both() -> None:
 
 
 def describe_makeup() -> None:
-    def census(value: Json) -> Json:
+    def census(value: Json, optional: Json | None = None) -> Json:
         top = array(record({"value": value, "count": integer()}), "Up to 8 values, commonest first.")
-        return record({"distinct": integer(), "missing": integer("Members without a value."), "top": top})
+        return record({"distinct": integer(), "missing": integer("Members without a value."), "top": top}, optional)
 
+    numbers = record({"min": number(), "max": number(), "mean": number()})
     hub = record({"id": text(), "label": text(), "degree": integer("Edges in and out; a loop counts twice.")})
     columns = {
         "id": integer("Of the community or role."),
         "size": integer(),
+        "label": nullable(text("The attribute that names the hubs.")),
         "hubs": array(hub, "Up to 3 members, best connected first."),
         "roles": census(integer("A role of the job that `by` names.")),
-        "attributes": mapping(census(text())),
+        "attributes": mapping(census(text(), {"numbers": numbers}), "With `numbers` if the members' values all are."),
     }
     options = [
         query("community", integer("gne: a row for this community.")),
@@ -287,6 +289,16 @@ def describe_views() -> None:
     add_result("density", "roles", summary, named("Density", record(density)), [size, *shared("count")])
 
 
+def describe_pictures() -> None:
+    count = shared("count")
+    label = query("label", text("An attribute to colour by, or to name vertices by if its values are names."))
+    options = [label, query("community", integer("gne: draw only this one.")), *count]
+    add_result("plot.svg", "Either job", "A figure for a report", text(), options, media_type="image/svg+xml")
+    options = [query("label", text("The attribute that labels the nodes.")), *count]
+    summary = "The graph with its attributes and the result, for Gephi"
+    add_result("graph.gexf", "Either job", summary, text(), options, media_type="application/gexf+xml")
+
+
 def describe_operations() -> None:
     fine = {200: reply("It is.", mapping(text()))}
     add("GET /livez", "Operations", "Whether the daemon is alive", fine, security=[])
@@ -305,6 +317,7 @@ def main() -> None:
     describe_both()
     describe_makeup()
     describe_views()
+    describe_pictures()
     describe_operations()
     document = {
         "openapi": "3.1.0",

@@ -31,12 +31,7 @@ static const void *derive(Request *request, Bundle *bundle, size_t size, CacheLo
 }
 
 static bool load_degrees(void *bundle, void *degrees) {
-    Graph graph;
-    bool ok = graph_load(bundle, &graph);
-    if (ok) {
-        degrees_count(&graph.edges, degrees);
-    }
-    return ok;
+    return degrees_count(bundle, degrees);
 }
 
 const uint32_t *derived_degrees(Request *request, const Subject *subject) {
@@ -89,4 +84,9 @@ const Categories *derived_names(Request *request, const json_t *attributes) {
         }
     }
     return NULL;
+}
+
+const Categories *derived_label(Request *request, const json_t *attributes) {
+    const char *label = request_query(request, "label");
+    return label ? derived_categories(request, attributes, label) : derived_names(request, attributes);
 }

@@ -15,3 +15,6 @@ const Categories *derived_categories(Request *request, const json_t *attributes,
 
 // The attribute that is called label, name or title and holds names. NULL, with no error, if there is none.
 const Categories *derived_names(Request *request, const json_t *attributes);
+
+// The attribute that ?label= names, or else derived_names.
+const Categories *derived_label(Request *request, const json_t *attributes);

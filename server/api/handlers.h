@@ -27,5 +27,8 @@ Handler get_vertex, get_similar, get_similarity;
 // views.c
 Handler search_vertices, get_ties, get_inner_edges, get_makeup, get_density;
 
+// pictures.c
+Handler get_plot, get_gexf;
+
 // operations.c
 Handler get_liveness, get_readiness, get_metrics, get_backup, get_openapi;

@@ -28,6 +28,8 @@ const Route ROUTES[] = {
     RESULT("GET", NULL, "similar", get_similar, VERTEX_PAGE "id k exclude ", CSV),
     RESULT("GET", NULL, "similarity", get_similarity, .query = "a b "),
     RESULT("GET", NULL, "makeup", get_makeup, VERTEX_PAGE "community parent by role count label ", CSV),
+    RESULT("GET", NULL, "plot.svg", get_plot, .query = "label community count "),
+    RESULT("GET", NULL, "graph.gexf", get_gexf, .query = "label count "),
 
     RESULT("GET", "gne", "embedding", get_embedding, VERTEX_PAGE "community ", MATRIX),
     RESULT("GET", "gne", "features", get_features, VERTEX_PAGE "community ", MATRIX),

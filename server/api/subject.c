@@ -158,6 +158,20 @@ Bundle *subject_open_attribute(Request *request, const json_t *attributes, const
     return id ? request_bundle(request, id) : NULL;
 }
 
+bool subject_load_attributes(Request *request, const json_t *attributes, Attributes *out) {
+    *out = (Attributes){scratch_alloc(&request->table.scratch, json_object_size(attributes), sizeof(Attribute)), 0};
+    const char *name = NULL;
+    json_t *unused = NULL;
+    json_object_foreach((json_t *)attributes, name, unused) {
+        Bundle *values = subject_open_attribute(request, attributes, name);
+        if (!out->columns || !values || !attribute_load(values, &out->columns[out->count].values)) {
+            return false;
+        }
+        out->columns[out->count++].name = (char *)name;
+    }
+    return run_ok(&request->run);
+}
+
 static bool add_attribute(Request *request, const json_t *attributes, const char *name) {
     Bundle *values = subject_open_attribute(request, attributes, name);
     return values && table_add_attribute(&request->table, name, values);

@@ -45,6 +45,9 @@ json_t *subject_attributes(Request *request, const Subject *subject);
 // One of those. NULL, and a refusal, if there is none of that name.
 Bundle *subject_open_attribute(Request *request, const json_t *attributes, const char *name);
 
+// The values of all of those, which last as long as the request.
+bool subject_load_attributes(Request *request, const json_t *attributes, Attributes *out);
+
 // An object whose keys are the names in a comma-separated list, or with NULL those of all the attributes.
 json_t *subject_attribute_names(Request *request, const json_t *attributes, const char *names);
 

@@ -19,23 +19,9 @@ bool search_vertices(Request *request) {
     if (!query || !query[0]) {
         return run_fail(&request->run, ERROR_INVALID, "\"q\" is empty; give the text to look for");
     }
-    json_t *attributes = subject_attributes(request, &subject);
-    SearchField *fields = scratch_alloc(&table->scratch, json_object_size(attributes) + 1, sizeof *fields);
-    if (!attributes || !fields) {
-        return false;
-    }
-    size_t count = 0;
-    fields[count++] = (SearchField){NULL, subject.ids.names};
-    const char *name = NULL;
-    json_t *unused = NULL;
-    json_object_foreach(attributes, name, unused) {
-        Bundle *values = subject_open_attribute(request, attributes, name);
-        fields[count].attribute = name;
-        if (!values || !attribute_load(values, &fields[count++].values)) {
-            return false;
-        }
-    }
-    return table_of_vertices(table, subject.graph) && table_keep_matches(table, fields, count, text_of(query)) &&
+    Attributes attributes;
+    return subject_load_attributes(request, subject_attributes(request, &subject), &attributes) &&
+           table_of_vertices(table, subject.graph) && table_keep_matches(table, &subject.ids, &attributes, text_of(query)) &&
            respond_vertices(request, &subject);
 }
 
@@ -72,7 +58,7 @@ static bool choose_communities(Request *request, const Subject *subject, Makeup 
     }
     makeup->first = one ? id : makeup->tree->communities[id].first_child;
     makeup->count = one ? 1 : makeup->tree->communities[id].child_count;
-    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count) : NULL;
+    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count, community_members(makeup->tree, id)) : NULL;
     return run_ok(&request->run);
 }
 
@@ -95,10 +81,9 @@ bool get_makeup(Request *request) {
         return false;
     }
     const json_t *attributes = subject_attributes(request, &subject);
-    const char *label = request_query(request, "label");
     makeup->ids = subject.ids;
     makeup->degrees = derived_degrees(request, &subject);
-    makeup->names = label ? derived_categories(request, attributes, label) : derived_names(request, attributes);
+    makeup->names = derived_label(request, attributes);
     if (!run_ok(&request->run) || !table_of_makeup(&request->table, makeup)) {
         return false;
     }
@@ -123,10 +108,10 @@ bool get_density(Request *request) {
     }
     const Members *roles = derived_role_members(request, &subject, level);
     Graph graph;
-    Density density;
+    Density density = density_new(subject.ids.names.count, (uint32_t)size);
     Buffer out = {.run = &request->run};
     bool ok = roles && graph_load(subject.graph, &graph) &&
-              density_compute(&request->table.scratch, &graph, level, roles, (uint32_t)size, &density) &&
+              density_fill(&request->table.scratch, &graph, level, roles, &density) &&
               density_write_json(&density, level, &out) &&
               respond_bytes(request, JSON_FORMAT.media_type, out.data, out.size);
     buffer_free(&out);

@@ -31,6 +31,7 @@ static const Param PARAMS[] = {
 };
 
 static bool has_result(const json_t *params, const char *result) {
+    result = strcmp(result, "plot.svg") == 0 ? "map" : result;
     const json_t *outputs = json_object_get(params, "outputs");
     bool chosen = false;
     for (size_t i = 0; i < json_array_size(outputs); i++) {
@@ -309,6 +310,6 @@ const JobType GNE_JOB = {
     .check_inputs = check_inputs,
     .memory = memory,
     .execute = execute,
-    .results = CHOICES(OUTPUTS, "communities", "membership", "ties"),
+    .results = CHOICES(OUTPUTS, "communities", "membership", "ties", "plot.svg", "graph.gexf"),
     .has_result = has_result,
 };

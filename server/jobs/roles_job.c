@@ -147,5 +147,5 @@ const JobType ROLES_JOB = {
     .check_params = check_params,
     .memory = memory,
     .execute = execute,
-    .results = CHOICES("roles", "factors", "role-graph", "role-links"),
+    .results = CHOICES("roles", "factors", "role-graph", "role-links", "plot.svg", "graph.gexf"),
 };

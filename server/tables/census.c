@@ -3,6 +3,9 @@
 #include "core/base/sort.h"
 #include "core/base/util.h"
 #include "core/graph/id_table.h"
+#include "core/io/number.h"
+
+#include <math.h>
 
 enum { ENCODING_BATCH = 256 };
 
@@ -34,13 +37,21 @@ const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint
     return ok ? roles : NULL;
 }
 
-void degrees_count(const Csr *edges, uint32_t *degrees) {
-    for (uint32_t vertex = 0; vertex < edges->rows; vertex++) {
-        degrees[vertex] = csr_degree(edges, vertex);
+bool degrees_count(Bundle *graph, uint32_t *degrees) {
+    size_t rows = 0;
+    const uint64_t *offsets = bundle_load(graph, "offsets", &rows);
+    for (size_t vertex = 0; offsets && vertex + 1 < rows; vertex++) {
+        degrees[vertex] = (uint32_t)(offsets[vertex + 1] - offsets[vertex]);
     }
-    for (uint64_t entry = 0, entries = csr_entries(edges); entry < entries; entry++) {
-        degrees[edges->columns[entry]]++;
+    Cursor cursor = {.bundle = graph, .array = bundle_find(graph, "targets")};
+    for (size_t entry = 0; entry < cursor.array->rows && run_ok(graph->run); entry += cursor.count) {
+        const uint32_t *targets = cursor_row(&cursor, entry);
+        for (size_t i = 0; targets && i < cursor.count; i++) {
+            degrees[targets[i]]++;
+        }
     }
+    cursor_close(&cursor);
+    return run_ok(graph->run);
 }
 
 bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_t *distinct, uint32_t *missing) {
@@ -74,14 +85,19 @@ bool categories_are_names(const Categories *categories) {
     return present > 0 && categories->distinct >= DISTINCT_SHARE_OF_NAMES * present;
 }
 
+bool categories_number(const Categories *categories, uint32_t vertex, double *out) {
+    uint32_t code = categories->codes[vertex];
+    return code != NO_VERTEX && number_parse(strings_at(&categories->values, code), DECIMAL_POINT, out) && isfinite(*out);
+}
+
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
     return strings_at(names && names->codes[vertex] != NO_VERTEX ? &names->values : &ids->names, vertex);
 }
 
-const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices) {
+const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members) {
     uint32_t *codes = scratch_alloc(scratch, vertices, sizeof *codes);
-    for (uint32_t vertex = 0; codes && vertex < vertices; vertex++) {
-        codes[vertex] = role_of(level, vertex);
+    for (uint32_t i = 0; codes && i < members.count; i++) {
+        codes[members.vertices[i]] = role_of(level, members.vertices[i]);
     }
     return codes;
 }
@@ -101,7 +117,7 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) 
     list[at] = entry;
 }
 
-Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts) {
+Census census_of_values(Members members, const uint32_t *codes, uint32_t room, uint32_t *counts) {
     Census census = {0};
     for (uint32_t i = 0; i < members.count; i++) {
         uint32_t code = codes[members.vertices[i]];
@@ -114,7 +130,7 @@ Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts
     for (uint32_t i = 0, left = census.distinct; left > 0; i++) {
         uint32_t code = codes[members.vertices[i]];
         if (code != NO_VERTEX && counts[code]) {
-            ranking_offer(census.top, &census.length, CENSUS_TOP, (Ranked){code, counts[code]});
+            ranking_offer(census.top, &census.length, room, (Ranked){code, counts[code]});
             counts[code] = 0;
             left--;
         }
@@ -122,10 +138,28 @@ Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts
     return census;
 }
 
-uint32_t census_of_hubs(Members members, const uint32_t *degrees, Ranked hubs[CENSUS_HUBS]) {
+bool census_of_numbers(Members members, const Categories *categories, Range *out) {
+    *out = (Range){INFINITY, -INFINITY, 0, true};
+    long double sum = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < members.count; i++) {
+        double value = 0;
+        if (categories_number(categories, members.vertices[i], &value)) {
+            *out = (Range){MIN(out->min, value), MAX(out->max, value), 0, out->whole && value == floor(value)};
+            sum += value;
+            count++;
+        } else if (categories->codes[members.vertices[i]] != NO_VERTEX) {
+            return false;
+        }
+    }
+    out->mean = count ? (double)(sum / count) : 0;
+    return count > 0;
+}
+
+uint32_t census_of_hubs(Members members, const uint32_t *degrees, uint32_t room, Ranked *hubs) {
     uint32_t length = 0;
     for (uint32_t i = 0; i < members.count; i++) {
-        ranking_offer(hubs, &length, CENSUS_HUBS, (Ranked){members.vertices[i], degrees[members.vertices[i]]});
+        ranking_offer(hubs, &length, room, (Ranked){members.vertices[i], degrees[members.vertices[i]]});
     }
     return length;
 }

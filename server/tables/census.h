@@ -5,7 +5,7 @@
 #include "core/community/hierarchy.h"
 #include "server/tables/roles_tables.h"
 
-enum { CENSUS_TOP = 8, CENSUS_HUBS = 3 };
+enum { CENSUS_MAX_TOP = 18, CENSUS_HUBS = 3 };
 
 typedef struct {
     const uint32_t *vertices;
@@ -21,7 +21,7 @@ static inline Members community_members(const Hierarchy *tree, uint32_t communit
 const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices);
 
 // The edges that end at each vertex, whichever way they run. A loop counts twice.
-void degrees_count(const Csr *edges, uint32_t *degrees);
+bool degrees_count(Bundle *graph, uint32_t *degrees);
 
 // An attribute with a code for each value: the first vertex that has it. A missing value's code is NO_VERTEX.
 typedef struct {
@@ -37,11 +37,14 @@ bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_
 // Whether its values tell vertices apart, as names do, and so say nothing about groups.
 bool categories_are_names(const Categories *categories);
 
+// False if the vertex's value is missing, or is not a finite number.
+bool categories_number(const Categories *categories, uint32_t vertex, double *out);
+
 // A vertex's value of `names`; its id if that is missing or `names` is NULL.
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex);
 
-// Each vertex's role, to serve as its code.
-const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices);
+// Each member's role, by vertex, to serve as its code.
+const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members);
 
 typedef struct {
     uint32_t key, count;
@@ -52,11 +55,19 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry);
 
 typedef struct {
     uint32_t distinct, missing, length;
-    Ranked top[CENSUS_TOP]; // the keys are codes
+    Ranked top[CENSUS_MAX_TOP]; // the keys are codes
 } Census;
 
-// `counts` has a zero for each vertex of the graph, and is left so.
-Census census_of_values(Members members, const uint32_t *codes, uint32_t *counts);
+// Finds the `room` commonest. `counts` has a zero for each vertex of the graph, and is left so.
+Census census_of_values(Members members, const uint32_t *codes, uint32_t room, uint32_t *counts);
+
+typedef struct {
+    double min, max, mean;
+    bool whole; // none has a fraction
+} Range;
+
+// False unless some members have a value and all of those are numbers.
+bool census_of_numbers(Members members, const Categories *categories, Range *out);
 
 // Vertices and their degrees; returns how many.
-uint32_t census_of_hubs(Members members, const uint32_t *degrees, Ranked hubs[CENSUS_HUBS]);
+uint32_t census_of_hubs(Members members, const uint32_t *degrees, uint32_t room, Ranked *hubs);

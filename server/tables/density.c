@@ -31,8 +31,9 @@ static void count_block(void *context, size_t begin, size_t end, unsigned slot) 
     }
 }
 
-static void add_up(const Counting *counting, unsigned slots, const uint32_t *widths, double *cells) {
+static void add_up(const Counting *counting, unsigned slots, Density *density) {
     size_t size = counting->size;
+    const uint32_t *starts = density->starts;
     for (size_t row = 0; row < size; row++) {
         for (size_t column = 0; column < size; column++) {
             uint64_t halves = 0;
@@ -40,37 +41,52 @@ static void add_up(const Counting *counting, unsigned slots, const uint32_t *wid
                 const uint64_t *counts = counting->counts + slot * size * size;
                 halves += counts[row * size + column] + (counting->mirror ? counts[column * size + row] : 0);
             }
-            cells[row * size + column] = (double)halves / (2.0 * widths[row] * widths[column]);
+            density->cells[row * size + column] =
+                (double)halves / (2.0 * (starts[row + 1] - starts[row]) * (starts[column + 1] - starts[column]));
         }
     }
 }
 
-bool density_compute(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, uint32_t size,
-                     Density *out) {
+Density density_new(uint32_t vertices, uint32_t size) {
+    Density density = {.size = MIN(size, vertices)};
+    for (size_t band = 1; band <= density.size; band++) {
+        density.starts[band] = (band * vertices + density.size - 1) / density.size;
+    }
+    return density;
+}
+
+void density_follow_roles(Density *density, const RoleGraph *roles) {
+    uint32_t *starts = density->starts;
+    uint64_t vertices = starts[density->size];
+    for (uint64_t role = 0, end = 0, moved = 0; role < roles->count; role++) {
+        end += roles->roles[role].size;
+        uint64_t band = (end * density->size + vertices / 2) / vertices;
+        if (band > moved && band < density->size && starts[band - 1] < end && end < starts[band + 1]) {
+            starts[band] = end;
+            moved = band;
+        }
+    }
+}
+
+bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, Density *density) {
     Run *run = scratch->run;
     uint32_t vertices = graph->edges.rows;
-    size = MIN(size, vertices);
-    *out = (Density){size, scratch_alloc(scratch, (size_t)size * size, sizeof *out->cells)};
+    size_t size = density->size;
+    density->cells = scratch_alloc(scratch, size * size, sizeof *density->cells);
     Scratch work = {.run = run};
     uint16_t *band = scratch_alloc(&work, vertices, sizeof *band);
-    uint32_t *widths = scratch_zeroed(&work, size, sizeof *widths);
     bool listed_once = graph->direction == DIRECTION_UNDIRECTED;
     bool mirror = listed_once || level->roles.tree.symmetric;
-    Counting counting = {&graph->edges,
-                         band,
-                         size,
-                         mirror,
-                         mirror && !listed_once,
-                         scratch_zeroed(&work, (size_t)parallel_slots(run) * size * size, sizeof(uint64_t))};
-    bool ok = out->cells && band && widths && counting.counts;
-    for (uint64_t position = 0; ok && position < vertices; position++) {
-        uint16_t own = position * size / vertices;
+    Counting counting = {&graph->edges, band, size, mirror, mirror && !listed_once,
+                         .counts = scratch_zeroed(&work, parallel_slots(run) * size * size, sizeof(uint64_t))};
+    bool ok = density->cells && band && counting.counts;
+    for (uint32_t position = 0, own = 0; ok && position < vertices; position++) {
+        own += position == density->starts[own + 1];
         band[roles[0].vertices[position]] = own;
-        widths[own]++;
     }
     ok = ok && parallel_for(run, vertices, csr_grain(&graph->edges, ENTRIES_PER_BLOCK), count_block, &counting);
     if (ok) {
-        add_up(&counting, parallel_slots(run), widths, out->cells);
+        add_up(&counting, parallel_slots(run), density);
     }
     scratch_free(&work);
     return ok;

@@ -5,15 +5,20 @@
 
 enum { DENSITY_MAX_SIZE = 512 };
 
-// The vertex at position p of that order falls in row and column p * size / vertices, rounded down.
 typedef struct {
     uint32_t size;
+    uint32_t starts[DENSITY_MAX_SIZE + 1]; // of each band of rows and columns, as positions in that order
     double *cells; // size × size, from row to column: the share of the matrix's entries that are edges
 } Density;
 
-// `roles` is from role_members. The size is at most the number of vertices. Lasts as long as the Scratch.
-bool density_compute(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, uint32_t size,
-                     Density *out);
+// Equal bands: position p falls in band p * size / vertices, rounded down. There are no more of them than vertices.
+Density density_new(uint32_t vertices, uint32_t size);
+
+// Moves the nearest start to each role's, so that no band mixes two large roles.
+void density_follow_roles(Density *density, const RoleGraph *roles);
+
+// Fills the cells, which last as long as the Scratch. `roles` is from role_members.
+bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, Density *density);
 
 // {"size", "bounds", "cells"}
 bool density_write_json(const Density *density, const RoleLevel *level, Buffer *out);

@@ -16,6 +16,13 @@ const Array *result_features(const Bundle *result) {
     return find_output(result, "features", "features");
 }
 
+bool result_map(Bundle *result, Map *out) {
+    if (find_output(result, "points", "map")) {
+        *out = (Map){bundle_load(result, "discs", NULL), bundle_load(result, "points", NULL)};
+    }
+    return run_ok(result->run);
+}
+
 const Hierarchy *table_hierarchy(Table *table, Bundle *result) {
     Hierarchy *tree = scratch_alloc(&table->scratch, 1, sizeof *tree);
     return tree && hierarchy_load(result, tree) ? tree : NULL;

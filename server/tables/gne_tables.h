@@ -1,7 +1,7 @@
 // The tables of a gne job's result. The bundle must outlast the table.
 #pragma once
 
-#include "core/community/hierarchy.h"
+#include "core/gne/map.h"
 #include "server/tables/table.h"
 
 // The result's tree, which lasts as long as the table.
@@ -20,6 +20,9 @@ bool table_keep_members(Table *table, const Hierarchy *tree, uint32_t community)
 
 // The communities from level 1 down to `community`; returns how many.
 size_t community_path(const Hierarchy *tree, uint32_t community, uint32_t path[HIERARCHY_MAX_DEPTH]);
+
+// The discs and points, which belong to the bundle, or ERROR_NOT_FOUND.
+bool result_map(Bundle *result, Map *out);
 
 // The features array, or ERROR_NOT_FOUND.
 const Array *result_features(const Bundle *result);

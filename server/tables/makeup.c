@@ -1,5 +1,7 @@
 #include "server/tables/makeup.h"
 
+enum { TOP_VALUES = 8 };
+
 static Members members_at(const Makeup *makeup, Row row) {
     uint32_t id = makeup->first + (uint32_t)row.index;
     return makeup->tree ? community_members(makeup->tree, id) : makeup->roles[id];
@@ -27,10 +29,16 @@ static Cell size_cell(const Column *column, Row row) {
     return INTEGER_CELL(members_at(column->context, row).count);
 }
 
+static Cell label_cell(const Column *column, Row row) {
+    (void)row;
+    const Categories *names = ((const Makeup *)column->context)->names;
+    return names ? TEXT_CELL(text_of(names->name)) : NULL_CELL;
+}
+
 static Cell hubs_cell(const Column *column, Row row) {
     Makeup *makeup = column->context;
     Ranked hubs[CENSUS_HUBS];
-    uint32_t count = census_of_hubs(members_at(makeup, row), makeup->degrees, hubs);
+    uint32_t count = census_of_hubs(members_at(makeup, row), makeup->degrees, CENSUS_HUBS, hubs);
     json_t *list = json_array();
     for (uint32_t i = 0; i < count; i++) {
         json_t *id = text_json(strings_at(&makeup->ids.names, hubs[i].key));
@@ -44,20 +52,26 @@ static Cell hubs_cell(const Column *column, Row row) {
 typedef struct {
     Makeup *makeup;
     const uint32_t *codes;
-    const Strings *values; // NULL shows the codes themselves
+    const Categories *attribute; // NULL shows the codes themselves
 } Question;
 
 static Cell census_cell(const Column *column, Row row) {
     const Question *question = column->context;
-    Census census = census_of_values(members_at(question->makeup, row), question->codes, question->makeup->counts);
+    const Categories *attribute = question->attribute;
+    Members members = members_at(question->makeup, row);
+    Census census = census_of_values(members, question->codes, TOP_VALUES, question->makeup->counts);
     json_t *top = json_array();
     for (uint32_t i = 0; i < census.length; i++) {
         Ranked entry = census.top[i];
-        json_t *value = question->values ? text_json(strings_at(question->values, entry.key)) : json_integer(entry.key);
+        json_t *value = attribute ? text_json(strings_at(&attribute->values, entry.key)) : json_integer(entry.key);
         json_array_append_new(top, json_pack("{so sI}", "value", value, "count", (json_int_t)entry.count));
     }
-    return hold(question->makeup, json_pack("{sI sI so}", "distinct", (json_int_t)census.distinct, "missing",
-                                            (json_int_t)census.missing, "top", top));
+    Range range;
+    json_t *numbers = attribute && census_of_numbers(members, attribute, &range)
+                          ? json_pack("{sf sf sf}", "min", range.min, "max", range.max, "mean", range.mean)
+                          : NULL;
+    return hold(question->makeup, json_pack("{sI sI so so*}", "distinct", (json_int_t)census.distinct, "missing",
+                                            (json_int_t)census.missing, "top", top, "numbers", numbers));
 }
 
 static bool add_question(Table *table, const char *name, const char *group, Question question) {
@@ -74,11 +88,12 @@ bool table_of_makeup(Table *table, Makeup *makeup) {
     table->has_attributes = true;
     return makeup->counts && table_add(table, (Column){"id", id_cell, .context = makeup}) &&
            table_add(table, (Column){"size", size_cell, .context = makeup}) &&
+           table_add(table, (Column){"label", label_cell, .context = makeup}) &&
            table_add(table, (Column){"hubs", hubs_cell, .context = makeup}) &&
            (!makeup->role_codes || add_question(table, "roles", NULL, (Question){makeup, makeup->role_codes, NULL}));
 }
 
 bool table_add_census(Table *table, Makeup *makeup, const Categories *attribute) {
     return add_question(table, attribute->name, ATTRIBUTES_GROUP,
-                        (Question){makeup, attribute->codes, &attribute->values});
+                        (Question){makeup, attribute->codes, attribute});
 }

@@ -17,7 +17,7 @@ typedef struct {
     json_t *cell;
 } Makeup;
 
-// id, size, hubs and, with role_codes, roles. The Makeup must outlast the table.
+// id, size, label, hubs and, with role_codes, roles. The Makeup must outlast the table.
 bool table_of_makeup(Table *table, Makeup *makeup);
 bool table_add_census(Table *table, Makeup *makeup, const Categories *attribute);
 

@@ -11,7 +11,7 @@ enum { FOLDED_CHARACTERS = 3, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096 };
 typedef enum { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNING, MATCH_WHOLE } Match;
 
 typedef struct {
-    const SearchField *fields;
+    const Attribute *fields; // the ids first, with no name
     size_t field_count;
     Text query;       // folded
     uint8_t *matches; // by vertex
@@ -68,7 +68,7 @@ static void match_block(void *context, size_t begin, size_t end, unsigned slot) 
     buffer_free(&buffer);
 }
 
-static const SearchField *best_field(Search *search, size_t vertex) {
+static const Attribute *best_field(Search *search, size_t vertex) {
     size_t field = 0;
     while (field + 1 < search->field_count &&
            match_field(search, field, vertex, &search->folded) != search->matches[vertex]) {
@@ -79,11 +79,11 @@ static const SearchField *best_field(Search *search, size_t vertex) {
 
 typedef struct {
     uint32_t vertices[SEARCH_MAX_MATCHES];
-    const SearchField *fields[SEARCH_MAX_MATCHES];
+    const Attribute *fields[SEARCH_MAX_MATCHES];
 } Found;
 
 static Cell attribute_cell(const Column *column, Row row) {
-    const char *name = ((const Found *)column->context)->fields[row.position]->attribute;
+    const char *name = ((const Found *)column->context)->fields[row.position]->name;
     return name ? TEXT_CELL(text_of(name)) : NULL_CELL;
 }
 
@@ -91,7 +91,15 @@ static Cell value_cell(const Column *column, Row row) {
     return TEXT_CELL(strings_at(&((const Found *)column->context)->fields[row.position]->values, row.index));
 }
 
-bool table_keep_matches(Table *table, const SearchField *fields, size_t field_count, Text query) {
+bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attributes, Text query) {
+    size_t field_count = attributes->count + 1;
+    Attribute *fields = scratch_alloc(&table->scratch, field_count, sizeof *fields);
+    if (!fields) {
+        return false;
+    }
+    for (size_t i = 0; i < field_count; i++) {
+        fields[i] = i ? attributes->columns[i - 1] : (Attribute){NULL, ids->names};
+    }
     Run *run = table->scratch.run;
     size_t vertices = table->total;
     Buffer folded_query = {.run = run};

@@ -171,24 +171,25 @@ static size_t list_inner_edges(const Csr *edges, const uint32_t *inside, uint32_
     return count;
 }
 
-bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community) {
-    Run *run = table->scratch.run;
-    Graph loaded;
-    if (!table_of_edges(table, graph) || community == 0) {
-        return run_ok(run);
+const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community,
+                                 size_t *count) {
+    if (csr_entries(edges) > UINT32_MAX) {
+        run_record(scratch->run, ERROR_LIMIT, 0, "only a graph of at most %u edges can list them by community", UINT32_MAX);
+        return NULL;
     }
-    if (table->total > UINT32_MAX) {
-        return run_fail(run, ERROR_LIMIT, "only a graph of at most %u edges can list them by community", UINT32_MAX);
-    }
-    const uint32_t *inside = number_members(&table->scratch, tree, community, 1);
-    if (!inside || !graph_load(graph, &loaded)) {
-        return false;
-    }
-    table->total = list_inner_edges(&loaded.edges, inside, NULL);
-    uint32_t *entries = scratch_alloc(&table->scratch, table->total + 1, sizeof *entries);
+    const uint32_t *inside = number_members(scratch, tree, community, 1);
+    *count = inside ? list_inner_edges(edges, inside, NULL) : 0;
+    uint32_t *entries = inside ? scratch_alloc(scratch, *count + 1, sizeof *entries) : NULL;
     if (entries) {
-        list_inner_edges(&loaded.edges, inside, entries);
+        list_inner_edges(edges, inside, entries);
     }
-    table->selection = entries;
-    return entries != NULL;
+    return entries;
+}
+
+bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community) {
+    Graph loaded;
+    if (table_of_edges(table, graph) && community > 0 && graph_load(graph, &loaded)) {
+        table->selection = inner_edges_find(&table->scratch, &loaded.edges, tree, community, &table->total);
+    }
+    return run_ok(table->scratch.run);
 }

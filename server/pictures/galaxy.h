@@ -1,0 +1,40 @@
+// What the parts of plot_galaxy share.
+#pragma once
+
+#include "server/pictures/plot.h"
+
+#include <math.h>
+
+enum { GALAXY_SIDE = 780 }; // of the largest map
+
+typedef struct {
+    const Plot *plot;
+    const Hierarchy *tree;
+    const Map *map;
+    uint32_t root;      // fills the picture
+    uint32_t focus;     // its children have the colours and numbers
+    uint32_t notable; // of those children; the rest are specks beside the largest, and stay grey
+    double height;      // of the picture
+    double scale, x, y; // from the map's units to the picture's, and where the map's origin falls
+    bool merged;        // whether some dots stand for several vertices
+    bool linked;        // whether the edges are drawn
+} GalaxyPlot;
+
+// The root, or its deepest descendant that is nearly all of it and still splits.
+uint32_t galaxy_focus(const Hierarchy *tree, uint32_t root);
+
+// The radius of a leaf's dots, in the map's units.
+static inline double galaxy_dot_radius(const Hierarchy *tree, const Disc *discs, uint32_t leaf) {
+    return 0.62 * discs[leaf].r / sqrt(tree->communities[leaf].size);
+}
+
+// A disc of the map, in the picture's units.
+static inline Disc galaxy_place(const GalaxyPlot *galaxy, Disc disc) {
+    return (Disc){galaxy->x + galaxy->scale * disc.x, galaxy->y + galaxy->scale * disc.y, galaxy->scale * disc.r};
+}
+
+// A vertex's dot, in the picture's units.
+Disc galaxy_dot(const GalaxyPlot *galaxy, uint32_t vertex);
+
+// The discs, edges and dots. Sets `merged` and `linked`.
+bool galaxy_draw_map(GalaxyPlot *galaxy);
