@@ -78,6 +78,7 @@ bool get_gexf(Request *request) {
     source.graph = subject.graph;
     source.degrees = derived_degrees(request, &subject);
     source.names = derived_label(request, attributes);
-    Gexf *gexf = subject_load_attributes(request, attributes, &source.attributes) ? gexf_start(&request->table, &source) : NULL;
+    Gexf *gexf =
+        subject_load_attributes(request, attributes, &source.attributes) ? gexf_start(&request->table, &source) : NULL;
     return gexf && respond_stream(request, "application/gexf+xml", gexf_produce, gexf, NULL);
 }

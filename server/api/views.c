@@ -21,8 +21,8 @@ bool search_vertices(Request *request) {
     }
     Attributes attributes;
     return subject_load_attributes(request, subject_attributes(request, &subject), &attributes) &&
-           table_of_vertices(table, subject.graph) && table_keep_matches(table, &subject.ids, &attributes, text_of(query)) &&
-           respond_vertices(request, &subject);
+           table_of_vertices(table, subject.graph) &&
+           table_keep_matches(table, &subject.ids, &attributes, text_of(query)) && respond_vertices(request, &subject);
 }
 
 static bool respond_within(Request *request, const char *parameter,
@@ -58,7 +58,9 @@ static bool choose_communities(Request *request, const Subject *subject, Makeup 
     }
     makeup->first = one ? id : makeup->tree->communities[id].first_child;
     makeup->count = one ? 1 : makeup->tree->communities[id].child_count;
-    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count, community_members(makeup->tree, id)) : NULL;
+    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count,
+                                            community_members(makeup->tree, id))
+                               : NULL;
     return run_ok(&request->run);
 }
 

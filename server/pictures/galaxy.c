@@ -13,7 +13,7 @@ enum { MOST_BADGES = 40, SMALLEST_BADGED_DISC = 14, MOST_NAMES = 150, NAMES_IN_A
 
 static const double DOMINANT_SHARE = 0.85;      // of its parent; such a child's own children get the colours
 static const double MOST_SIDE_PER_VERTEX = 120; // so that a tiny graph is not blown up
-static const double NOTABLE_SHARE = 0.005; // of the largest sibling
+static const double NOTABLE_SHARE = 0.005;      // of the largest sibling
 static const double MINOR_SHARE = 0.1;          // of a community; a second value with less is not named
 
 typedef struct {

@@ -13,7 +13,7 @@ typedef struct {
     const Map *map;
     uint32_t root;      // fills the picture
     uint32_t focus;     // its children have the colours and numbers
-    uint32_t notable; // of those children; the rest are specks beside the largest, and stay grey
+    uint32_t notable;   // of those children; the rest are specks beside the largest, and stay grey
     double height;      // of the picture
     double scale, x, y; // from the map's units to the picture's, and where the map's origin falls
     bool merged;        // whether some dots stand for several vertices

@@ -87,7 +87,8 @@ bool categories_are_names(const Categories *categories) {
 
 bool categories_number(const Categories *categories, uint32_t vertex, double *out) {
     uint32_t code = categories->codes[vertex];
-    return code != NO_VERTEX && number_parse(strings_at(&categories->values, code), DECIMAL_POINT, out) && isfinite(*out);
+    return code != NO_VERTEX && number_parse(strings_at(&categories->values, code), DECIMAL_POINT, out) &&
+           isfinite(*out);
 }
 
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {

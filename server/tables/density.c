@@ -68,7 +68,8 @@ void density_follow_roles(Density *density, const RoleGraph *roles) {
     }
 }
 
-bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, Density *density) {
+bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles,
+                  Density *density) {
     Run *run = scratch->run;
     uint32_t vertices = graph->edges.rows;
     size_t size = density->size;
@@ -77,7 +78,11 @@ bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, 
     uint16_t *band = scratch_alloc(&work, vertices, sizeof *band);
     bool listed_once = graph->direction == DIRECTION_UNDIRECTED;
     bool mirror = listed_once || level->roles.tree.symmetric;
-    Counting counting = {&graph->edges, band, size, mirror, mirror && !listed_once,
+    Counting counting = {&graph->edges,
+                         band,
+                         size,
+                         mirror,
+                         mirror && !listed_once,
                          .counts = scratch_zeroed(&work, parallel_slots(run) * size * size, sizeof(uint64_t))};
     bool ok = density->cells && band && counting.counts;
     for (uint32_t position = 0, own = 0; ok && position < vertices; position++) {

@@ -94,6 +94,5 @@ bool table_of_makeup(Table *table, Makeup *makeup) {
 }
 
 bool table_add_census(Table *table, Makeup *makeup, const Categories *attribute) {
-    return add_question(table, attribute->name, ATTRIBUTES_GROUP,
-                        (Question){makeup, attribute->codes, attribute});
+    return add_question(table, attribute->name, ATTRIBUTES_GROUP, (Question){makeup, attribute->codes, attribute});
 }

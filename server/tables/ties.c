@@ -174,7 +174,8 @@ static size_t list_inner_edges(const Csr *edges, const uint32_t *inside, uint32_
 const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community,
                                  size_t *count) {
     if (csr_entries(edges) > UINT32_MAX) {
-        run_record(scratch->run, ERROR_LIMIT, 0, "only a graph of at most %u edges can list them by community", UINT32_MAX);
+        run_record(scratch->run, ERROR_LIMIT, 0, "only a graph of at most %u edges can list them by community",
+                   UINT32_MAX);
         return NULL;
     }
     const uint32_t *inside = number_members(scratch, tree, community, 1);

@@ -21,7 +21,8 @@ bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32
 bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent);
 
 // The entries of `edges` between a community's members, rising. Lasts as long as the Scratch.
-const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community, size_t *count);
+const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community,
+                                 size_t *count);
 
 // source, target, weight
 bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community);
