@@ -70,7 +70,7 @@ static void paint_ranges(const Categories *attribute, Members members, const Cen
     double cuts[MOST_RANGES];
     Range ranges[MOST_RANGES];
     out->count = out->named = find_cuts(attribute, members, members.count - census->missing, cuts);
-    for (uint32_t i = 0; i < out->count; i++) {
+    for (uint32_t i = 0; i < MOST_RANGES; i++) {
         ranges[i] = (Range){.min = INFINITY, .max = -INFINITY};
     }
     for (uint32_t i = 0; i < members.count; i++) {

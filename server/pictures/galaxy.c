@@ -95,7 +95,7 @@ static void draw_names(const GalaxyPlot *galaxy, Taken *taken) {
     }
 }
 
-static void describe_values(const Coloring *coloring, Members members, Buffer *line) {
+static void describe_values(const Coloring *coloring, Members members, Lettering lettering, Buffer *line) {
     uint32_t counts[COLORING_MAX_SWATCHES];
     coloring_count(coloring, members, counts);
     Ranked top[2];
@@ -105,10 +105,13 @@ static void describe_values(const Coloring *coloring, Members members, Buffer *l
     }
     for (uint32_t i = 0; i < length && top[i].count >= MINOR_SHARE * members.count; i++) {
         Text name = swatch_name(&coloring->swatches[top[i].key]);
-        bool code = isdigit((unsigned char)name.data[0]) && strlen(coloring->name) <= LONGEST_REPEATED_NAME;
+        size_t before = line->size;
+        bool code = (isdigit((unsigned char)name.data[0]) || name.data[0] == '-') &&
+                    strlen(coloring->name) <= LONGEST_REPEATED_NAME;
         buffer_printf(line, "%s%s", i == 0 && code ? coloring->name : "", i ? ", " : code ? " " : "");
         buffer_append(line, name.data, name.size);
         buffer_printf(line, " (%.0f%%)", 100.0 * top[i].count / members.count);
+        line->size = i > 0 && svg_overflows((Text){line->data, line->size}, lettering) ? before : line->size;
     }
 }
 
@@ -137,7 +140,7 @@ static void draw_entry(const GalaxyPlot *galaxy, uint32_t rank, double indent, d
     if (label.size) {
         buffer_append_text(&line, size.text);
     } else if (plot->coloring) {
-        describe_values(plot->coloring, members, &line);
+        describe_values(plot->coloring, members, lettering, &line);
     } else {
         describe_hubs(plot, members, lettering, &line);
     }
@@ -163,7 +166,7 @@ static uint32_t list_communities(const GalaxyPlot *galaxy, double y, double bott
         draw_entry(galaxy, rank, svg_badge_width(focus->first_child + listed - 1) + 8, y);
         rest -= galaxy->tree->communities[focus->first_child + rank].size;
     }
-    if (rest) {
+    if (listed && rest) {
         svg_printf(out, LEGEND_X, y, (Lettering){SVG_SMALL_FONT_SIZE, .color = SVG_MUTED}, "and %s more, with %s",
                    phrase_number(focus->child_count - listed).text, phrase_count(rest, "vertex", "vertices").text);
     }
@@ -179,6 +182,9 @@ static double draw_notes(const GalaxyPlot *galaxy) {
                                       : "Discs are communities, and dots are vertices.";
     if (galaxy->merged) {
         notes[count++] = galaxy->plot->coloring ? "several vertices, and has the colour of one." : "several vertices.";
+    }
+    if (galaxy->gathered) {
+        notes[count++] = "Some grey discs only gather unlinked parts.";
     }
     if (galaxy->focus != galaxy->root && !galaxy->plot->coloring) {
         notes[count++] = "Grey dots lie outside the main community.";
@@ -224,14 +230,35 @@ uint32_t galaxy_focus(const Hierarchy *tree, uint32_t root) {
     }
 }
 
-static uint32_t count_notable(const Hierarchy *tree, uint32_t focus) {
-    const Community *children = tree->communities + tree->communities[focus].first_child;
-    uint32_t count = 0;
-    while (count < tree->communities[focus].child_count &&
-           (count == 0 || children[count].size >= NOTABLE_SHARE * children[0].size)) {
-        count++;
+// Whether no edge joins two of its children: the tree gathers small components so, to keep the root's children few.
+static bool is_gathering(const Csr *edges, const Hierarchy *tree, uint32_t id) {
+    const Community *community = &tree->communities[id];
+    if (community->child_count < 2 || tree->labels.count) {
+        return false;
     }
-    return count;
+    for (uint32_t i = 0; i < community->child_count; i++) {
+        const Community *child = &tree->communities[community->first_child + i];
+        for (const uint32_t *vertex = tree->order + child->begin; vertex < tree->order + child->begin + child->size;
+             vertex++) {
+            for (uint64_t entry = edges->offsets[*vertex]; entry < edges->offsets[*vertex + 1]; entry++) {
+                if (tree->communities[tree->leaf[edges->columns[entry]]].begin - child->begin >= child->size) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static void count_notable(GalaxyPlot *galaxy) {
+    const Community *focus = &galaxy->tree->communities[galaxy->focus];
+    const Community *children = galaxy->tree->communities + focus->first_child;
+    for (; galaxy->notable < focus->child_count; galaxy->notable++) {
+        galaxy->gathered = is_gathering(&galaxy->plot->graph.edges, galaxy->tree, focus->first_child + galaxy->notable);
+        if (galaxy->gathered || children[galaxy->notable].size < NOTABLE_SHARE * children[0].size) {
+            return;
+        }
+    }
 }
 
 // Children seldom fill their parent's disc, so the picture is fitted to them, and is no taller than it must be.
@@ -262,7 +289,7 @@ static void frame(GalaxyPlot *galaxy) {
 
 bool plot_galaxy(const Plot *plot, const Hierarchy *tree, const Map *map, uint32_t community) {
     GalaxyPlot galaxy = {plot, tree, map, community, .focus = galaxy_focus(tree, community)};
-    galaxy.notable = count_notable(tree, galaxy.focus);
+    count_notable(&galaxy);
     frame(&galaxy);
     svg_open(plot->out, galaxy.height, "A graph's communities as nested discs");
     if (!galaxy_draw_map(&galaxy)) {

@@ -11,13 +11,15 @@ typedef struct {
     const Plot *plot;
     const Hierarchy *tree;
     const Map *map;
-    uint32_t root;      // fills the picture
-    uint32_t focus;     // its children have the colours and numbers
-    uint32_t notable;   // of those children; the rest are specks beside the largest, and stay grey
-    double height;      // of the picture
-    double scale, x, y; // from the map's units to the picture's, and where the map's origin falls
-    bool merged;        // whether some dots stand for several vertices
-    bool linked;        // whether the edges are drawn
+    uint32_t root;    // fills the picture
+    uint32_t focus;   // its children have the colours and numbers
+    uint32_t notable; // how many of them do; the rest are specks or gatherings of unlinked parts, and stay grey
+    double height;    // of the picture
+    double scale;     // from the map's units to the picture's
+    double x, y;      // where the map's origin falls
+    bool gathered;    // whether there are such gatherings
+    bool merged;      // whether some dots stand for several vertices
+    bool linked;      // whether the edges are drawn
 } GalaxyPlot;
 
 // The root, or its deepest descendant that is nearly all of it and still splits.

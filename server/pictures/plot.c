@@ -6,7 +6,7 @@ void plot_list_names(const Plot *plot, Members listed, Lettering lettering, Buff
         Text name = vertex_name(&plot->graph.ids, plot->names, listed.vertices[i]);
         buffer_append_text(line, i ? ", " : "");
         buffer_append(line, name.data, name.size);
-        if (i > 0 && svg_text_width((Text){line->data, line->size}, lettering) >= lettering.room) {
+        if (i > 0 && svg_overflows((Text){line->data, line->size}, lettering)) {
             line->size = before;
             return;
         }

@@ -56,7 +56,8 @@ static double seating_cost(const RoleRing *ring) {
     double cost = 0;
     for (uint32_t i = 0; i < ring->link_count; i++) {
         Link link = ring->links[i];
-        uint32_t ahead = (ring->seat[link.to] + ring->count - ring->seat[link.from]) % ring->count;
+        uint32_t from = ring->seat[link.from], to = ring->seat[link.to];
+        uint32_t ahead = to >= from ? to - from : to + ring->count - from;
         cost += link.density / ring->links[0].density * MIN(ahead, ring->count - ahead + 0.01);
     }
     return cost;

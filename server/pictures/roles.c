@@ -104,10 +104,11 @@ bool plot_roles(const Plot *plot, const RoleLevel *level, const Members *roles) 
     for (uint32_t i = 0; i < entries; i++) {
         uint32_t role = i < shown ? i : level->graph.count;
         double x = SVG_MARGIN + (i < rows ? 0 : HALF);
-        if (i % rows == 0) {
+        uint32_t row = i < rows ? i : i - rows;
+        if (row == 0) {
             draw_headings(plot, x);
         }
-        draw_entry(plot, level, role, roles[role], x, LEGEND_TOP + 2 + ENTRY_HEIGHT * (i % rows + 1));
+        draw_entry(plot, level, role, roles[role], x, LEGEND_TOP + 2 + ENTRY_HEIGHT * (row + 1));
     }
     for (uint32_t i = 0; swatch_rows && i < coloring->count; i++) {
         uint32_t column = i / swatch_rows;

@@ -61,6 +61,10 @@ static double size_of(Lettering lettering) {
     return lettering.size > 0 ? lettering.size : SVG_FONT_SIZE;
 }
 
+static double room_of(Lettering lettering) {
+    return lettering.room > 0 ? lettering.room : INFINITY;
+}
+
 // The bytes of the longest beginning that fits the room, and its width.
 static size_t fit(Text text, Lettering lettering, double room, double *width) {
     double em = size_of(lettering) * (lettering.bold ? 1.08 : 1);
@@ -79,17 +83,21 @@ static size_t fit(Text text, Lettering lettering, double room, double *width) {
 
 double svg_text_width(Text text, Lettering lettering) {
     double width = 0;
-    size_t fitting = fit(text, lettering, lettering.room > 0 ? lettering.room : INFINITY, &width);
+    size_t fitting = fit(text, lettering, room_of(lettering), &width);
     return fitting < text.size ? MAX(width, lettering.room) : width;
+}
+
+bool svg_overflows(Text text, Lettering lettering) {
+    double width = 0;
+    return fit(text, lettering, room_of(lettering), &width) < text.size;
 }
 
 void svg_text(Buffer *out, double x, double y, Lettering lettering, Text text) {
     static const char *const ANCHORS[] = {"", " text-anchor=\"middle\"", " text-anchor=\"end\""};
     double size = size_of(lettering);
-    double room = lettering.room > 0 ? lettering.room : INFINITY;
     double width = 0;
-    bool cut = fit(text, lettering, room, &width) < text.size;
-    text.size = cut ? fit(text, lettering, room - size, &width) : text.size;
+    bool cut = svg_overflows(text, lettering);
+    text.size = cut ? fit(text, lettering, room_of(lettering) - size, &width) : text.size;
     // The halo is a copy, since converters ignore paint-order.
     for (int copies = lettering.halo ? 2 : 1; copies > 0; copies--) {
         buffer_printf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%g\" fill=\"#%06x\"%s%s%s>", x,

@@ -40,6 +40,9 @@ typedef struct {
 // An estimate, since the reader's font is not known.
 double svg_text_width(Text text, Lettering lettering);
 
+// Whether it would be cut.
+bool svg_overflows(Text text, Lettering lettering);
+
 // `y` is the middle of the line.
 void svg_text(Buffer *out, double x, double y, Lettering lettering, Text text);
 void svg_printf(Buffer *out, double x, double y, Lettering lettering, const char *format, ...)

@@ -157,6 +157,9 @@ static void any_shape_of_graph_has_a_plot(void **state) {
     generate(*state, "dust", "{\"model\":\"hierarchical\",\"vertices\":70000,\"degree\":0.05}");
     run_job(*state, "dust", "gne", "{\"outputs\":[\"map\"]}");
     assert_in_range(count_dots(get_plot(*state, "dust", "gne", "label=level2"), NULL), 10000, 60000);
+    const json_t *dust = get_plot(*state, "dust", "gne", "");
+    assert_true(shows(dust, "Some grey discs only gather unlinked parts."));
+    assert_true(count_dots(dust, "#9a9a9a") > count_dots(dust, NULL) / 2);
     run_job(*state, "town", "roles", "{\"roles\":40}");
     assert_true(shows(get_plot(*state, "town", "roles", "label=height"), "(a) The 24 largest of 40 roles"));
     run_job(*state, "town", "roles", "{}");

@@ -295,8 +295,10 @@ static void check_density(const Town *town, size_t asked, bool symmetric) {
         linked[source][target] = true;
         linked[target][source] |= symmetric;
     }
-    for (size_t cell = 0; cell < (size_t)N * N; cell++) {
-        counts[band[cell / N]][band[cell % N]] += linked[cell / N][cell % N];
+    for (size_t u = 0; u < N; u++) {
+        for (size_t v = 0; v < N; v++) {
+            counts[band[u]][band[v]] += linked[u][v];
+        }
     }
     for (size_t row = 0; row < size; row++) {
         const json_t *cells = json_array_get(json_object_get(reply, "cells"), row);
