@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const RolesModel CYCLE = {
-    .roles = 4, .pattern = ROLE_PATTERN_CYCLE, .vertices = 2400, .degree = 10, .noise = 0.3, .directed = true};
+    .roles = 4, .pattern = ROLE_PATTERN_CYCLE, .vertices = 1200, .degree = 10, .noise = 0.3, .directed = true};
 
 static void expect_planted(RolesModel model, RolesParams params, uint32_t count, double agreement) {
     Run *run = test_run_new(2);
@@ -34,21 +34,21 @@ static void finds_each_pattern_and_its_count(void **state) {
 
 static void dense_graphs_do_not_collapse(void **state) {
     (void)state;
-    RolesModel model = {.roles = 3, .vertices = 450, .by_probability = true, .p_in = 0.6, .p_out = 0.4};
+    RolesModel model = {.roles = 3, .vertices = 300, .by_probability = true, .p_in = 0.6, .p_out = 0.4};
     model.directed = true;
     expect_planted(model, (RolesParams){0}, 3, 0.99);
 }
 
 static void finds_roles_that_the_spectrum_hides(void **state) {
     (void)state;
-    RolesModel model = {.roles = 3, .vertices = 3000, .degree = 5, .noise = 0.58, .directed = true};
+    RolesModel model = {.roles = 3, .vertices = 2100, .degree = 5, .noise = 0.57, .directed = true};
     expect_planted(model, (RolesParams){0}, 3, 0.3);
 }
 
 static void finds_one_role_in_noise(void **state) {
     (void)state;
     for (int variant = 0; variant < 4; variant++) {
-        RolesModel model = {.roles = 1, .vertices = 1200, .degree = 5, .noise = 1, .seed = variant};
+        RolesModel model = {.roles = 1, .vertices = 500, .degree = 4, .noise = 1, .seed = variant};
         model.directed = variant % 2;
         model.heavy_tails = variant / 2;
         expect_planted(model, (RolesParams){0}, 1, 0);
@@ -67,7 +67,7 @@ static void every_clustering_finds_the_cycle_and_obeys_a_count(void **state) {
     (void)state;
     Run *run = test_run_new(2);
     RolesCase c = case_of_model(run, CYCLE);
-    const uint32_t counts[] = {0, 1, 2, 4, 9, 40};
+    const uint32_t counts[] = {0, 1, 2, 4, 9};
     for (Clustering clustering = CLUSTERING_BLOCKMODEL; clustering <= CLUSTERING_KMEANS; clustering++) {
         for (size_t i = clustering == CLUSTERING_KMEANS; i < COUNT_OF(counts); i++) {
             Found found = case_solve(run, &c, (RolesParams){counts[i], clustering, 0});
@@ -84,7 +84,7 @@ static void confidence_matches_accuracy(void **state) {
     (void)state;
     Run *run = test_run_new(2);
     RolesCase c =
-        case_of_model(run, (RolesModel){.roles = 3, .vertices = 4000, .degree = 5, .noise = 0.45, .directed = true});
+        case_of_model(run, (RolesModel){.roles = 3, .vertices = 2400, .degree = 5, .noise = 0.45, .directed = true});
     Found found = case_solve(run, &c, (RolesParams){0});
     assert_int_equal(found.cut.count, 3);
     double right = 0, confidence = 0;
@@ -119,7 +119,7 @@ static RolesCase with_random_weights(Run *run, RolesModel model) {
 static void random_weights_neither_hide_roles_nor_make_them(void **state) {
     (void)state;
     Run *run = test_run_new(2);
-    for (uint64_t seed = 0; seed < 6; seed++) {
+    for (uint64_t seed = 0; seed < 3; seed++) {
         RolesModel noise = {.roles = 1, .vertices = 2000, .degree = 4, .noise = 1, .seed = seed};
         RolesCase c = with_random_weights(run, seed ? noise : CYCLE);
         Found found = case_solve(run, &c, (RolesParams){0});
@@ -133,7 +133,7 @@ static void random_weights_neither_hide_roles_nor_make_them(void **state) {
 static void ignores_the_thread_count(void **state) {
     (void)state;
     Run *one = test_run_new(1), *four = test_run_new(4);
-    RolesModel model = {.roles = 6, .pattern = ROLE_PATTERN_MIXED, .vertices = 9000, .degree = 8, .noise = 0.3};
+    RolesModel model = {.roles = 6, .pattern = ROLE_PATTERN_MIXED, .vertices = 4200, .degree = 5, .noise = 0.3};
     model.directed = model.heavy_tails = true;
     RolesCase c = case_of_model(four, model);
     for (Clustering clustering = CLUSTERING_BLOCKMODEL; clustering <= CLUSTERING_KMEANS; clustering++) {

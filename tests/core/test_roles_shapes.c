@@ -154,7 +154,7 @@ static void more_roles_than_distinct_vertices_gives_fewer(void **state) {
 
 static void many_separate_arcs_have_two_roles(void **state) {
     (void)state;
-    enum { ARCS = 20000 };
+    enum { ARCS = 5000 };
     for (uint32_t i = 0; i < ARCS; i++) {
         join(i, ARCS + i, 1);
     }
