@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum { ROUGH_SWEEPS = 6, FINAL_SWEEPS = 12, PATIENCE = 2 };
-enum { WIDE = 72 }; // above this many roles, sweeps are dear and seldom settle
 static const double LEAST_KEPT = 0.6, LEAST_KEPT_IF_THOROUGH = 0.8; // of the roles, between two refinements
 
 bool descent_new(Scratch *scratch, const Model *model, uint32_t capacity, Descent *out) {
@@ -65,7 +64,7 @@ bool descent_run(Descent *descent, const Partition *start, Partition *refined) {
         uint32_t foreseen = target;
         bool last = m->count == target || m->count <= goal->fewest;
         uint32_t sweeps = last || goal->thorough ? FINAL_SWEEPS : ROUGH_SWEEPS;
-        sweeps /= m->count > WIDE ? 2 : 1;
+        sweeps /= m->count > DESCENT_WIDE ? 2 : 1;
         if (!refine_and_look(descent, sweeps, &target) || (refined && !memberships_harden(m, refined))) {
             return false;
         }
@@ -86,7 +85,7 @@ bool descent_run(Descent *descent, const Partition *start, Partition *refined) {
         }
         uint32_t count = MAX(target, (uint32_t)(m->count * (goal->thorough ? LEAST_KEPT_IF_THOROUGH : LEAST_KEPT)));
         // When two looks agree on a count that they were free to choose, more of them are unlikely to differ.
-        if (target == foreseen && !goal->thorough && (target < goal->most || target > WIDE)) {
+        if (target == foreseen && !goal->thorough && (target < goal->most || target > DESCENT_WIDE)) {
             count = target;
         }
         merge_cut(descent->path.pairs, m->count, count, descent->cluster);

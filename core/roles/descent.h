@@ -3,6 +3,7 @@
 
 #include "core/roles/memberships.h"
 
+enum { DESCENT_WIDE = 72 };       // above this many roles, sweeps are dear and seldom settle
 #define DESCENT_LAST_PROGRESS 0.9 // which descents approach
 
 typedef struct {

@@ -124,32 +124,40 @@ static bool find_given(Search *search, uint32_t wanted, uint64_t seed, const Par
            descend_from_kmeans(search, search->units, search_direct_groups(wanted, seed)) && restart(search);
 }
 
+// With so many roles, one descent is all that is worth its time.
+static bool find_many(Search *search, uint32_t wanted, const Partition *groups, Partition *roles) {
+    diagnosis_loosen(&(Diagnosis){0}, search->model);
+    descent_aim(&search->descent, (Goal){.fewest = wanted, .most = wanted}, roles);
+    return descent_run(&search->descent, groups, NULL);
+}
+
+static bool find_by_diagnosis(Search *search, uint32_t wanted, uint64_t seed, Partition *groups, Partition *roles) {
+    Run *run = search->run;
+    Model *model = search->model;
+    Diagnosis diagnosis;
+    if (!find_shortest(search, groups, roles) || !diagnose(run, model, roles, &diagnosis) ||
+        (diagnosis.holds && !degree_classes_split(run, model, search->first.clusters, roles)) ||
+        (roles->count == 1 && wanted != 1 && !faint_roles(run, model, wanted, seed, roles))) {
+        return false;
+    }
+    if (diagnosis.holds && (!wanted || wanted == roles->count)) {
+        return true;
+    }
+    if (!diagnosis.holds || wanted > roles->count) {
+        diagnosis_loosen(&diagnosis, model);
+    }
+    return wanted ? find_given(search, wanted, seed, groups, roles) : find_coarse(search, roles);
+}
+
 bool search_roles(Run *run, Model *model, MatrixF units, uint32_t wanted, uint64_t seed, Partition *groups,
                   Partition *out) {
     Scratch scratch = {.run = run};
     Search search = {.run = run, .model = model, .units = units, .trial = partition_new(&scratch, model->rows, true)};
     search.first = search_first_groups(model->rows, units.columns, wanted, seed);
     search.starts = affordable_starts(model, search.first.clusters);
-    Diagnosis diagnosis;
-    if (!descent_new(&scratch, model, search.first.clusters, &search.descent) || !find_shortest(&search, groups, out) ||
-        !diagnose(run, model, out, &diagnosis)) {
-        goto cleanup;
-    }
-    if (diagnosis.holds) {
-        degree_classes_split(run, model, search.first.clusters, out);
-    }
-    if (out->count == 1 && wanted != 1 && !faint_roles(run, model, wanted, seed, out)) {
-        goto cleanup;
-    }
-    if (!diagnosis.holds || wanted > out->count) {
-        diagnosis_loosen(&diagnosis, model);
-    }
-    if (!wanted && !diagnosis.holds) {
-        find_coarse(&search, out);
-    } else if (wanted && !(diagnosis.holds && wanted == out->count)) {
-        find_given(&search, wanted, seed, groups, out);
-    }
-cleanup:
+    bool ok = descent_new(&scratch, model, search.first.clusters, &search.descent) &&
+              (wanted > DESCENT_WIDE ? find_many(&search, wanted, groups, out)
+                                     : find_by_diagnosis(&search, wanted, seed, groups, out));
     scratch_free(&scratch);
-    return run_ok(run);
+    return ok;
 }
