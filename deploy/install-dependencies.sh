@@ -7,9 +7,9 @@ packages_for() {
     case $1 in
     build)
         echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
-            libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev
+            libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
         ;;
-    test) echo libcmocka-dev libcurl4-openssl-dev curl python3 prometheus ;;
+    test) echo libcmocka-dev nats-server curl python3 prometheus ;;
     lint) echo clang-format clang-tidy shellcheck python3 ;;
     *)
         echo "usage: $0 build|test|lint..." >&2

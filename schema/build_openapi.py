@@ -50,6 +50,7 @@ QUERIES = [
     query("member", text("The file to read in an archive.")),
 ]
 PARAMETERS = {
+    "bundle": {"name": "bundle", "in": "path", "required": True, "schema": integer()},
     **{parameter["name"]: parameter for parameter in QUERIES},
     "vertex": query("id", text("A vertex's id."), required=True),
     "name": {"name": "name", "in": "path", "required": True, "schema": text(pattern="^[A-Za-z0-9_-][A-Za-z0-9._-]*$")},
@@ -299,6 +300,31 @@ def describe_pictures() -> None:
     add_result("graph.gexf", "Either job", summary, text(), options, media_type="application/gexf+xml")
 
 
+def describe_workers() -> None:
+    """The routes that `orrery worker` calls. They need the full key, and may change with any release."""
+    anything = typed("object")
+    worker = {"version": text("Must be the daemon's."), "memory": integer("Its `--memory`, in bytes.")}
+    at_work = {"job": integer(), "attempt": integer(), "phase": text(), "fraction": number()}
+    pulse = json_body(record({"worker": text(), **worker}, at_work))
+    channel = nullable(record({"stream": text(), "consumer": text()}))
+    heard = {200: reply("Whether to go on, and where jobs are.", record({"wanted": boolean(), "channel": channel}))}
+    add("POST /v1/worker/pulse", "Workers", "Report a worker and its progress", heard, requestBody=pulse)
+    claimed = {200: reply("The job is the worker's.", record({"attempt": integer(), "order": anything}))}
+    claim = json_body(record(worker))
+    add("POST /v1/worker/jobs/{id}/claim", "Workers", "Start an attempt", claimed, requestBody=claim)
+    arrays = {200: reply("Its arrays.", BYTES, "application/octet-stream")}
+    token = query("token", text("From the order."), required=True)
+    add("GET /v1/worker/bundles/{bundle}", "Workers", "Fetch one of a job's inputs", arrays, [token])
+    attempt = [query("attempt", integer("From the claim."), required=True)]
+    result = {"required": True, "content": {"application/octet-stream": {"schema": BYTES}}}
+    stored = {204: reply("Checked and published.")}
+    add("PUT /v1/worker/jobs/{id}/result", "Workers", "Deliver a result", stored, attempt, requestBody=result)
+    outcome = {"outcome": text(enum=["failed", "interrupted", "lost"])}
+    end = json_body(record(outcome, {"error": anything, "timings": anything}))
+    ended = {204: reply("Recorded.")}
+    add("POST /v1/worker/jobs/{id}/end", "Workers", "End an attempt without a result", ended, attempt, requestBody=end)
+
+
 def describe_operations() -> None:
     fine = {200: reply("It is.", mapping(text()))}
     add("GET /livez", "Operations", "Whether the daemon is alive", fine, security=[])
@@ -318,6 +344,7 @@ def main() -> None:
     describe_makeup()
     describe_views()
     describe_pictures()
+    describe_workers()
     describe_operations()
     document = {
         "openapi": "3.1.0",

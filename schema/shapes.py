@@ -104,7 +104,10 @@ JOB = {
     "type": JOB_TYPE,
     "params": {"anyOf": [ref("GneParams"), ref("RolesParams")]},
     "status": text(enum=STATUSES),
-    "progress": record({"phase": nullable(text(enum=[*PHASES, None])), "fraction": number("Of the whole job.")}),
+    "progress": record(
+        {"phase": nullable(text(enum=[*PHASES, None])), "fraction": number("Of the whole job.")},
+        {"waiting": text("With `--queue`, what keeps a queued job from every worker.")},
+    ),
     "created_at": TIME,
     "started_at": nullable(TIME),
     "finished_at": nullable(TIME),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/config.h"
-#include "server/jobs/queue.h"
+#include "server/remote/publisher.h"
 
 typedef struct {
     Config *config;
@@ -11,6 +11,7 @@ typedef struct {
     Cache *cache;
     Store *store;
     Queue *queue;
+    Publisher *publisher; // NULL without --queue
     Metrics metrics;
 } App;
 

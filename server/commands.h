@@ -4,4 +4,5 @@
 #include "server/config.h"
 
 bool command_serve(Run *run, Config *config);
+bool command_worker(Run *run, Config *config);
 bool command_run(Run *run, Config *config);

@@ -57,6 +57,12 @@ static const Flag FLAGS[] = {
      "where to listen; port 0 picks a free one"},
     {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, FIELD(data), 0, NULL,
      "where the data is kept (default: $XDG_DATA_HOME/orrery)"},
+    {"server", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(server), 0, "http://127.0.0.1:7447", "the daemon's address"},
+    {"queue", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(queue), 0, NULL, "the NATS server that the daemon uses"},
+    {"data", "DIR", COMMAND_WORKER, FLAG_TEXT, FIELD(data), 0, NULL,
+     "where graphs are cached (default: $XDG_CACHE_HOME/orrery)"},
+    {"max-cache", "SIZE", COMMAND_WORKER, FLAG_SIZE, FIELD(max_cache), 0, "16G",
+     "how much that folder keeps between jobs"},
     {"threads", "N", UINT_MAX, FLAG_COUNT, FIELD(threads), POOL_MAX_THREADS, NULL,
      "compute threads, shared by all work (default: the usable cores)"},
     {"workers", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(workers), 256, "2", "jobs running at once"},
@@ -68,13 +74,21 @@ static const Flag FLAGS[] = {
      "connections open at once"},
     {"idle-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
      "how long a client may stay silent"},
-    {"api-key", "KEY", COMMAND_SERVE, FLAG_KEY, FIELD(api_key), 0, NULL, "the bearer key for full access"},
-    {"api-key-file", "FILE", COMMAND_SERVE, FLAG_KEY_FILE, FIELD(api_key), 0, NULL, "the same, from a file"},
+    {"api-key", "KEY", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY, FIELD(api_key), 0, NULL,
+     "the bearer key for full access"},
+    {"api-key-file", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY_FILE, FIELD(api_key), 0, NULL,
+     "the same, from a file"},
     {"read-key", "KEY", COMMAND_SERVE, FLAG_KEY, FIELD(read_key), 0, NULL, "a bearer key that can change nothing"},
     {"read-key-file", "FILE", COMMAND_SERVE, FLAG_KEY_FILE, FIELD(read_key), 0, NULL, "the same, from a file"},
     {"allow-origin", "URL", COMMAND_SERVE, FLAG_ORIGIN, FIELD(origins), 0, NULL,
      "lets pages from this origin call the API; repeatable"},
     {"demo", NULL, COMMAND_SERVE, FLAG_SWITCH, FIELD(demo), 0, NULL, "adds a sample graph with both results, once"},
+    {"queue", "URL", COMMAND_SERVE, FLAG_TEXT, FIELD(queue), 0, NULL,
+     "hands jobs to workers through this NATS server, such as nats://host:4222"},
+    {"worker-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_timeout), 86400, "15",
+     "how long a worker may stay silent before it loses its job"},
+    {"worker-wait", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_wait), 31536000, "60",
+     "how long a job that is too large for every worker waits before it fails"},
     {"help", NULL, UINT_MAX, FLAG_SWITCH, FIELD(help), 0, NULL, "prints this"},
 };
 
@@ -191,13 +205,15 @@ static bool fill_from_machine(Run *run, Command command, Config *config) {
     if (config->data[0] || config->help || command == COMMAND_RUN) {
         return true;
     }
-    const char *shared = getenv("XDG_DATA_HOME");
+    bool cache = command == COMMAND_WORKER;
+    const char *variable = cache ? "XDG_CACHE_HOME" : "XDG_DATA_HOME";
+    const char *shared = getenv(variable);
     const char *home = getenv("HOME");
     if (shared && *shared) {
         return files_join(run, config->data, shared, "orrery");
     }
-    return home ? files_join(run, config->data, home, ".local/share/orrery")
-                : run_fail(run, ERROR_INVALID, "neither XDG_DATA_HOME nor HOME is set; give --data");
+    return home ? files_join(run, config->data, home, cache ? ".cache/orrery" : ".local/share/orrery")
+                : run_fail(run, ERROR_INVALID, "neither %s nor HOME is set; give --data", variable);
 }
 
 enum { FIRST_FLAG = 256, FIRST_PARAM = FIRST_FLAG + COUNT_OF(FLAGS), FLAG_NAME_SIZE = 32 };
@@ -245,8 +261,21 @@ static void set_param(const char *name, const char *value, Config *config) {
     config->param_count += i == config->param_count;
 }
 
+static bool has_scheme(const char *url, const char *plain, const char *secure) {
+    return strncmp(url, plain, strlen(plain)) == 0 || strncmp(url, secure, strlen(secure)) == 0;
+}
+
 static bool check_needs(Run *run, Command command, const Config *config) {
-    return config->help || command != COMMAND_RUN || (config->file && config->type && config->out) ||
+    if (config->help) {
+        return true;
+    }
+    if ((config->queue[0] || command == COMMAND_WORKER) && !has_scheme(config->queue, "nats://", "tls://")) {
+        return run_fail(run, ERROR_INVALID, "--queue must name a NATS server, as nats://host:4222 or tls://host:4222");
+    }
+    if (command == COMMAND_WORKER && !has_scheme(config->server, "http://", "https://")) {
+        return run_fail(run, ERROR_INVALID, "--server must be the daemon's address, such as http://host:7447");
+    }
+    return command != COMMAND_RUN || (config->file && config->type && config->out) ||
            run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type gne|roles --out DIR; see orrery run --help");
 }
 

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-typedef enum { COMMAND_SERVE = 1, COMMAND_RUN = 2 } Command;
+typedef enum { COMMAND_SERVE = 1, COMMAND_RUN = 2, COMMAND_WORKER = 4 } Command;
 
 enum { CONFIG_MAX_ORIGINS = 32, CONFIG_TEXT_SIZE = 512, CONFIG_MAX_PARAMS = 64 };
 
@@ -16,6 +16,8 @@ typedef struct {
     char data[PATH_MAX];
     uint64_t threads, workers, memory, max_upload, max_connections, max_queue, idle_timeout;
     char api_key[CONFIG_TEXT_SIZE], read_key[CONFIG_TEXT_SIZE]; // empty if there is none
+    char queue[CONFIG_TEXT_SIZE], server[CONFIG_TEXT_SIZE];     // the same
+    uint64_t worker_timeout, worker_wait, max_cache;
     char origins[CONFIG_MAX_ORIGINS][CONFIG_TEXT_SIZE];
     size_t origin_count;
     bool demo, help;

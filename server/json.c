@@ -1,6 +1,7 @@
 #include "server/json.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -47,4 +48,15 @@ const char *error_code(ErrorKind kind) {
 json_t *error_json(const Error *error) {
     return json_pack("{ss so so*}", "code", error_code(error->kind), "detail", json_lossy_string(error->message),
                      "line", error->line ? json_integer((json_int_t)error->line) : NULL);
+}
+
+Error error_from_json(const json_t *json) {
+    const char *code = json_get_string(json, "code");
+    const char *detail = json_get_string(json, "detail");
+    Error error = {.kind = ERROR_INVALID};
+    while (error.kind < ERROR_IO && (!code || strcmp(code, error_code(error.kind)) != 0)) {
+        error.kind++;
+    }
+    snprintf(error.message, sizeof error.message, "%s", detail ? detail : "no reason was given");
+    return error;
 }

@@ -39,3 +39,6 @@ const char *error_code(ErrorKind kind);
 
 // {"code", "detail"}, and "line" if the error has one.
 json_t *error_json(const Error *error);
+
+// The reverse, for JSON from elsewhere. An unknown code is ERROR_IO.
+Error error_from_json(const json_t *json);

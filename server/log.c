@@ -1,5 +1,7 @@
 #include "server/log.h"
 
+#include "server/json.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,4 +26,17 @@ void log_event(const char *level, const char *event, json_t *fields) {
     }
     free(text);
     json_decref(line);
+}
+
+void log_state(LogState *state, const char *subject, const Run *outcome) {
+    bool ok = run_ok(outcome);
+    const char *message = ok ? "" : outcome->error.message;
+    if (state->known && strcmp(state->message, message) == 0) {
+        return;
+    }
+    state->known = true;
+    snprintf(state->message, sizeof state->message, "%s", message);
+    char event[64];
+    snprintf(event, sizeof event, "%s_%s", subject, ok ? "ready" : "unavailable");
+    log_event(ok ? "info" : "warning", event, json_pack("{so*}", "detail", ok ? NULL : json_lossy_string(message)));
 }

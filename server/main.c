@@ -15,6 +15,8 @@ static const struct {
     bool (*run)(Run *run, Config *config);
 } COMMANDS[] = {
     {"serve", "", "Serves the HTTP API and the explorer.", COMMAND_SERVE, command_serve},
+    {"worker", "--queue URL ", "Runs the jobs of a daemon that has --queue, one at a time.", COMMAND_WORKER,
+     command_worker},
     {"run", "FILE --type gne|roles --out DIR ", "Runs one job without a server, and writes its tables as CSV.",
      COMMAND_RUN, command_run},
 };

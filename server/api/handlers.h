@@ -30,5 +30,8 @@ Handler search_vertices, get_ties, get_inner_edges, get_makeup, get_density;
 // pictures.c
 Handler get_plot, get_gexf;
 
+// workers.c
+Handler check_queue, check_lease, take_pulse, claim_job, get_bundle, put_result, end_attempt;
+
 // operations.c
 Handler get_liveness, get_readiness, get_metrics, get_backup, get_openapi;

@@ -37,6 +37,11 @@ static void complete(Request *request, json_t *job) {
         progress = json_pack("{ss? sf}", "phase", running ? PHASE_NAMES[PHASE_STORE] : NULL, "fraction",
                              succeeded || running ? 1.0 : 0.0);
     }
+    json_t *obstacle =
+        strcmp(status, "queued") == 0 ? queue_obstacle(request->app->queue, json_get_integer(job, "id")) : NULL;
+    if (obstacle) {
+        json_object_set_new(progress, "waiting", obstacle);
+    }
     json_object_set_new(job, "progress", progress);
     json_object_set_new(job, "links", links_of(job, succeeded));
 }
@@ -79,7 +84,7 @@ static bool read_wait(Request *request, double *seconds) {
 
 static bool has_room(Request *request, const Plan *plan) {
     const App *app = request->app;
-    if (plan->memory > app->budget.limit) {
+    if (queue_fit(app->queue, plan).refused) {
         request_set_problem(request, 422, "job_too_large");
         return plan_fits(&request->run, plan, app->budget.limit);
     }
@@ -116,11 +121,12 @@ bool submit_job(Request *request) {
 
 bool estimate_job(Request *request) {
     Plan plan;
-    size_t limit = request->app->budget.limit;
-    bool ok = plan_request(request->app->store, &request->run, request->json, &plan) &&
-              respond_json(request, 200,
-                           json_pack("{sI sI sb sO}", "memory_bytes", (json_int_t)plan.memory, "budget_bytes",
-                                     (json_int_t)limit, "fits", plan.memory <= limit, "params", plan.params));
+    bool ok = plan_request(request->app->store, &request->run, request->json, &plan);
+    QueueFit fit = queue_fit(request->app->queue, &plan);
+    ok = ok &&
+         respond_json(request, 200,
+                      json_pack("{sI sI sb sO}", "memory_bytes", (json_int_t)fit.needed, "budget_bytes",
+                                (json_int_t)fit.available, "fits", fit.needed <= fit.available, "params", plan.params));
     plan_free(&plan);
     return ok;
 }

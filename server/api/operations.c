@@ -28,6 +28,9 @@ bool get_metrics(Request *request) {
     metrics_write(&app->metrics, &out);
     metrics_write_gauge(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued);
     metrics_write_gauge(&out, "orrery_jobs_running", "Jobs running.", length.running);
+    if (app->publisher) {
+        metrics_write_gauge(&out, "orrery_workers", "Workers heard from lately.", length.remote_workers);
+    }
     metrics_write_gauge(&out, "orrery_memory_budget_bytes", "The value of --memory.", app->budget.limit);
     metrics_write_gauge(&out, "orrery_memory_used_bytes", "Of the budget, used or reserved.", app->budget.used);
     metrics_write_gauge(&out, "orrery_memory_cache_bytes", "Of that, what the cache would give up.",

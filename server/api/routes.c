@@ -59,6 +59,13 @@ const Route ROUTES[] = {
     {"GET", "/v1/graphs/{name}/neighbors", get_neighbors, ACCESS_READ, VERTEX_PAGE "id ", .forms = CSV},
     {"GET", "/v1/graphs/{name}/search", search_vertices, ACCESS_READ, VERTEX_PAGE "q ", .forms = CSV},
 
+    {"POST", "/v1/worker/pulse", take_pulse, ACCESS_FULL, .body = BODY_JSON, .check = check_queue},
+    {"POST", "/v1/worker/jobs/{id}/claim", claim_job, ACCESS_FULL, .body = BODY_JSON, .check = check_queue},
+    {"GET", "/v1/worker/bundles/{bundle}", get_bundle, ACCESS_FULL, "token ", .check = check_queue},
+    {"PUT", "/v1/worker/jobs/{id}/result", put_result, ACCESS_FULL, "attempt ", .body = BODY_FILE,
+     .check = check_lease},
+    {"POST", "/v1/worker/jobs/{id}/end", end_attempt, ACCESS_FULL, "attempt ", .body = BODY_JSON, .check = check_lease},
+
     {"GET", "/livez", get_liveness, .access = ACCESS_OPEN},
     {"GET", "/readyz", get_readiness, .access = ACCESS_OPEN},
     {"GET", "/metrics", get_metrics, .access = ACCESS_READ},

@@ -25,6 +25,7 @@ struct Request {
     int file;                       // for BODY_FILE
     Table table;                    // empty, for a handler that answers with one
     char etag[REQUEST_HEADER_SIZE]; // a handler sets it, unquoted, for what does not change
+    bool quiet;                     // a handler that is called all the time sets it, so that a 200 or 409 is not logged
 
     // The rest belongs to server/http.
     struct MHD_Connection *connection;

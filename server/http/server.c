@@ -114,6 +114,9 @@ static void record(HttpServer *server, const Exchange *exchange, bool completed)
     double seconds = clock_now() - exchange->started;
     metrics_count_request(&server->app->metrics, found ? found->method : "other", found ? found->pattern : "other",
                           status, seconds);
+    if (request->quiet && (status == 200 || status == 409)) {
+        return;
+    }
     json_t *fields = json_pack("{so so si sf}", "method", json_lossy_string(exchange->method), "path",
                                json_lossy_string(exchange->path), "status", (int)status, "seconds", seconds);
     if (!completed) {

@@ -303,6 +303,32 @@ static bool execute(Job *job) {
     return run_ok(job->run);
 }
 
+static bool summary_agrees(const json_t *summary, const Hierarchy *tree) {
+    const json_t *levels = json_object_get(summary, "levels");
+    json_int_t counts[HIERARCHY_MAX_DEPTH + 1] = {0};
+    for (uint32_t i = 0; i < tree->community_count; i++) {
+        counts[tree->communities[i].level]++;
+    }
+    bool agrees = json_get_integer(summary, "depth") == tree->depth && json_array_size(levels) == tree->depth &&
+                  json_get_integer(summary, "communities") == tree->community_count;
+    for (uint32_t level = 1; agrees && level <= tree->depth; level++) {
+        const json_t *row = json_array_get(levels, level - 1);
+        agrees = json_get_integer(row, "level") == level && json_get_integer(row, "communities") == counts[level];
+    }
+    return agrees;
+}
+
+static bool verify(const Job *job, Verifier *result) {
+    HierarchyParams params = hierarchy_params(job->params);
+    size_t dimensions = embedding_params(job->params).dimensions;
+    Hierarchy tree;
+    return hierarchy_verify(result, hierarchy_max_communities(&job->shape, &params), given_bytes(job), &tree) &&
+           verify_that(result, summary_agrees(job->summary, &tree), "summary") &&
+           (!has_result(job->params, "embedding") || embedding_verify(result, &tree, dimensions)) &&
+           (!has_result(job->params, "features") || features_verify(result, dimensions)) &&
+           (!has_result(job->params, "map") || map_verify(result, &tree));
+}
+
 const JobType GNE_JOB = {
     .name = "gne",
     .params = PARAMS,
@@ -310,6 +336,7 @@ const JobType GNE_JOB = {
     .check_inputs = check_inputs,
     .memory = memory,
     .execute = execute,
+    .verify = verify,
     .results = CHOICES(OUTPUTS, "communities", "membership", "ties", "plot.svg", "graph.gexf"),
     .has_result = has_result,
 };

@@ -91,13 +91,24 @@ json_t *progress_json(Progress *progress, const Run *run) {
     return json;
 }
 
+void progress_set(Progress *progress, Phase phase, double fraction) {
+    pthread_mutex_lock(&progress->lock);
+    progress->phase = phase;
+    progress->from = progress->to = fraction;
+    pthread_mutex_unlock(&progress->lock);
+}
+
+json_t *progress_seconds(double seconds) {
+    return json_real(round(seconds * 1e6) / 1e6);
+}
+
 json_t *progress_timings(Progress *progress) {
     json_t *timings = json_object();
     pthread_mutex_lock(&progress->lock);
     count_time(progress);
     for (int phase = 0; phase < PHASES; phase++) {
         if (progress->seconds[phase] > 0) {
-            json_object_set_new(timings, PHASE_NAMES[phase], json_real(round(progress->seconds[phase] * 1e6) / 1e6));
+            json_object_set_new(timings, PHASE_NAMES[phase], progress_seconds(progress->seconds[phase]));
         }
     }
     pthread_mutex_unlock(&progress->lock);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
-#include "server/data/bundle.h"
+#include "server/data/verify.h"
 #include "server/params.h"
 
 typedef enum {
@@ -33,6 +33,10 @@ typedef struct {
 void progress_init(Progress *progress);
 // {"phase", "fraction"}, where the fraction is of the whole job and never falls.
 json_t *progress_json(Progress *progress, const Run *run);
+// For a job that runs elsewhere.
+void progress_set(Progress *progress, Phase phase, double fraction);
+// Rounded for `timings`.
+json_t *progress_seconds(double seconds);
 // The seconds in each phase so far.
 json_t *progress_timings(Progress *progress);
 
@@ -85,6 +89,8 @@ typedef struct {
     // An upper bound on what `execute` allocates at one time. It does not load the inputs.
     size_t (*memory)(const Job *job);
     bool (*execute)(Job *job);
+    // Checks every array of a result that a worker made, and the job's summary against them.
+    bool (*verify)(const Job *job, Verifier *result);
     const char *const *results; // the names in a finished job's links
     // Whether a job with these parameters has that result; NULL if it always does.
     bool (*has_result)(const json_t *params, const char *result);

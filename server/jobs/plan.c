@@ -62,8 +62,10 @@ static bool open_and_measure(Run *run, Plan *plan, BundleOpener *open, void *sou
         return false;
     }
     job_inputs_unload(&plan->inputs);
-    Job job = plan_job(plan, run);
-    plan->memory = job_memory(plan->type, &job);
+    Run alone;
+    run_init(&alone, NULL, run->budget);
+    plan->memory = plan_memory(plan, run);
+    plan->least_memory = plan_memory(plan, &alone);
     return true;
 }
 
@@ -113,6 +115,11 @@ void plan_free(Plan *plan) {
     json_decref(plan->input_ids);
 }
 
+size_t plan_memory(Plan *plan, Run *run) {
+    Job job = plan_job(plan, run);
+    return job_memory(plan->type, &job);
+}
+
 Job plan_job(Plan *plan, Run *run) {
     return (Job){.run = run, .params = plan->params, .inputs = &plan->inputs, .shape = plan->graph.shape};
 }
@@ -124,6 +131,48 @@ json_t *shape_json(const GraphShape *shape) {
                      known ? json_boolean(shape->direction == DIRECTION_DIRECTED) : json_null(), "weighted",
                      shape->weighted, "components", (json_int_t)shape->components, "isolated",
                      (json_int_t)shape->isolated, "self_loops", (json_int_t)shape->self_loops);
+}
+
+static GraphShape shape_from_json(const json_t *json) {
+    bool directed = json_get_boolean(json, "directed");
+    return (GraphShape){.vertices = (size_t)json_get_integer(json, "vertices"),
+                        .edges = (size_t)json_get_integer(json, "edges"),
+                        .components = (size_t)json_get_integer(json, "components"),
+                        .isolated = (size_t)json_get_integer(json, "isolated"),
+                        .self_loops = (size_t)json_get_integer(json, "self_loops"),
+                        .weighted = json_get_boolean(json, "weighted"),
+                        .direction = !json_has(json, "directed") ? DIRECTION_UNKNOWN
+                                     : directed                  ? DIRECTION_DIRECTED
+                                                                 : DIRECTION_UNDIRECTED};
+}
+
+json_t *plan_order(const Plan *plan) {
+    json_t *tokens = json_object();
+    for (size_t i = 0; i < plan->inputs.count; i++) {
+        json_object_set_new(tokens, plan->inputs.names[i], json_string(plan->inputs.bundles[i].directory.token));
+    }
+    return json_pack("{ss sO so sO so}", "type", plan->type->name, "params", plan->params, "graph",
+                     shape_json(&plan->graph.shape), "inputs", plan->input_ids, "tokens", tokens);
+}
+
+const char *order_token(const json_t *order, int64_t id) {
+    const char *name = NULL;
+    json_t *bundle = NULL;
+    json_object_foreach(json_object_get(order, "inputs"), name, bundle) {
+        if (json_integer_value(bundle) == id) {
+            return json_get_string(json_object_get(order, "tokens"), name);
+        }
+    }
+    return NULL;
+}
+
+bool plan_from_order(Run *run, const json_t *order, BundleOpener *open, void *source, Plan *out) {
+    if (!plan_choose(run, json_get_string(order, "type"), json_object_get(order, "params"), out)) {
+        return false;
+    }
+    out->graph.shape = shape_from_json(json_object_get(order, "graph"));
+    out->input_ids = json_incref(json_object_get(order, "inputs"));
+    return open_and_measure(run, out, open, source, false);
 }
 
 bool plan_fits(Run *run, const Plan *plan, size_t limit) {

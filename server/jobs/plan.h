@@ -7,10 +7,10 @@
 typedef struct {
     const JobType *type;
     StoredGraph graph;
-    json_t *params;    // resolved
-    json_t *input_ids; // an object from name to bundle
-    JobInputs inputs;  // open, so they cannot be swept away
-    size_t memory;
+    json_t *params;              // resolved
+    json_t *input_ids;           // an object from name to bundle
+    JobInputs inputs;            // open, so they cannot be swept away
+    size_t memory, least_memory; // with the threads of the run that made the plan, and with one
 } Plan;
 
 // Checks {"graph", "type", "params"}. Free the plan whether or not this succeeds.
@@ -23,6 +23,17 @@ bool plan_stored(Store *store, Run *run, int64_t id, Plan *out);
 // the second an object from each attribute's name to its bundle.
 bool plan_choose(Run *run, const char *type, const json_t *params, Plan *out);
 bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source);
+
+// All that a worker needs to know: {"type", "params", "graph", "inputs", "tokens"}, where the last two are objects from
+// each input's name to its bundle's id and token. A worker makes its plan from that.
+json_t *plan_order(const Plan *plan);
+bool plan_from_order(Run *run, const json_t *order, BundleOpener *open, void *source, Plan *out);
+
+// The token of the input with this id, or NULL.
+const char *order_token(const json_t *order, int64_t id);
+
+// What the job needs with this run's threads.
+size_t plan_memory(Plan *plan, Run *run);
 
 void plan_free(Plan *plan);
 

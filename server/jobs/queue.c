@@ -11,27 +11,6 @@ enum { SMALL_EDGES = 1000000, SMALL_MEMORY = 128 << 20 };
 // Uploads and reads give memory back without telling the queue, and a full disk may clear.
 static const double RETRY_SECONDS = 0.1;
 
-TAILQ_HEAD(Tickets, Ticket);
-
-struct Queue {
-    QueueSetup setup;
-    pthread_mutex_t lock;
-    pthread_cond_t work, ended;
-    struct Tickets queued, running;
-    size_t queued_count, running_count, large_running;
-    bool stopping;
-    unsigned started;
-    pthread_t workers[];
-};
-
-static Ticket *find(const struct Tickets *tickets, int64_t id) {
-    Ticket *ticket = TAILQ_FIRST(tickets);
-    while (ticket && ticket->id != id) {
-        ticket = TAILQ_NEXT(ticket, link);
-    }
-    return ticket;
-}
-
 // Only a job that runs alone may take the last of the budget, which reading results needs.
 static bool admit(Queue *queue, Ticket *ticket) {
     size_t headroom = queue->running_count ? queue->setup.budget->limit / 16 : 0;
@@ -59,13 +38,7 @@ static Ticket *next_ticket(Queue *queue) {
 
 // Called with the lock, and returns with it.
 static void run_ticket(Queue *queue, Ticket *ticket) {
-    TAILQ_REMOVE(&queue->queued, ticket, link);
-    TAILQ_INSERT_TAIL(&queue->running, ticket, link);
-    queue->queued_count--;
-    queue->running_count++;
-    queue->large_running += !ticket->small;
-    run_init(&ticket->run, queue->setup.pool, &ticket->budget);
-    progress_init(&ticket->progress);
+    ticket_start(queue, ticket);
     pthread_cond_broadcast(&queue->work);
 
     for (bool settled = false; !settled && !queue->stopping;) {
@@ -77,12 +50,9 @@ static void run_ticket(Queue *queue, Ticket *ticket) {
         }
     }
 
-    TAILQ_REMOVE(&queue->running, ticket, link);
-    queue->running_count--;
-    queue->large_running -= !ticket->small;
+    ticket_stop(queue, ticket);
     budget_destroy(&ticket->budget);
     free(ticket);
-    pthread_cond_broadcast(&queue->ended);
 }
 
 static void *work(void *argument) {
@@ -102,14 +72,30 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static Ticket *new_ticket(Run *run, const Plan *plan) {
+QueueFit queue_fit(Queue *queue, const Plan *plan) {
+    if (!queue->setup.remote) {
+        size_t limit = queue->setup.budget->limit;
+        return (QueueFit){plan->memory, limit, plan->memory > limit};
+    }
+    pthread_mutex_lock(&queue->lock);
+    QueueFit fit = {plan->least_memory, queue->fleet.largest, false};
+    pthread_mutex_unlock(&queue->lock);
+    return fit;
+}
+
+static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
+    QueueFit fit = queue_fit(queue, plan);
+    if (fit.refused && !plan_fits(run, plan, fit.available)) {
+        return NULL;
+    }
     Ticket *ticket = calloc(1, sizeof *ticket);
     if (!ticket) {
         run_record(run, ERROR_MEMORY, 0, "the machine is out of memory");
         return NULL;
     }
     ticket->graph = plan->graph.id;
-    ticket->memory = plan->memory;
+    ticket->memory = fit.needed;
+    ticket->heard = clock_now();
     ticket->small = plan->graph.shape.edges <= SMALL_EDGES && plan->memory <= SMALL_MEMORY;
     return ticket;
 }
@@ -124,7 +110,7 @@ static void enqueue(Queue *queue, Ticket *ticket, int64_t id) {
 }
 
 int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idempotency_key) {
-    Ticket *ticket = plan_fits(run, plan, queue->setup.budget->limit) ? new_ticket(run, plan) : NULL;
+    Ticket *ticket = new_ticket(queue, run, plan);
     NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->input_ids, idempotency_key};
     bool created = false;
     int64_t id = ticket ? store_add_job(queue->setup.store, run, &job, &created) : 0;
@@ -141,10 +127,13 @@ static void take_up(Queue *queue, int64_t id) {
     Run run;
     Plan plan;
     run_init(&run, setup->pool, setup->budget);
-    bool ok = plan_stored(setup->store, &run, id, &plan) && plan_fits(&run, &plan, setup->budget->limit);
-    Ticket *ticket = ok ? new_ticket(&run, &plan) : NULL;
+    int64_t attempt = setup->remote ? store_running_attempt(setup->store, &run, id) : 0;
+    Ticket *ticket = plan_stored(setup->store, &run, id, &plan) ? new_ticket(queue, &run, &plan) : NULL;
     if (ticket) {
         enqueue(queue, ticket, id);
+        if (attempt) { // its worker may still be at it; no other thread has the queue yet
+            lease_begin(queue, ticket, attempt);
+        }
     } else {
         ticket_refuse(setup, id, &run.error);
     }
@@ -152,7 +141,7 @@ static void take_up(Queue *queue, int64_t id) {
 }
 
 Queue *queue_start(Run *run, const QueueSetup *setup) {
-    unsigned threads = setup->workers + 1;
+    unsigned threads = setup->remote ? 0 : setup->workers + 1;
     Queue *queue = calloc(1, sizeof *queue + threads * sizeof(pthread_t));
     if (!queue) {
         run_fail_errno(run, "start the queue");
@@ -165,8 +154,10 @@ Queue *queue_start(Run *run, const QueueSetup *setup) {
     TAILQ_INIT(&queue->queued);
     TAILQ_INIT(&queue->running);
 
-    store_recover_jobs(setup->store, run);
-    for (int64_t id = 0; (id = store_next_queued_job(setup->store, run, id));) {
+    if (!setup->remote) {
+        store_recover_jobs(setup->store, run);
+    }
+    for (int64_t id = 0; (id = store_next_open_job(setup->store, run, id));) {
         take_up(queue, id);
     }
     while (run_ok(run) && queue->started < threads) {
@@ -191,7 +182,8 @@ void queue_stop(Queue *queue) {
         run_cancel(&ticket->run);
     }
     // The workers do this too, but the process may have to end before they notice.
-    TAILQ_FOREACH(ticket, &queue->running, link) {
+    for (ticket = queue->setup.remote ? NULL : TAILQ_FIRST(&queue->running); ticket;
+         ticket = TAILQ_NEXT(ticket, link)) {
         Run run;
         run_init(&run, NULL, queue->setup.budget);
         store_requeue_job(queue->setup.store, &run, ticket->id, ticket->attempt);
@@ -201,20 +193,27 @@ void queue_stop(Queue *queue) {
     pthread_mutex_unlock(&queue->lock);
 }
 
+static bool is_meant(const Ticket *ticket, int64_t id, int64_t graph) {
+    return ticket->id == id || ticket->graph == graph || (!id && !graph);
+}
+
 // Drops the tickets of one job or of one graph; with neither, all.
 static void drop(Queue *queue, int64_t id, int64_t graph) {
     pthread_mutex_lock(&queue->lock);
     for (Ticket *ticket = TAILQ_FIRST(&queue->queued), *next = NULL; ticket; ticket = next) {
         next = TAILQ_NEXT(ticket, link);
-        if (ticket->id == id || ticket->graph == graph || (!id && !graph)) {
+        if (is_meant(ticket, id, graph)) {
             TAILQ_REMOVE(&queue->queued, ticket, link);
             queue->queued_count--;
             free(ticket);
         }
     }
-    Ticket *ticket = NULL;
-    TAILQ_FOREACH(ticket, &queue->running, link) {
-        if (ticket->id == id || ticket->graph == graph) {
+    for (Ticket *ticket = TAILQ_FIRST(&queue->running), *next = NULL; ticket; ticket = next) {
+        next = TAILQ_NEXT(ticket, link);
+        if (is_meant(ticket, id, graph) && queue->setup.remote) { // the worker learns of it at its next pulse
+            ticket_stop(queue, ticket);
+            free(ticket);
+        } else if (is_meant(ticket, id, graph)) {
             run_cancel(&ticket->run);
         }
     }
@@ -229,6 +228,7 @@ void queue_free(Queue *queue) {
             pthread_join(queue->workers[i], NULL);
         }
         drop(queue, 0, 0);
+        fleet_free(&queue->fleet);
         free(queue);
     }
 }
@@ -242,7 +242,7 @@ void queue_drop_graph(Queue *queue, int64_t graph) {
 }
 
 static bool holds(const Queue *queue, int64_t id) {
-    return find(&queue->running, id) || find(&queue->queued, id);
+    return ticket_find(&queue->running, id) || ticket_find(&queue->queued, id);
 }
 
 bool queue_wait(Queue *queue, int64_t id, double deadline) {
@@ -256,7 +256,7 @@ bool queue_wait(Queue *queue, int64_t id, double deadline) {
 
 json_t *queue_progress(Queue *queue, int64_t id) {
     pthread_mutex_lock(&queue->lock);
-    Ticket *ticket = find(&queue->running, id);
+    Ticket *ticket = ticket_find(&queue->running, id);
     json_t *progress = ticket ? progress_json(&ticket->progress, &ticket->run) : NULL;
     pthread_mutex_unlock(&queue->lock);
     return progress;
@@ -264,7 +264,7 @@ json_t *queue_progress(Queue *queue, int64_t id) {
 
 QueueLength queue_length(Queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    QueueLength length = {queue->queued_count, queue->running_count};
+    QueueLength length = {queue->queued_count, queue->running_count, queue->fleet.count};
     pthread_mutex_unlock(&queue->lock);
     return length;
 }

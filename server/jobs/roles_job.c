@@ -141,11 +141,29 @@ cleanup:
     return ok;
 }
 
+static bool summary_agrees(const json_t *summary, const RoleTree *tree) {
+    json_int_t rank = json_get_integer(summary, "rank");
+    return json_get_integer(summary, "roles") == tree->count &&
+           json_get_integer(summary, "max_count") == tree->groups &&
+           json_get_integer(summary, "isolated") == tree->isolated && rank >= 1 && rank <= SIMILARITY_MAX_RANK &&
+           json_is_array(json_object_get(summary, "spectrum")) && json_is_array(json_object_get(summary, "history"));
+}
+
+static bool verify(const Job *job, Verifier *result) {
+    FlowParams flow = flow_params(job->params);
+    Roles roles;
+    return roles_verify(result, job->shape.edges, &roles) &&
+           verify_that(result, roles.tree.symmetric == flow_is_symmetric(job->shape.direction, &flow), "facts") &&
+           verify_that(result, summary_agrees(job->summary, &roles.tree), "summary") &&
+           factors_verify(result, (size_t)json_get_integer(job->summary, "rank"));
+}
+
 const JobType ROLES_JOB = {
     .name = "roles",
     .params = PARAMS,
     .check_params = check_params,
     .memory = memory,
     .execute = execute,
+    .verify = verify,
     .results = CHOICES("roles", "factors", "role-graph", "role-links", "plot.svg", "graph.gexf"),
 };

@@ -4,16 +4,42 @@
 
 #include <malloc.h>
 
-static void report(const QueueSetup *setup, int64_t id, const JobType *type, const JobOutcome *outcome, size_t peak) {
-    const char *status = outcome->bundle ? "succeeded" : outcome->error ? "failed" : "interrupted";
+Ticket *ticket_find(const struct Tickets *tickets, int64_t id) {
+    Ticket *ticket = TAILQ_FIRST(tickets);
+    while (ticket && ticket->id != id) {
+        ticket = TAILQ_NEXT(ticket, link);
+    }
+    return ticket;
+}
+
+void ticket_start(Queue *queue, Ticket *ticket) {
+    TAILQ_REMOVE(&queue->queued, ticket, link);
+    TAILQ_INSERT_TAIL(&queue->running, ticket, link);
+    queue->queued_count--;
+    queue->running_count++;
+    queue->large_running += !ticket->small;
+    run_init(&ticket->run, queue->setup.pool, &ticket->budget);
+    progress_init(&ticket->progress);
+}
+
+void ticket_stop(Queue *queue, Ticket *ticket) {
+    TAILQ_REMOVE(&queue->running, ticket, link);
+    queue->running_count--;
+    queue->large_running -= !ticket->small;
+    pthread_cond_broadcast(&queue->ended);
+}
+
+void ticket_report(const QueueSetup *setup, int64_t id, const JobType *type, const char *status,
+                   const JobOutcome *outcome, size_t peak) {
     double seconds = 0;
     for (int phase = 0; phase < PHASES; phase++) {
         seconds += json_get_number(outcome->timings, PHASE_NAMES[phase]);
     }
     metrics_count_job(setup->metrics, type ? type->name : "unknown", status, seconds);
     log_event(outcome->error ? "warning" : "info", "job",
-              json_pack("{sI ss? ss sf sI sO*}", "id", (json_int_t)id, "type", type ? type->name : NULL, "status",
-                        status, "seconds", seconds, "peak_bytes", (json_int_t)peak, "error", outcome->error));
+              json_pack("{sI ss? ss sf so* sO*}", "id", (json_int_t)id, "type", type ? type->name : NULL, "status",
+                        status, "seconds", seconds, "peak_bytes", peak ? json_integer((json_int_t)peak) : NULL, "error",
+                        outcome->error));
 }
 
 // Records a failure, or the interruption that a cancelled run stands for. False if the store refused.
@@ -32,7 +58,7 @@ bool ticket_refuse(const QueueSetup *setup, int64_t id, const Error *error) {
     json_t *reason = error_json(error);
     JobOutcome outcome = {.error = reason};
     bool recorded = record_failure(setup, id, 0, &outcome);
-    report(setup, id, NULL, &outcome, 0);
+    ticket_report(setup, id, NULL, "failed", &outcome, 0);
     json_decref(reason);
     return recorded;
 }
@@ -65,7 +91,8 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
         outcome = (JobOutcome){.timings = timings, .error = error};
     }
     bool recorded = ok || record_failure(setup, ticket->id, attempt, &outcome);
-    report(setup, ticket->id, plan.type, &outcome, ticket->budget.peak);
+    const char *status = ok ? "succeeded" : error ? "failed" : "interrupted";
+    ticket_report(setup, ticket->id, plan.type, status, &outcome, ticket->budget.peak);
 
     json_decref(error);
     json_decref(timings);

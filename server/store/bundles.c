@@ -133,8 +133,9 @@ static bool create_bundle(StoreSink *sink) {
     return sink->bundle != 0;
 }
 
-static bool write_array(Sink *base, const Array *array, const void *data) {
-    StoreSink *sink = (StoreSink *)base;
+// The array is what the cursor reads, or without one `data`.
+static bool write_chunks(StoreSink *sink, const Array *array, const char *data, Cursor *cursor) {
+    const Sink *base = &sink->sink;
     if (!sink->bundle && !create_bundle(sink)) {
         return false;
     }
@@ -149,13 +150,28 @@ static bool write_array(Sink *base, const Array *array, const void *data) {
             db_end(db);
             db = db_begin(sink->store, base->run, 0);
         }
-        const char *bytes = (const char *)data + array_chunk_offset(array, chunk);
+        const char *bytes =
+            cursor ? cursor_row(cursor, chunk * array_chunk_rows(array)) : data + array_chunk_offset(array, chunk);
+        if (!bytes) {
+            break;
+        }
         size_t size = array_chunk_bytes(array, chunk);
         db_execute(db, "INSERT INTO chunks (bundle, array, position, checksum, data) VALUES (?, ?, ?, ?, ?)",
                    WITH(INTEGER(sink->bundle), INTEGER(position), INTEGER(chunk), INTEGER(XXH3_64bits(bytes, size)),
                         BLOB(bytes, size)));
     }
     return db_end(db);
+}
+
+static bool write_array(Sink *sink, const Array *array, const void *data) {
+    return write_chunks((StoreSink *)sink, array, data, NULL);
+}
+
+bool store_sink_copy(StoreSink *sink, const Bundle *from, const Array *array) {
+    Cursor cursor = {.bundle = from, .array = array};
+    bool ok = write_chunks(sink, array, NULL, &cursor);
+    cursor_close(&cursor);
+    return ok;
 }
 
 StoreSink store_sink(Store *store, Run *run) {

@@ -109,9 +109,13 @@ bool store_find_newest_result(Store *store, Run *run, const char *graph, const c
                      graph, type));
 }
 
-int64_t store_next_queued_job(Store *store, Run *run, int64_t after) {
-    return store_integer(store, run, "SELECT min(id) FROM jobs WHERE status = 'queued' AND id > ?",
+int64_t store_next_open_job(Store *store, Run *run, int64_t after) {
+    return store_integer(store, run, "SELECT min(id) FROM jobs WHERE id > ? AND status IN ('queued', 'running')",
                          WITH(INTEGER(after)));
+}
+
+int64_t store_running_attempt(Store *store, Run *run, int64_t id) {
+    return store_integer(store, run, "SELECT attempt FROM jobs WHERE id = ? AND status = 'running'", WITH(INTEGER(id)));
 }
 
 // One statement in a transaction that works on a full disk too. Gives what the statement returns, or 0.
@@ -166,14 +170,27 @@ bool store_delete_job(Store *store, Run *run, int64_t id) {
            report_missing(run, id);
 }
 
+// Takes the most crashes as ?1. `detail` is an expression.
+#define COUNT_CRASH(detail)                                                                      \
+    "UPDATE jobs SET crashes = crashes + 1, status = iif(crashes + 1 < ?1, 'queued', 'failed')," \
+    " started_at = iif(crashes + 1 < ?1, NULL, started_at),"                                     \
+    " error = iif(crashes + 1 < ?1, NULL, json_object('code', 'crashed', 'detail', " detail "))" \
+    " WHERE status = 'running'"
+
+bool store_lose_job(Store *store, Run *run, int64_t id, int64_t attempt, const char *reason) {
+    change(store, run, WRITE_SYNCED,
+           COUNT_CRASH(
+               "?1 || ' attempts were lost, the last because ' || ?4 ||"
+               " '; check the workers'' logs and --memory, then submit the job again'") " AND id = ?2 AND attempt = ?3",
+           WITH(INTEGER(JOB_MAX_CRASHES), INTEGER(id), INTEGER(attempt), TEXT(reason)));
+    janitor_wake(store);
+    return run_ok(run);
+}
+
 bool store_recover_jobs(Store *store, Run *run) {
-    change(
-        store, run, WRITE_SYNCED,
-        "UPDATE jobs SET crashes = crashes + 1, status = iif(crashes + 1 < ?1, 'queued', 'failed'),"
-        " started_at = iif(crashes + 1 < ?1, NULL, started_at),"
-        " error = iif(crashes + 1 < ?1, NULL, json_object('code', 'crashed', 'detail', 'the daemon crashed ' || ?1 ||"
-        " ' times while this job was running; check the log and --memory, then submit it again'))"
-        " WHERE status = 'running'",
-        WITH(INTEGER(JOB_MAX_CRASHES)));
+    change(store, run, WRITE_SYNCED,
+           COUNT_CRASH("'the daemon crashed ' || ?1 ||"
+                       " ' times while this job was running; check the log and --memory, then submit it again'"),
+           WITH(INTEGER(JOB_MAX_CRASHES)));
     return run_ok(run);
 }

@@ -48,8 +48,11 @@ bool store_find_result(Store *store, Run *run, int64_t job, StoredResult *out);
 // Of the graph's newest successful job of a type.
 bool store_find_newest_result(Store *store, Run *run, const char *graph, const char *type, StoredResult *out);
 
-// The lowest id above `after` of a queued job, or 0.
-int64_t store_next_queued_job(Store *store, Run *run, int64_t after);
+// The lowest id above `after` of a job that has not ended, or 0.
+int64_t store_next_open_job(Store *store, Run *run, int64_t after);
+
+// The number of a running job's attempt; 0 for any other job.
+int64_t store_running_attempt(Store *store, Run *run, int64_t id);
 
 // Marks a job as running and returns the number of this attempt, which supersedes any earlier one; 0 if it has ended.
 int64_t store_start_job(Store *store, Run *run, int64_t id);
@@ -69,6 +72,9 @@ bool store_requeue_job(Store *store, Run *run, int64_t id, int64_t attempt);
 // Leaves a job that has ended as it is. Returns whether it changed anything.
 bool store_cancel_job(Store *store, Run *run, int64_t id);
 bool store_delete_job(Store *store, Run *run, int64_t id);
+
+// Counts a crash against a worker's attempt, for the reason given.
+bool store_lose_job(Store *store, Run *run, int64_t id, int64_t attempt, const char *reason);
 
 // At start: jobs that are still marked as running were cut off by a crash.
 bool store_recover_jobs(Store *store, Run *run);

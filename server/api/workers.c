@@ -1,0 +1,126 @@
+// What `orrery worker` calls.
+#include "server/api/handlers.h"
+
+#include "server/api/subject.h"
+#include "server/data/file_bundle.h"
+#include "server/jobs/lease.h"
+
+#include <stdlib.h>
+
+#define WHOLE_NUMBER(name, fallback) \
+    { name, PARAM_INTEGER, fallback, .low = 0, .high = 0x1p60 }
+
+static const Param PULSE[] = {
+    {"worker", PARAM_ANY, .fallback = NULL},
+    {"version", PARAM_ANY, .fallback = NULL},
+    WHOLE_NUMBER("memory", "0"),
+    WHOLE_NUMBER("job", "0"),
+    WHOLE_NUMBER("attempt", "0"),
+    {"phase", PARAM_CHOICE, "\"load\"", .choices = PHASE_NAMES},
+    {"fraction", PARAM_NUMBER, "0", .low = 0, .high = 1},
+    {0},
+};
+
+static const Param CLAIM[] = {{"version", PARAM_ANY, .fallback = NULL}, WHOLE_NUMBER("memory", "0"), {0}};
+
+static const Param END[] = {
+    {"outcome", PARAM_CHOICE, "\"lost\"", .choices = LEASE_END_NAMES},
+    {"error", PARAM_ANY, .fallback = NULL},
+    {"timings", PARAM_ANY, .fallback = "{}"},
+    {0},
+};
+
+bool check_queue(Request *request) {
+    return request->app->publisher ||
+           request_refuse(request, 409, "no_queue",
+                          "this daemon runs its own jobs; start it with --queue to use workers");
+}
+
+static const json_t *read_body(Request *request, const Param *spec) {
+    return request_keep(request, params_resolve(&request->run, spec, request->json));
+}
+
+// Results are the same bytes only within one release.
+static bool check_version(Request *request, const json_t *body) {
+    const char *version = json_get_string(body, "version");
+    return body && ((version && strcmp(version, ORRERY_VERSION) == 0) ||
+                    request_refuse(request, 409, "version_mismatch",
+                                   "the daemon is release " ORRERY_VERSION "; run workers of the same release"));
+}
+
+bool take_pulse(Request *request) {
+    App *app = request->app;
+    request->quiet = true;
+    const json_t *body = read_body(request, PULSE);
+    if (!check_version(request, body)) {
+        return false;
+    }
+    Pulse pulse = {.worker = json_get_string(body, "worker"),
+                   .memory = (size_t)json_get_integer(body, "memory"),
+                   .lease = {json_get_integer(body, "job"), json_get_integer(body, "attempt")},
+                   .phase = params_choice(PULSE, body, "phase"),
+                   .fraction = json_get_number(body, "fraction")};
+    if (!pulse.worker || strlen(pulse.worker) >= WORKER_NAME_SIZE) {
+        return run_fail(&request->run, ERROR_INVALID, "\"worker\" must be a name of under %d bytes", WORKER_NAME_SIZE);
+    }
+    return respond_json(
+        request, 200,
+        json_pack("{sb so}", "wanted", lease_pulse(app->queue, &pulse), "channel", publisher_channel(app->publisher)));
+}
+
+bool claim_job(Request *request) {
+    int64_t id = 0;
+    request->quiet = true;
+    const json_t *body = read_body(request, CLAIM);
+    json_t *claim = check_version(request, body) && subject_job_id(request, &id)
+                        ? lease_claim(request->app->queue, &request->run, id, (size_t)json_get_integer(body, "memory"))
+                        : NULL;
+    return claim && respond_json(request, 200, claim);
+}
+
+static bool produce_bundle(void *stream, Buffer *out, bool *finished) {
+    return bundle_stream_next(stream, out, finished);
+}
+
+bool get_bundle(Request *request) {
+    BundleStream *stream = request_alloc(request, sizeof *stream, NULL);
+    Bundle *bundle = stream ? request_bundle(request, strtoll(request_path(request, "bundle"), NULL, 10)) : NULL;
+    const char *token = bundle ? query_required(request, "token") : NULL;
+    if (!token) {
+        return false;
+    }
+    stream->bundle = bundle;
+    return strcmp(token, bundle->directory.token) == 0
+               ? respond_stream(request, "application/octet-stream", produce_bundle, stream, NULL)
+               : run_fail(&request->run, ERROR_NOT_FOUND, "that input is from another database");
+}
+
+static bool read_lease(Request *request, Lease *out) {
+    uint64_t attempt = 0;
+    bool ok = subject_job_id(request, &out->job) && query_required(request, "attempt") &&
+              query_integer(request, "attempt", 1, INT64_MAX, &attempt);
+    out->attempt = (int64_t)attempt;
+    return ok;
+}
+
+bool check_lease(Request *request) {
+    Lease lease;
+    return check_queue(request) && read_lease(request, &lease) &&
+           lease_check(request->app->queue, &request->run, lease);
+}
+
+bool put_result(Request *request) {
+    Lease lease;
+    return read_lease(request, &lease) && lease_deliver(request->app->queue, &request->run, lease, request->file) &&
+           respond_empty(request, 204);
+}
+
+bool end_attempt(Request *request) {
+    Lease lease;
+    const json_t *body = read_body(request, END);
+    const json_t *timings = json_object_get(body, "timings");
+    Error why = error_from_json(json_object_get(body, "error"));
+    return body && read_lease(request, &lease) && lease_check_timings(&request->run, timings) &&
+           lease_end(request->app->queue, &request->run, lease, params_choice(END, body, "outcome"), &why, timings) &&
+           respond_empty(request, 204);
+}

@@ -1,0 +1,155 @@
+#include "server/remote/client.h"
+
+#include "server/files.h"
+#include "server/json.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CONNECT_SECONDS = 10,
+    KEEPALIVE_SECONDS = 10,
+    TRANSFER_BUFFER_BYTES = 512 << 10,
+    MAX_JSON_BYTES = 1 << 20,
+    RETRY_MICROSECONDS = 250000,
+};
+
+#define SET(option, value) libcurl.curl_easy_setopt(handle, CURLOPT_##option, value)
+
+typedef struct {
+    CURL *handle;
+    Run *run;
+    const Call *call;
+    FILE *text;
+    off_t sent;
+} Transfer;
+
+static long status_of(CURL *handle) {
+    long status = 0;
+    libcurl.curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *context) {
+    Transfer *transfer = context;
+    if (transfer->call->save && status_of(transfer->handle) == 200) {
+        return files_write(transfer->run, *transfer->call->save, data, size * count) ? count : 0;
+    }
+    return ftell(transfer->text) < MAX_JSON_BYTES ? fwrite(data, size, count, transfer->text) : 0;
+}
+
+static size_t send_file(char *data, size_t size, size_t count, void *context) {
+    Transfer *transfer = context;
+    ssize_t got = pread(*transfer->call->put, data, size * count, transfer->sent);
+    if (got < 0) {
+        run_fail_errno(transfer->run, "read from the disk");
+        return CURL_READFUNC_ABORT;
+    }
+    transfer->sent += got;
+    return (size_t)got;
+}
+
+static int has_stopped(void *run, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent) {
+    (void)to_receive, (void)received, (void)to_send, (void)sent;
+    return !run_ok(run);
+}
+
+static void set_common(CURL *handle, const Config *config, Transfer *transfer) {
+    char url[2 * CONFIG_TEXT_SIZE];
+    size_t length = strlen(config->server);
+    snprintf(url, sizeof url, "%.*s%s", (int)length - (config->server[length - 1] == '/'), config->server,
+             transfer->call->path);
+    libcurl.curl_easy_reset(handle);
+    SET(URL, url);
+    SET(PROXY, ""); // the key goes to the daemon and nowhere else
+    SET(NOSIGNAL, 1L);
+    SET(CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    SET(TIMEOUT_MS, (long)(transfer->call->seconds * 1000));
+    SET(TCP_KEEPALIVE, 1L);
+    SET(TCP_KEEPIDLE, (long)KEEPALIVE_SECONDS);
+    SET(TCP_KEEPINTVL, (long)KEEPALIVE_SECONDS);
+    SET(WRITEFUNCTION, receive);
+    SET(WRITEDATA, transfer);
+    SET(NOPROGRESS, 0L);
+    SET(XFERINFOFUNCTION, has_stopped);
+    SET(XFERINFODATA, transfer->run);
+    if (config->api_key[0]) {
+        SET(HTTPAUTH, CURLAUTH_BEARER);
+        SET(XOAUTH2_BEARER, config->api_key);
+    }
+}
+
+static CURLcode perform(const Config *config, Transfer *transfer) {
+    CURL *handle = transfer->handle;
+    const Call *call = transfer->call;
+    set_common(handle, config, transfer);
+    struct stat file = {0};
+    if ((call->put && fstat(*call->put, &file) != 0) ||
+        (call->save && (ftruncate(*call->save, 0) != 0 || lseek(*call->save, 0, SEEK_SET) != 0))) {
+        run_fail_errno(transfer->run, "use a temporary file");
+        return CURLE_ABORTED_BY_CALLBACK;
+    }
+    if (call->put) {
+        SET(UPLOAD, 1L);
+        SET(UPLOAD_BUFFERSIZE, (long)TRANSFER_BUFFER_BYTES);
+        SET(INFILESIZE_LARGE, (curl_off_t)file.st_size);
+        SET(READFUNCTION, send_file);
+        SET(READDATA, transfer);
+    } else if (call->save) {
+        SET(BUFFERSIZE, (long)TRANSFER_BUFFER_BYTES);
+    }
+    char *body = call->post ? json_dumps(call->post, JSON_COMPACT) : NULL;
+    if (body) {
+        SET(POSTFIELDS, body);
+    }
+    CURLcode code = libcurl.curl_easy_perform(handle);
+    free(body);
+    return code;
+}
+
+Answer client_call(Client *client, Run *run, const Call *call) {
+    char *text = NULL;
+    size_t size = 0;
+    client->handle = client->handle ? client->handle : libcurl.curl_easy_init();
+    Transfer transfer = {client->handle, run, call, open_memstream(&text, &size), 0};
+    CURLcode code = client->handle && transfer.text ? perform(client->config, &transfer) : CURLE_OUT_OF_MEMORY;
+    if (transfer.text) {
+        fclose(transfer.text);
+    }
+    Answer answer = {0};
+    if (code == CURLE_OK) {
+        answer = (Answer){status_of(client->handle), json_loadb(text, size, 0, NULL)};
+    }
+    free(text);
+    if (answer.status / 100 != 2 && !json_get_string(answer.json, "detail")) {
+        json_decref(answer.json);
+        answer.json =
+            json_pack("{so}", "detail",
+                      answer.status ? json_sprintf("what is at --server answered with the status %ld", answer.status)
+                                    : json_sprintf("cannot reach the daemon: %s", libcurl.curl_easy_strerror(code)));
+    }
+    return answer;
+}
+
+Answer client_insist(Client *client, Run *run, const Call *call) {
+    for (;;) {
+        Answer answer = client_call(client, run, call);
+        bool passing = answer.status == 0 || answer.status == 429 || (answer.status >= 502 && answer.status <= 504);
+        if (!passing || !run_ok(run)) {
+            return answer;
+        }
+        json_decref(answer.json);
+        usleep(RETRY_MICROSECONDS);
+    }
+}
+
+bool answer_is(const Answer *answer, const char *code) {
+    const char *given = json_get_string(answer->json, "code");
+    return given && strcmp(given, code) == 0;
+}
+
+void client_close(Client *client) {
+    libcurl.curl_easy_cleanup(client->handle);
+    client->handle = NULL;
+}
