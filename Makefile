@@ -79,6 +79,7 @@ run:
 test:
 	@deploy/install-dependencies.sh build test
 	@$(MAKE) $(JOBS) -O check
+	@$(MAKE) check-examples
 	@python3 -B bench/soak.py --kills 10 --seconds 10 --vertices 0
 	@$(MAKE) $(JOBS) -O check VARIANT=asan
 	@$(MAKE) $(JOBS) -O check VARIANT=tsan
@@ -133,7 +134,7 @@ lint-python: $(PYTHON_TOOLS)/bin/ruff
 	python3 -B schema/build_openapi.py $(VERSION) | cmp - schema/openapi.json
 
 lint-shell:
-	shellcheck .ci/run $(shell find bench deploy docs server tests -name '*.sh' -not -path '*/node_modules/*')
+	shellcheck .ci/run $(wildcard deploy/debian/p*) $(shell find bench deploy docs server tests -name '*.sh' -not -path '*/node_modules/*')
 
 format:
 	@clang-format -i $(FILES)
@@ -142,4 +143,5 @@ clean:
 	rm -rf build
 
 -include tests/fuzz/fuzz.mk
+include deploy/package.mk
 -include $(shell find $(OUT)/core $(OUT)/server $(OUT)/tests $(OUT)/bench -name '*.d' 2>/dev/null)

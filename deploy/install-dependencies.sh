@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the Debian or Ubuntu packages that are missing for each purpose named: build, test or lint.
+# Installs the Debian or Ubuntu packages that are missing for each purpose named: build, test, lint, deb or image.
+# With --list first, it only prints what those purposes need.
 # Only -dev packages are named, since the names of runtime libraries change between releases.
 set -eu
 
@@ -9,19 +10,32 @@ packages_for() {
         echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
             libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
         ;;
-    test) echo libcmocka-dev nats-server curl python3 prometheus ;;
+    test) echo libcmocka-dev nats-server curl python3 prometheus python3-pandas python3-sklearn ;;
     lint) echo clang-format clang-tidy shellcheck python3 ;;
+    deb) echo dpkg-dev ;;
+    image) echo busybox ca-certificates ;;
     *)
-        echo "usage: $0 build|test|lint..." >&2
+        echo "usage: $0 [--list] build|test|lint|deb|image..." >&2
         exit 2
         ;;
     esac
 }
 
+list=false
+if [ "${1-}" = --list ]; then
+    list=true
+    shift
+fi
+
 wanted=
 for purpose; do
     wanted="$wanted $(packages_for "$purpose")"
 done
+
+if $list; then
+    echo "$wanted"
+    exit 0
+fi
 
 if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian or Ubuntu, so nothing is installed. You need the likes of:$wanted" >&2
