@@ -7,7 +7,7 @@
 
 const uint32_t *derived_degrees(Request *request, const Subject *subject);
 
-// role_members
+// role_members, by falling degree.
 const Members *derived_role_members(Request *request, const Subject *subject, const RoleLevel *level);
 
 // `attributes` is from subject_attributes.

@@ -58,9 +58,10 @@ static bool choose_communities(Request *request, const Subject *subject, Makeup 
     }
     makeup->first = one ? id : makeup->tree->communities[id].first_child;
     makeup->count = one ? 1 : makeup->tree->communities[id].child_count;
-    makeup->role_codes = other ? role_codes(&request->table.scratch, other, subject->ids.names.count,
-                                            community_members(makeup->tree, id))
-                               : NULL;
+    if (other) {
+        makeup->other_roles = categories_of_roles(&request->table.scratch, other, subject->ids.names.count,
+                                                  community_members(makeup->tree, id));
+    }
     return run_ok(&request->run);
 }
 
@@ -71,7 +72,7 @@ static bool choose_roles(Request *request, const Subject *subject, Makeup *makeu
         return false;
     }
     makeup->count = request_query(request, "role") ? 1 : level->graph.count + (level->roles.tree.isolated > 0);
-    makeup->roles = derived_role_members(request, subject, level);
+    makeup->roles = role_members(&request->table.scratch, level, NULL, subject->ids.names.count);
     return makeup->roles != NULL;
 }
 

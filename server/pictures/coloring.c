@@ -93,9 +93,9 @@ static void paint_ranges(const Categories *attribute, Members members, const Cen
 }
 
 // Whole numbers that count up from 0 or 1 without gaps are codes of categories.
-static bool holds_measurements(const Categories *attribute, Members members, const Census *census) {
-    Range range;
-    return census->distinct > PALETTE_COLORS && census_of_numbers(members, attribute, &range) &&
+static bool holds_measurements(const Categories *attribute, const Census *census) {
+    Range range = census->range;
+    return census->distinct > PALETTE_COLORS && census->numeric &&
            (!range.whole || (census->distinct > PALETTE_PAINTS && (range.min < 0 || range.max > attribute->distinct)));
 }
 
@@ -106,8 +106,8 @@ bool coloring_choose(Scratch *scratch, const Categories *attribute, Members memb
     if (!tally || !swatch_of || !coloring) {
         return false;
     }
-    Census census = census_of_values(members, attribute->codes, PALETTE_PAINTS, tally);
-    bool measurements = holds_measurements(attribute, members, &census);
+    Census census = census_of_values(members, attribute, PALETTE_PAINTS, tally);
+    bool measurements = holds_measurements(attribute, &census);
     if (!measurements && categories_are_names(attribute)) {
         return true;
     }

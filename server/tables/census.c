@@ -1,9 +1,9 @@
 #include "server/tables/census.h"
 
-#include "core/base/sort.h"
 #include "core/base/util.h"
 #include "core/graph/id_table.h"
 #include "core/io/number.h"
+#include "server/tables/order.h"
 
 #include <math.h>
 
@@ -14,26 +14,23 @@ static const double DISTINCT_SHARE_OF_NAMES = 0.9;
 const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices) {
     Members *roles = scratch_zeroed(scratch, level->graph.count + 1, sizeof *roles);
     uint32_t *order = scratch_alloc(scratch, vertices, sizeof *order);
-    Scratch work = {.run = scratch->run};
-    uint32_t *keys = scratch_alloc(&work, vertices, sizeof *keys);
-    double *by_degree = scratch_alloc(&work, vertices, sizeof *by_degree);
-    bool ok = roles && order && keys && by_degree;
-    if (ok) {
-        for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-            keys[vertex] = UINT32_MAX - degrees[vertex];
-            by_degree[vertex] = vertex;
-        }
-        sort_weighted(keys, by_degree, vertices);
-        for (uint32_t role = 0, begin = 0; role <= level->graph.count; role++) {
-            roles[role].vertices = order + begin;
-            begin += role < level->graph.count ? level->graph.roles[role].size : 0;
-        }
-        for (uint32_t i = 0; i < vertices; i++) {
-            Members *role = &roles[role_of(level, (size_t)by_degree[i])];
-            order[role->vertices - order + role->count++] = (uint32_t)by_degree[i];
-        }
+    uint32_t *keys = memory_alloc(scratch->run, vertices, sizeof *keys);
+    bool ok = roles && order && keys;
+    for (uint32_t role = 0, begin = 0; ok && role <= level->graph.count; role++) {
+        roles[role].vertices = order + begin;
+        begin += role < level->graph.count ? level->graph.roles[role].size : 0;
     }
-    scratch_free(&work);
+    for (uint32_t vertex = 0; ok && vertex < vertices; vertex++) {
+        Members *role = &roles[role_of(level, vertex)];
+        size_t position = role->vertices - order + role->count++;
+        order[position] = vertex;
+        keys[position] = degrees ? UINT32_MAX - degrees[vertex] : 0;
+    }
+    for (uint32_t role = 0; ok && degrees && role <= level->graph.count; role++) {
+        size_t begin = roles[role].vertices - order;
+        ok = order_by_keys(scratch->run, keys + begin, order + begin, roles[role].count);
+    }
+    memory_free(keys);
     return ok ? roles : NULL;
 }
 
@@ -95,12 +92,12 @@ Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
     return strings_at(names && names->codes[vertex] != NO_VERTEX ? &names->values : &ids->names, vertex);
 }
 
-const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members) {
+Categories categories_of_roles(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members) {
     uint32_t *codes = scratch_alloc(scratch, vertices, sizeof *codes);
     for (uint32_t i = 0; codes && i < members.count; i++) {
         codes[members.vertices[i]] = role_of(level, members.vertices[i]);
     }
-    return codes;
+    return (Categories){"roles", .codes = codes};
 }
 
 static bool outranks(Ranked a, Ranked b) {
@@ -118,8 +115,20 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) 
     list[at] = entry;
 }
 
-Census census_of_values(Members members, const uint32_t *codes, uint32_t room, uint32_t *counts) {
-    Census census = {0};
+// `share` is that of the members with a value who have this one.
+static bool add_number(Range *range, const Categories *attribute, uint32_t code, double share) {
+    double value = 0;
+    if (!categories_number(attribute, code, &value)) {
+        return false;
+    }
+    *range = (Range){MIN(range->min, value), MAX(range->max, value), range->mean + share * value,
+                     range->whole && value == floor(value)};
+    return true;
+}
+
+Census census_of_values(Members members, const Categories *attribute, uint32_t room, uint32_t *counts) {
+    const uint32_t *codes = attribute->codes;
+    Census census = {.range = {INFINITY, -INFINITY, 0, true}};
     for (uint32_t i = 0; i < members.count; i++) {
         uint32_t code = codes[members.vertices[i]];
         if (code == NO_VERTEX) {
@@ -128,33 +137,19 @@ Census census_of_values(Members members, const uint32_t *codes, uint32_t room, u
             census.distinct += counts[code]++ == 0;
         }
     }
+    double present = members.count - census.missing;
+    census.numeric = attribute->values.count && census.distinct;
     for (uint32_t i = 0, left = census.distinct; left > 0; i++) {
         uint32_t code = codes[members.vertices[i]];
         if (code != NO_VERTEX && counts[code]) {
             ranking_offer(census.top, &census.length, room, (Ranked){code, counts[code]});
+            census.numeric = census.numeric && add_number(&census.range, attribute, code, counts[code] / present);
             counts[code] = 0;
             left--;
         }
     }
+    census.range.mean = fmax(census.range.min, fmin(census.range.mean, census.range.max)); // despite rounding
     return census;
-}
-
-bool census_of_numbers(Members members, const Categories *categories, Range *out) {
-    *out = (Range){INFINITY, -INFINITY, 0, true};
-    long double sum = 0;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < members.count; i++) {
-        double value = 0;
-        if (categories_number(categories, members.vertices[i], &value)) {
-            *out = (Range){MIN(out->min, value), MAX(out->max, value), 0, out->whole && value == floor(value)};
-            sum += value;
-            count++;
-        } else if (categories->codes[members.vertices[i]] != NO_VERTEX) {
-            return false;
-        }
-    }
-    out->mean = count ? (double)(sum / count) : 0;
-    return count > 0;
 }
 
 uint32_t census_of_hubs(Members members, const uint32_t *degrees, uint32_t room, Ranked *hubs) {

@@ -16,8 +16,8 @@ static inline Members community_members(const Hierarchy *tree, uint32_t communit
     return (Members){tree->order + tree->communities[community].begin, tree->communities[community].size};
 }
 
-// Each role's members, the isolated vertices' included, by falling degree and then in id order. One role's follow
-// another's in memory.
+// Each role's members, the isolated vertices' included: by falling degree, unless that is NULL, and then in id order.
+// One role's follow another's in memory.
 const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices);
 
 // The edges that end at each vertex, whichever way they run. A loop counts twice.
@@ -43,8 +43,8 @@ bool categories_number(const Categories *categories, uint32_t vertex, double *ou
 // A vertex's value of `names`; its id if that is missing or `names` is NULL.
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex);
 
-// Each member's role, by vertex, to serve as its code.
-const uint32_t *role_codes(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members);
+// The members' roles as codes, with no text for them. The codes are NULL on failure.
+Categories categories_of_roles(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members);
 
 typedef struct {
     uint32_t key, count;
@@ -54,20 +54,19 @@ typedef struct {
 void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry);
 
 typedef struct {
-    uint32_t distinct, missing, length;
-    Ranked top[CENSUS_MAX_TOP]; // the keys are codes
-} Census;
-
-// Finds the `room` commonest. `counts` has a zero for each vertex of the graph, and is left so.
-Census census_of_values(Members members, const uint32_t *codes, uint32_t room, uint32_t *counts);
-
-typedef struct {
     double min, max, mean;
     bool whole; // none has a fraction
 } Range;
 
-// False unless some members have a value and all of those are numbers.
-bool census_of_numbers(Members members, const Categories *categories, Range *out);
+typedef struct {
+    uint32_t distinct, missing, length;
+    Ranked top[CENSUS_MAX_TOP]; // the keys are codes
+    bool numeric;               // there are values, and all are numbers
+    Range range;                // of those
+} Census;
+
+// Finds the `room` commonest. `counts` has a zero for each vertex of the graph, and is left so.
+Census census_of_values(Members members, const Categories *attribute, uint32_t room, uint32_t *counts);
 
 // Vertices and their degrees; returns how many.
 uint32_t census_of_hubs(Members members, const uint32_t *degrees, uint32_t room, Ranked *hubs);

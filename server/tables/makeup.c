@@ -51,35 +51,33 @@ static Cell hubs_cell(const Column *column, Row row) {
 
 typedef struct {
     Makeup *makeup;
-    const uint32_t *codes;
-    const Categories *attribute; // NULL shows the codes themselves
+    const Categories *attribute;
 } Question;
 
 static Cell census_cell(const Column *column, Row row) {
     const Question *question = column->context;
-    const Categories *attribute = question->attribute;
-    Members members = members_at(question->makeup, row);
-    Census census = census_of_values(members, question->codes, TOP_VALUES, question->makeup->counts);
+    const Strings *values = &question->attribute->values;
+    Census census =
+        census_of_values(members_at(question->makeup, row), question->attribute, TOP_VALUES, question->makeup->counts);
     json_t *top = json_array();
     for (uint32_t i = 0; i < census.length; i++) {
         Ranked entry = census.top[i];
-        json_t *value = attribute ? text_json(strings_at(&attribute->values, entry.key)) : json_integer(entry.key);
+        json_t *value = values->count ? text_json(strings_at(values, entry.key)) : json_integer(entry.key);
         json_array_append_new(top, json_pack("{so sI}", "value", value, "count", (json_int_t)entry.count));
     }
-    Range range;
-    json_t *numbers = attribute && census_of_numbers(members, attribute, &range)
-                          ? json_pack("{sf sf sf}", "min", range.min, "max", range.max, "mean", range.mean)
-                          : NULL;
+    Range range = census.range;
+    json_t *numbers =
+        census.numeric ? json_pack("{sf sf sf}", "min", range.min, "max", range.max, "mean", range.mean) : NULL;
     return hold(question->makeup, json_pack("{sI sI so so*}", "distinct", (json_int_t)census.distinct, "missing",
                                             (json_int_t)census.missing, "top", top, "numbers", numbers));
 }
 
-static bool add_question(Table *table, const char *name, const char *group, Question question) {
+static bool add_question(Table *table, const char *group, Question question) {
     Question *kept = scratch_alloc(&table->scratch, 1, sizeof *kept);
     if (kept) {
         *kept = question;
     }
-    return kept && table_add(table, (Column){name, census_cell, kept, .group = group});
+    return kept && table_add(table, (Column){question.attribute->name, census_cell, kept, .group = group});
 }
 
 bool table_of_makeup(Table *table, Makeup *makeup) {
@@ -90,9 +88,9 @@ bool table_of_makeup(Table *table, Makeup *makeup) {
            table_add(table, (Column){"size", size_cell, .context = makeup}) &&
            table_add(table, (Column){"label", label_cell, .context = makeup}) &&
            table_add(table, (Column){"hubs", hubs_cell, .context = makeup}) &&
-           (!makeup->role_codes || add_question(table, "roles", NULL, (Question){makeup, makeup->role_codes, NULL}));
+           (!makeup->other_roles.codes || add_question(table, NULL, (Question){makeup, &makeup->other_roles}));
 }
 
 bool table_add_census(Table *table, Makeup *makeup, const Categories *attribute) {
-    return add_question(table, attribute->name, ATTRIBUTES_GROUP, (Question){makeup, attribute->codes, attribute});
+    return add_question(table, ATTRIBUTES_GROUP, (Question){makeup, attribute});
 }

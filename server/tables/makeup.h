@@ -9,15 +9,15 @@ typedef struct {
     uint32_t first, count; // the ids of the rows
     Ids ids;
     const uint32_t *degrees;
-    const Categories *names;    // of the hubs; may be NULL
-    const uint32_t *role_codes; // may be NULL
+    const Categories *names; // of the hubs; may be NULL
+    Categories other_roles;  // from another job; may be all zero
 
     // The table's own:
     uint32_t *counts;
     json_t *cell;
 } Makeup;
 
-// id, size, label, hubs and, with role_codes, roles. The Makeup must outlast the table.
+// id, size, label, hubs and, with other_roles, roles. The Makeup must outlast the table.
 bool table_of_makeup(Table *table, Makeup *makeup);
 bool table_add_census(Table *table, Makeup *makeup, const Categories *attribute);
 

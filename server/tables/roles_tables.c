@@ -1,8 +1,7 @@
 #include "server/tables/roles_tables.h"
 
-#include "core/base/sort.h"
-#include "core/gne/pack.h"
 #include "server/data/roles_bundle.h"
+#include "server/tables/order.h"
 
 static void *copy_into(Scratch *scratch, const void *data, size_t count, size_t size) {
     void *copy = scratch_alloc(scratch, count, size);
@@ -60,22 +59,15 @@ bool table_order_by_confidence(Table *table, const RoleLevel *level) {
         return run_fail(run, ERROR_INVALID, "only the job's own %u roles have confidences; leave out \"count\"",
                         level->roles.tree.count);
     }
-    uint32_t *keys = scratch_alloc(&table->scratch, table->total, sizeof *keys);
-    double *vertices = memory_alloc(run, table->total, sizeof *vertices);
-    bool ok = keys && vertices;
-    if (ok) {
-        for (size_t i = 0; i < table->total; i++) {
-            size_t vertex = table->selection ? table->selection[i] : i;
-            keys[i] = sort_key_of(level->roles.confidence[vertex]);
-            vertices[i] = (double)vertex;
-        }
-        sort_weighted(keys, vertices, table->total);
-        for (size_t i = 0; i < table->total; i++) {
-            keys[i] = (uint32_t)vertices[i];
-        }
-        table->selection = keys;
+    uint32_t *vertices = scratch_alloc(&table->scratch, table->total, sizeof *vertices);
+    uint32_t *keys = memory_alloc(run, table->total, sizeof *keys);
+    for (size_t i = 0; vertices && keys && i < table->total; i++) {
+        vertices[i] = table->selection ? table->selection[i] : (uint32_t)i;
+        memcpy(&keys[i], &level->roles.confidence[vertices[i]], sizeof *keys); // a positive float's bits rise with it
     }
-    memory_free(vertices);
+    bool ok = vertices && keys && order_by_keys(run, keys, vertices, table->total);
+    table->selection = vertices;
+    memory_free(keys);
     return ok;
 }
 

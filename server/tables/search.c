@@ -6,7 +6,7 @@
 #include <utf8proc.h>
 
 // Folding turns a character into at most three, and at most triples its bytes.
-enum { FOLDED_CHARACTERS = 3, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096 };
+enum { FOLDED_CHARACTERS = 3, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096, VERTICES_PER_GLANCE = 64 };
 
 typedef enum { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNING, MATCH_WHOLE } Match;
 
@@ -27,9 +27,26 @@ static char *fold_character(char *end, utf8proc_int32_t character) {
     return end;
 }
 
+static char fold_byte(unsigned char byte) {
+    return (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+}
+
+// Returns whether it was all ASCII.
+static bool fold_ascii(Text text, char *restrict out) {
+    unsigned char bits = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        bits |= (unsigned char)text.data[i];
+        out[i] = fold_byte(text.data[i]);
+    }
+    return bits < 0x80;
+}
+
 // Replaces what the buffer held. Bytes that are not UTF-8 stay as they are.
 static Text fold(Text text, Buffer *buffer) {
     char *end = buffer_reserve(buffer, FOLDED_GROWTH * text.size + 1);
+    if (end && fold_ascii(text, end)) {
+        return (Text){end, text.size};
+    }
     for (size_t i = 0; end && i < text.size;) {
         unsigned char byte = text.data[i];
         utf8proc_int32_t character = 0;
@@ -39,7 +56,7 @@ static Text fold(Text text, Buffer *buffer) {
             end = fold_character(end, character);
             i += size;
         } else {
-            *end++ = (char)(byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte);
+            *end++ = fold_byte(byte);
             i++;
         }
     }
@@ -55,12 +72,25 @@ static Match match_field(const Search *search, size_t field, size_t vertex, Buff
     return found ? MATCH_INSIDE : MATCH_NONE;
 }
 
+static bool occurs_in(const Search *search, const Strings *values, size_t begin, size_t end, Buffer *buffer) {
+    Text all =
+        fold((Text){values->bytes + values->offsets[begin], values->offsets[end] - values->offsets[begin]}, buffer);
+    return memmem(all.data, all.size, search->query.data, search->query.size) != NULL;
+}
+
 static void match_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Search *search = context;
     Buffer buffer = {.run = search->folded.run};
     for (size_t field = 0; field < search->field_count; field++) {
+        const Strings *values = &search->fields[field].values;
         for (size_t vertex = begin; vertex < end; vertex++) {
+            // Most stretches of values hold no match even when they are read as one text.
+            if (vertex % VERTICES_PER_GLANCE == 0 &&
+                !occurs_in(search, values, vertex, MIN(vertex + VERTICES_PER_GLANCE, end), &buffer)) {
+                vertex += VERTICES_PER_GLANCE - 1;
+                continue;
+            }
             Match match = match_field(search, field, vertex, &buffer);
             search->matches[vertex] = MAX(search->matches[vertex], match);
         }
