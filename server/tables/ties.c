@@ -5,8 +5,7 @@
 #include "server/data/graph_bundle.h"
 #include "server/tables/census.h"
 #include "server/tables/graph_tables.h"
-
-#include <stdlib.h>
+#include "server/tables/order.h"
 
 enum { PREFETCH_ROWS = 8 };
 
@@ -101,20 +100,38 @@ static bool sum_pairs(Run *run, const Csr *edges, const Hierarchy *tree, const C
     return ok;
 }
 
-static int heaviest_first(const void *left, const void *right) {
-    const ChildTie *a = left;
-    const ChildTie *b = right;
-    if (a->weight != b->weight) {
-        return a->weight < b->weight ? 1 : -1;
+// Lists of entries and of ties hold 32-bit positions.
+static bool check_size(Run *run, const Csr *edges) {
+    return csr_entries(edges) <= UINT32_MAX ||
+           run_fail(run, ERROR_LIMIT, "only a graph of at most %u edges can list them by community", UINT32_MAX);
+}
+
+// A positive double's bits rise with it, so two stable sorts by their halves order it.
+static bool order_ties(Scratch *scratch, ChildTies *ties) {
+    ties->order = scratch_alloc(scratch, ties->count, sizeof *ties->order);
+    uint32_t *keys = memory_alloc(scratch->run, ties->count, sizeof *keys);
+    bool ok = ties->order && keys;
+    if (ok) {
+        fill_identity(ties->order, (uint32_t)ties->count);
     }
-    return a->from != b->from ? (a->from > b->from) - (a->from < b->from) : (a->to > b->to) - (a->to < b->to);
+    for (int half = 0; ok && half < 2; half++) {
+        for (size_t i = 0; i < ties->count; i++) {
+            uint32_t halves[2]; // little-endian, like every bundle
+            memcpy(halves, &ties->items[ties->order[i]].weight, sizeof halves);
+            keys[i] = ~halves[half];
+        }
+        ok = order_by_keys(scratch->run, keys, ties->order, ties->count);
+    }
+    memory_free(keys);
+    return ok;
 }
 
 bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t parent, ChildTies *out) {
     const Community *community = &tree->communities[parent];
     Csr pairs = {0};
     *out = (ChildTies){0};
-    if (community->child_count < 2 || !sum_pairs(scratch->run, edges, tree, community, &pairs)) {
+    if (community->child_count < 2 || !check_size(scratch->run, edges) ||
+        !sum_pairs(scratch->run, edges, tree, community, &pairs)) {
         return run_ok(scratch->run);
     }
     out->items = scratch_alloc(scratch, csr_entries(&pairs), sizeof *out->items);
@@ -126,10 +143,7 @@ bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32
         }
     }
     csr_free(&pairs);
-    if (out->items) {
-        qsort(out->items, out->count, sizeof *out->items, heaviest_first);
-    }
-    return out->items != NULL;
+    return out->items && order_ties(scratch, out);
 }
 
 enum { TIE_FROM, TIE_TO, TIE_WEIGHT, TIE_FIELDS };
@@ -148,6 +162,7 @@ bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t 
         return false;
     }
     table->total = ties.count;
+    table->selection = ties.order;
     for (size_t field = 0; field < TIE_FIELDS; field++) {
         table_add(table, (Column){NAMES[field], tie_cell, ties.items, .part = field});
     }
@@ -173,9 +188,7 @@ static size_t list_inner_edges(const Csr *edges, const uint32_t *inside, uint32_
 
 const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community,
                                  size_t *count) {
-    if (csr_entries(edges) > UINT32_MAX) {
-        run_record(scratch->run, ERROR_LIMIT, 0, "only a graph of at most %u edges can list them by community",
-                   UINT32_MAX);
+    if (!check_size(scratch->run, edges)) {
         return NULL;
     }
     const uint32_t *inside = number_members(scratch, tree, community, 1);

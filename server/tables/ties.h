@@ -10,7 +10,8 @@ typedef struct {
 } ChildTie;
 
 typedef struct {
-    ChildTie *items; // heaviest first
+    ChildTie *items;
+    uint32_t *order; // of the items: heaviest first, then by their ends
     size_t count;
 } ChildTies;
 
