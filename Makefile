@@ -142,6 +142,7 @@ format:
 clean:
 	rm -rf build
 
+-include tests/browser/browser.mk
 -include tests/fuzz/fuzz.mk
 include deploy/package.mk
 -include $(shell find $(OUT)/core $(OUT)/server $(OUT)/tests $(OUT)/bench -name '*.d' 2>/dev/null)

@@ -56,6 +56,7 @@ PARAMETERS = {
     "name": {"name": "name", "in": "path", "required": True, "schema": text(pattern="^[A-Za-z0-9_-][A-Za-z0-9._-]*$")},
     "id": {"name": "id", "in": "path", "required": True, "description": "A job's id.", "schema": integer()},
     "type": {"name": "type", "in": "path", "required": True, "schema": JOB_TYPE},
+    "folder": {"name": "folder", "in": "path", "required": True, "schema": text()},
     "file": {"name": "file", "in": "path", "required": True, "schema": text()},
 }
 PAGE = shared("limit", "offset", "fields", "raw")
@@ -333,6 +334,11 @@ def describe_operations() -> None:
     backup = {200: reply("The database at one moment.", BYTES, "application/vnd.sqlite3")}
     add("GET /v1/backup", "Operations", "Back up everything; needs the full key", backup)
     add("GET /v1/openapi.json", "Operations", "This description", {200: reply("It.", typed("object"))}, security=[])
+    page = {200: reply("A page.", text(), "text/html"), **UNCHANGED}
+    add("GET /", "Operations", "The explorer", page, security=[])
+    add("GET /docs", "Operations", "This description, as a page", page, security=[])
+    asset = {200: reply("The file.", BYTES, "*/*"), **UNCHANGED}
+    add("GET /assets/{folder}/{file}", "Operations", "A file that those pages load", asset, security=[])
 
 
 def main() -> None:

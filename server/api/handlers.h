@@ -35,3 +35,6 @@ Handler check_queue, check_lease, take_pulse, claim_job, get_bundle, put_result,
 
 // operations.c
 Handler get_liveness, get_readiness, get_metrics, get_backup, get_openapi;
+
+// web.c
+Handler get_explorer, get_reference, get_asset;

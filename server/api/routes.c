@@ -71,5 +71,9 @@ const Route ROUTES[] = {
     {"GET", "/metrics", get_metrics, .access = ACCESS_READ},
     {"GET", "/v1/backup", get_backup, .access = ACCESS_FULL},
     {"GET", "/v1/openapi.json", get_openapi, .access = ACCESS_OPEN},
+
+    {"GET", "/", get_explorer, .access = ACCESS_OPEN},
+    {"GET", "/docs", get_reference, .access = ACCESS_OPEN},
+    {"GET", "/assets/{folder}/{file}", get_asset, .access = ACCESS_OPEN},
     {0},
 };

@@ -1,0 +1,79 @@
+// Adds a graph, from a file dropped anywhere on the window.
+/** @import {Graph, Page} from "../lib/types.js" */
+import { address, go, hrefOf, refresh } from "../lib/address.js";
+import { graphPath } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { field } from "./fields.js";
+import { fileForm } from "./file-form.js";
+import { uploads } from "./uploads.js";
+
+const NAME_LENGTH = 56;
+const FORMATS =
+  "Edge lists (CSV, TSV, SNAP, KONECT), adjacency tables, Matrix Market, GraphML, GEXF, GML, Pajek or JSON, " +
+  "plain or compressed. The file goes to this daemon and nowhere else.";
+
+/** @type {File | undefined} */
+let dropped;
+
+export function acceptDrops() {
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    const file = event.dataTransfer?.files[0];
+    if (!file || event.defaultPrevented) {
+      return;
+    }
+    event.preventDefault();
+    dropped = file;
+    if (address().get("view") === "add") {
+      refresh();
+    } else {
+      go({ view: "add" });
+    }
+  });
+}
+
+/**
+ * @param {File} file
+ * @param {Graph[]} graphs
+ */
+function unusedName(file, graphs) {
+  const words = file.name.split(".")[0].match(/\w+/g) ?? ["graph"];
+  const stem = words.join("-").slice(0, NAME_LENGTH);
+  let name = stem;
+  for (let copy = 2; graphs.some((graph) => graph.name === name); copy++) {
+    name = `${stem}-${copy}`;
+  }
+  return name;
+}
+
+/**
+ * @param {Graph[]} graphs
+ * @param {AbortSignal} signal
+ * @returns {Promise<Page>}
+ */
+export async function uploadPage(graphs, signal) {
+  const name = field("name", { type: "string", description: "What the graph is called; the file's name by default." });
+  const form = await fileForm({
+    route: "/v1/graphs/{name}",
+    invitation: "Drop a graph file here",
+    pathFor: (file) => graphPath(name.input.value.trim() || unusedName(file, graphs)),
+    extra: name.element,
+    signal,
+    onStored(/** @type {Graph} */ graph, call) {
+      uploads.set(graph.name, { graph: call });
+      location.hash = hrefOf({ graph: graph.name, view: "data" });
+    },
+  });
+  if (dropped) {
+    form.submit(dropped);
+    dropped = undefined;
+  }
+  const card = el(
+    "div",
+    { class: "card" },
+    el("h1", {}, "Add a graph"),
+    el("p", { class: "note" }, FORMATS),
+    form.element,
+  );
+  return { element: el("div", { class: "sheet narrow" }, card) };
+}

@@ -1,0 +1,91 @@
+// The community tree, fetched a family at a time as the view needs it.
+/** @import {GalaxyJob} from "../lib/types.js" */
+import { rows } from "../lib/api.js";
+
+/** @typedef {{x: number, y: number, r: number}} Disc */
+/** @typedef {{id: number, parent: number | null, size: number, children: number, label: string | null, disc: Disc}} Row */
+
+/**
+ * @typedef {object} Community
+ * @property {number} id
+ * @property {Community | null} parent
+ * @property {number} size
+ * @property {number} childCount
+ * @property {Community[]} children Those fetched so far, largest first.
+ * @property {number} rank Its place among its siblings.
+ * @property {string | null} label
+ * @property {Disc} disc
+ */
+
+const PAGE = 4000;
+const FIELDS = "id,parent,size,children,label,disc";
+
+/**
+ * From the root down to the community itself.
+ * @param {Community} community
+ * @returns {Community[]}
+ */
+export const lineage = (community) => [...(community.parent ? lineage(community.parent) : []), community];
+
+export class Tree {
+  /** @type {Map<number, Community>} */
+  #known = new Map();
+
+  /**
+   * @param {GalaxyJob} job
+   * @param {AbortSignal} signal
+   */
+  constructor(job, signal) {
+    this.job = job;
+    this.signal = signal;
+  }
+
+  /** A small tree comes whole. Parents are listed before their children. */
+  async loadRoot() {
+    for (const row of await this.#fetch({ limit: this.job.summary.communities <= PAGE ? PAGE : 1 })) {
+      this.#adopt(row);
+    }
+    return this.find(0);
+  }
+
+  /** @param {Community} community */
+  async loadMoreChildren(community) {
+    const offset = community.children.length;
+    const page = await this.#fetch({ parent: community.id, offset, limit: PAGE });
+    page.slice(community.children.length - offset).forEach((row) => this.#adopt(row));
+  }
+
+  /**
+   * @param {number} id
+   * @returns {Promise<Community>}
+   */
+  async find(id) {
+    const [row] = this.#known.has(id) ? [] : await this.#fetch({ offset: id, limit: 1 });
+    const parent = typeof row?.parent === "number" ? await this.find(row.parent) : null;
+    while (parent && !this.#known.has(id) && parent.children.length < parent.childCount) {
+      await this.loadMoreChildren(parent);
+    }
+    const community = this.#known.get(id);
+    if (!community) {
+      throw new Error(`this job has no community ${id}`);
+    }
+    return community;
+  }
+
+  /**
+   * @param {import("../lib/types.js").Query} query
+   * @returns {Promise<Row[]>}
+   */
+  #fetch(query) {
+    return rows({ path: `jobs/${this.job.id}/communities`, query: { ...query, fields: FIELDS }, signal: this.signal });
+  }
+
+  /** @param {Row} row */
+  #adopt({ id, size, label, disc, ...row }) {
+    const parent = this.#known.get(row.parent ?? -1) ?? null;
+    const rank = parent?.children.length ?? 0;
+    const community = { id, parent, size, childCount: row.children, children: [], rank, label, disc };
+    parent?.children.push(community);
+    this.#known.set(id, community);
+  }
+}

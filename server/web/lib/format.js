@@ -1,0 +1,36 @@
+// Numbers and names as people read them.
+
+const WHOLE = new Intl.NumberFormat("en");
+const ROUNDED = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const TINY = 1e-4;
+
+/** @param {number} value */
+export const whole = (value) => WHOLE.format(value);
+
+/** @param {number} value */
+export const rounded = (value) => (value && Math.abs(value) < TINY ? value.toExponential(1) : ROUNDED.format(value));
+
+/** @param {number} share */
+export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} [many]
+ */
+export const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
+
+/** @param {number} count */
+export const vertexCount = (count) => counted(count, "vertex", "vertices");
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export function shorten(text, length) {
+  const characters = [...text];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}

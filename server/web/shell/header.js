@@ -1,0 +1,43 @@
+// The bar that picks a graph and a view of it.
+/** @import {Graph} from "../lib/types.js" */
+import { hrefOf } from "../lib/address.js";
+import { brand } from "../lib/brand.js";
+import { el, fill, landmark, select } from "../lib/dom.js";
+import { sentence } from "../lib/format.js";
+import { forgetKey, storedKey } from "../lib/key.js";
+import { themeButton } from "../lib/theme.js";
+
+const VIEWS = ["galaxy", "roles", "data"];
+
+/**
+ * @param {Graph[]} graphs
+ * @param {Graph | undefined} graph
+ * @param {string} view
+ */
+export function showHeader(graphs, graph, view) {
+  const onchange = () => {
+    location.hash = hrefOf({ graph: picker.value, view: VIEWS.includes(view) ? view : null });
+  };
+  const choices = [...(graph ? [] : [["", "Pick a graph"]]), ...graphs.map(({ name }) => [name])];
+  const picker = select({ id: "graph", "aria-label": "Graph", onchange }, choices, graph?.name);
+  const tabs = VIEWS.map((name) => {
+    const href = hrefOf({ graph: graph?.name, view: name });
+    return el("a", { id: `tab-${name}`, href, "aria-current": name === view && "page" }, sentence(name));
+  });
+  const focused = document.activeElement?.id;
+  fill(
+    landmark("header"),
+    brand(),
+    graphs.length > 0 && picker,
+    graph && el("nav", { class: "tabs", "aria-label": "Views" }, tabs),
+    el("span", { class: "spacer" }),
+    el("a", { class: "button", href: hrefOf({ graph: graph?.name, view: "add" }) }, "Add a graph"),
+    el("a", { class: "button quiet", href: "docs" }, "API"),
+    storedKey() && el("button", { class: "quiet", onclick: forgetKey }, "Forget the key"),
+    themeButton(),
+  );
+  if (focused) {
+    document.getElementById(focused)?.focus();
+  }
+  document.title = [graph && VIEWS.includes(view) && `${graph.name} · ${view}`, "Orrery"].filter(Boolean).join(" · ");
+}

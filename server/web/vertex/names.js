@@ -1,0 +1,38 @@
+// Vertices as text and as links.
+/** @import {Child} from "../lib/dom.js" */
+/** @import {Vertex} from "../lib/types.js" */
+import { go, hrefWith } from "../lib/address.js";
+import { el } from "../lib/dom.js";
+
+/**
+ * @param {Vertex} vertex
+ * @param {string | null} label The attribute that names vertices.
+ */
+export const labelOf = (vertex, label) => (label && vertex.attributes?.[label]) || vertex.id;
+
+/**
+ * A link that changes part of the address, and keeps the rest as it is when it is followed.
+ * @param {import("../lib/types.js").Query} changes
+ * @param {...(Child | Child[])} children
+ */
+export function placeLink(changes, ...children) {
+  const onclick = (/** @type {MouseEvent} */ event) => {
+    if (!event.ctrlKey && !event.metaKey && !event.shiftKey) {
+      event.preventDefault();
+      go(changes);
+    }
+  };
+  return el("a", { href: hrefWith(changes), onclick }, ...children);
+}
+
+/**
+ * @param {string} id
+ * @param {string} text
+ */
+export const vertexLink = (id, text) => placeLink({ vertex: id, community: null }, text);
+
+/** @param {[Child, Child][]} items Each is a link, and a remark on its right. */
+export function linkList(items) {
+  const lines = items.map(([link, remark]) => el("li", {}, link, el("span", { class: "note" }, remark)));
+  return el("ul", { class: "links" }, lines);
+}

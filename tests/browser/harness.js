@@ -1,0 +1,83 @@
+// A daemon of the test's own on loopback, and a headless Chromium that fails the test on any console error.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const PATIENCE_MS = 120_000;
+const STAY_OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
+
+export async function startDaemon(flags = [], key = undefined) {
+  const data = await mkdtemp(join(tmpdir(), "orrery-browser-"));
+  const program = process.env.ORRERY_PROGRAM ?? "build/orrery";
+  const words = ["serve", "--listen", "127.0.0.1:0", "--data", data, ...flags, ...(key ? ["--api-key", key] : [])];
+  const child = spawn(program, words, { stdio: ["ignore", "pipe", "ignore"] });
+  const exited = once(child, "exit");
+  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
+  assert.match(String(line), /^listening on /);
+  const url = line.split(" ").at(-1);
+
+  async function call(method, path, body) {
+    const headers = key ? { Authorization: `Bearer ${key}` } : {};
+    const text = typeof body === "string" ? body : JSON.stringify(body);
+    const response = await fetch(`${url}/v1/${path}`, { method, headers, body: text });
+    const reply = await response.json();
+    assert.ok(response.ok, reply.detail);
+    return reply;
+  }
+
+  async function run(graph, type, params = {}) {
+    const job = await call("POST", "jobs?wait=600", { graph, type, params });
+    assert.equal(job.status, "succeeded");
+    return job;
+  }
+
+  async function stop() {
+    child.kill();
+    const [status] = await exited;
+    await rm(data, { recursive: true });
+    assert.equal(status, 0);
+  }
+
+  return { url, call, run, stop, get: (path) => call("GET", path) };
+}
+
+export function startBrowser() {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  return chromium.launch({ executablePath, args: ["--disable-gpu", ...STAY_OFFLINE] });
+}
+
+// Chromium logs every refused request as an error, so `refusals` lists the statuses that the steps mean to provoke.
+export async function visit(browser, url, steps, { refusals = [], ...options } = {}) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const viewport = { width: 1360, height: 850 };
+  const context = await browser.newContext({ viewport, permissions, reducedMotion: "reduce", ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const errors = [];
+  const requests = [];
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(error.stack));
+  page.on("request", (request) => requests.push(request.url()));
+  try {
+    await page.goto(url);
+    await steps(page, requests);
+    assert.deepEqual(await page.locator(".toast").allTextContents(), []);
+  } catch (error) {
+    error.message += errors.map((text) => `\nconsole: ${text}`).join("");
+    throw error;
+  } finally {
+    await context.close();
+  }
+  const statuses = errors.map((text) => Number(/^Failed to load resource: .* status of (\d+)/.exec(text)?.[1]) || text);
+  assert.deepEqual(statuses, refusals);
+  const strangers = requests.filter((request) => new URL(request).origin !== new URL(url).origin);
+  assert.deepEqual(strangers, []);
+}
+
+// Waits until the galaxy has fetched and drawn all that is in view.
+export const settled = (page) => page.locator('#galaxy[aria-busy="false"]').waitFor();
