@@ -34,7 +34,7 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
+.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell lint-web format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -81,6 +81,7 @@ test:
 	@$(MAKE) $(JOBS) -O check
 	@$(MAKE) check-examples
 	@python3 -B bench/soak.py --kills 10 --seconds 10 --vertices 0
+	@$(MAKE) check-browser
 	@$(MAKE) $(JOBS) -O check VARIANT=asan
 	@$(MAKE) $(JOBS) -O check VARIANT=tsan
 

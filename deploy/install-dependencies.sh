@@ -10,7 +10,11 @@ packages_for() {
         echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
             libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
         ;;
-    test) echo libcmocka-dev nats-server curl python3 prometheus python3-pandas python3-sklearn ;;
+    test)
+        echo libcmocka-dev nats-server curl python3 prometheus python3-pandas python3-sklearn
+        command -v "${CHROMIUM:-chromium}" >/dev/null || echo chromium
+        { command -v node && command -v npm; } >/dev/null || echo nodejs npm
+        ;;
     lint) echo clang-format clang-tidy shellcheck python3 ;;
     deb) echo dpkg-dev ;;
     image) echo busybox ca-certificates ;;

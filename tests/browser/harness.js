@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { after, before, describe, it } from "node:test";
 import { chromium } from "playwright-core";
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 const STAY_OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
 export async function startDaemon(flags = [], key = undefined) {
@@ -81,3 +82,43 @@ export async function visit(browser, url, steps, { refusals = [], ...options } =
 
 // Waits until the galaxy has fetched and drawn all that is in view.
 export const settled = (page) => page.locator('#galaxy[aria-busy="false"]').waitFor();
+
+// One daemon and one browser for a file's tests, since Node 18 runs no hooks at the top level of a file.
+export function suite(name, { flags, key, prepare }, define) {
+  describe(name, () => {
+    const shared = {};
+    before(async () => {
+      shared.daemon = await startDaemon(flags, key);
+      shared.browser = await startBrowser();
+      await prepare?.(shared.daemon);
+    });
+    after(() => Promise.all([shared.browser?.close(), shared.daemon?.stop()]));
+    define((title, path, steps, options) =>
+      it(title, () => {
+        const { daemon, browser } = shared;
+        return visit(browser, daemon.url + path, (page, requests) => steps({ page, requests, daemon }), options);
+      }));
+  });
+}
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const region = (page, name) => page.getByRole("region", { name });
+export const addressOf = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+
+// Waits until the breadcrumbs are this many levels below the whole graph.
+export async function atLevel(page, level) {
+  await page.locator(`.crumbs li:nth-child(${level + 1}):last-child`).waitFor();
+  await settled(page);
+}
+
+export async function search(page, text) {
+  await page.keyboard.press("/");
+  await page.keyboard.insertText(text);
+  await page.getByRole("listbox").getByRole("option").first().waitFor();
+  await page.keyboard.press("Enter");
+}
+
+export async function saved(page, trigger) {
+  const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
+  return { name: download.suggestedFilename(), text: await readFile(await download.path(), "utf8") };
+}

@@ -100,9 +100,9 @@ export async function dataPage(context) {
   const list = jobList(context);
   jobs.forEach(list.add);
   const columns = [
-    [await graphCard(graph), await attributesCard(context)],
+    [await graphCard(graph)],
     [await jobForm(graph, "gne", list.add), await jobForm(graph, "roles", list.add)],
-    [el("h2", { class: "jobs-title" }, "Jobs"), list.element],
+    [await attributesCard(context), el("h2", { class: "jobs-title" }, "Jobs"), list.element],
   ].map((cards) => el("div", { class: "stack" }, cards));
   return { element: el("div", { class: "sheet columns" }, columns) };
 }

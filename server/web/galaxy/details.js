@@ -44,6 +44,7 @@ export class Details {
     this.job = job;
     this.signal = signal;
     this.source = source;
+    this.directed = graph.directed === true;
     this.makeupQuery = { attributes: talliedAttributes(graph, source.attribute), by: source.rolesJob };
   }
 
@@ -115,11 +116,11 @@ export class Details {
   }
 
   /**
-   * The ties between its children, or the edges of a leaf.
+   * The ties between its children, or its edges if it does not split.
    * @param {Community} community
    */
-  async loadLinks({ id, childCount }) {
-    if (childCount > 0) {
+  async loadLinks({ id, childCount, size }) {
+    if (childCount > 1 || (childCount === 1 && size > PATCH_VERTICES)) {
       this.ties.set(id, /** @type {Tie[]} */ (await this.#fetch("ties", { parent: id, limit: MOST_TIES })));
     } else {
       const edges = /** @type {Edge[]} */ (await this.#fetch("edges", { community: id, limit: MOST_EDGES + 1 }));

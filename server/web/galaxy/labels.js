@@ -31,7 +31,7 @@ export function paintLabels(pen, { focus, details, camera, selected, showsNames 
   const roomy = dots.filter(
     (dot) => !dot.faded && dot.spacing >= LEAST_NAMED_SPACING && dot.point.id !== selected?.point.id,
   );
-  const largest = focus.children.slice(0, MOST_NAMED_COMMUNITIES);
+  const largest = focus.childCount > 1 ? focus.children.slice(0, MOST_NAMED_COMMUNITIES) : [];
   const discs = largest.map(({ disc }) => onScreen(camera, disc)).filter(({ r }) => r >= LEAST_NAMED_RADIUS);
   const parent = onScreen(camera, focus.disc);
   discs.forEach((disc, rank) => {

@@ -13,6 +13,8 @@ const MOST_TIE_WIDTH = 7;
 const TIE_INK = 30; // the widths of all ties add up to no more
 const WEAKEST_TIE = 0.04; // as a share of the strongest
 const TIES_PER_COMMUNITY = 1.5;
+const MOST_ARROWS = 150;
+const ARROW_GAP = 14; // from the centre of the dot that it points at
 const BEND = 0.12;
 
 /**
@@ -103,23 +105,43 @@ function paintTies(pen, { focus, details, camera }) {
 }
 
 /**
+ * @param {Pen} pen
+ * @param {number[]} from
+ * @param {number[]} to
+ */
+function paintArrowhead(pen, [x0, y0], [x, y]) {
+  if (Math.hypot(x - x0, y - y0) > 4 * ARROW_GAP) {
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate(Math.atan2(y0 - y, x0 - x));
+    pen.fill(new Path2D(`M${ARROW_GAP},0l10,-4.5v9z`));
+    pen.restore();
+  }
+}
+
+/**
  * Joins those of the pairs whose vertices have been fetched.
  * @param {Pen} pen
  * @param {World} world
  * @param {string[][]} pairs
  * @param {number} strength
+ * @param {boolean} arrows
  */
-function paintEdges(pen, { details, camera }, pairs, strength) {
-  pen.strokeStyle = themed("ink");
+function paintEdges(pen, { details, camera }, pairs, strength, arrows) {
+  pen.fillStyle = pen.strokeStyle = themed("ink");
   pen.globalAlpha = strength * Math.min(1, 6 / Math.sqrt(pairs.length));
   pen.lineWidth = 1.25;
   for (const pair of pairs) {
     const [a, b] = pair.map((id) => details.points.get(id));
     if (a && b) {
+      const [from, to] = [a, b].map(({ vector }) => camera.transform.apply(vector));
       pen.beginPath();
-      pen.moveTo(...camera.transform.apply(a.vector));
-      pen.lineTo(...camera.transform.apply(b.vector));
+      pen.moveTo(...from);
+      pen.lineTo(...to);
       pen.stroke();
+      if (arrows) {
+        paintArrowhead(pen, from, to);
+      }
     }
   }
 }
@@ -153,11 +175,11 @@ export function paint(pen, world, { shells, solids, dots }) {
   solids.forEach((shape) => paintSolid(pen, shape));
   if (showsTies) {
     const pairs = (details.edges.get(focus.id) ?? []).map(({ source, target }) => [source, target]);
-    paintEdges(pen, world, pairs, selected ? 0.12 : 0.35);
+    paintEdges(pen, world, pairs, selected ? 0.1 : 0.4, details.directed && pairs.length <= MOST_ARROWS);
   }
   const neighbors = new Set(selected?.neighbors);
   const spokes = selected?.neighbors.map((id) => [selected.point.id, id]) ?? [];
-  paintEdges(pen, world, spokes, 0.7);
+  paintEdges(pen, world, spokes, 0.7, false);
   for (const dot of dots) {
     pen.globalAlpha = dot.faded && !neighbors.has(dot.point.id) ? FADED : 1;
     pen.fillStyle = dot.color;

@@ -103,7 +103,9 @@ class Survey {
     if (children.length === 0 || children[0].disc.r * camera.transform.k < LEAST_RADIUS) {
       return false;
     }
-    this.scene.shells.push(shape);
+    if (childCount > 1) {
+      this.scene.shells.push(shape);
+    }
     for (const child of children) {
       this.visit(child, shape.color, shape.faded);
     }

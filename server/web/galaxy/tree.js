@@ -60,7 +60,8 @@ export class Tree {
    * @returns {Promise<Community>}
    */
   async find(id) {
-    const [row] = this.#known.has(id) ? [] : await this.#fetch({ offset: id, limit: 1 });
+    const [row] =
+      this.#known.has(id) || !Number.isSafeInteger(id) || id < 0 ? [] : await this.#fetch({ offset: id, limit: 1 });
     const parent = typeof row?.parent === "number" ? await this.find(row.parent) : null;
     while (parent && !this.#known.has(id) && parent.children.length < parent.childCount) {
       await this.loadMoreChildren(parent);

@@ -8,7 +8,7 @@ const LEVELLING_ROUNDS = 200;
 const TICKS = 250;
 const ATTEMPTS = 8;
 const NUDGES = 2500;
-const NUDGE = { x: 50, y: 160 };
+const NUDGE = { x: 70, y: 160 };
 const CAPTION = { width: 112, height: 34 };
 const MOST_ROLES_RETRIED = 20;
 const MARGIN = { x: 62, top: 34, bottom: 30 };
@@ -117,12 +117,14 @@ function clutter(places, links) {
     const between = (place.x - a.x) * (place.x - b.x) + (place.y - a.y) * (place.y - b.y) < 0;
     return between && Math.abs(offset(link, place)) < place.r + 14;
   };
-  /** @type {(a: Place, b: Place) => boolean} */
-  const crowds = (a, b) =>
-    a !== b && Math.abs(a.x - b.x) < CAPTION.width && Math.abs(a.y - b.y) < a.r + b.r + CAPTION.height;
+  /** @type {(a: Place, b: Place) => number} From 0 for roles with room to 1 for roles in one spot. */
+  const crowding = (a, b) => {
+    const apart = Math.max(Math.abs(a.x - b.x) / CAPTION.width, Math.abs(a.y - b.y) / (a.r + b.r + CAPTION.height));
+    return a === b ? 0 : Math.max(0, 1 - apart);
+  };
   const crossings = d3.sum(links, (a) => d3.sum(links, (b) => Number(parts(a, b) && parts(b, a))));
   const covered = d3.sum(links, (link) => d3.sum(places, (place) => Number(covers(link, place))));
-  return crossings + 6 * covered + 10 * d3.sum(places, (a) => d3.sum(places, (b) => Number(crowds(a, b))));
+  return crossings + 6 * covered + 60 * d3.sum(places, (a) => d3.sum(places, (b) => crowding(a, b)));
 }
 
 /**

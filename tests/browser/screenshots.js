@@ -1,0 +1,20 @@
+// Photographs both views of the demo into the folder named, for the README.
+import { join } from "node:path";
+import { settled, startBrowser, startDaemon, visit } from "./harness.js";
+
+const daemon = await startDaemon(["--demo"]);
+const browser = await startBrowser();
+const shoot = (page, name) => page.screenshot({ path: join(process.argv[2], name) });
+const steps = async (page) => {
+  await settled(page);
+  await shoot(page, "galaxy.png");
+  await page.goto(`${daemon.url}/#view=roles`);
+  await page.getByRole("link", { name: "Wheat farm" }).first().waitFor();
+  await page.waitForFunction(() => /\D/.test(document.querySelector(".role-card:nth-child(4) a:last-child").text));
+  await shoot(page, "roles.png");
+};
+try {
+  await visit(browser, daemon.url, steps, { viewport: { width: 1280, height: 760 } });
+} finally {
+  await Promise.all([browser.close(), daemon.stop()]);
+}
