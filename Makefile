@@ -34,7 +34,7 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell lint-web format clean
+.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -117,7 +117,7 @@ PYTHON_TOOLS ?= build/python-tools
 
 lint:
 	@deploy/install-dependencies.sh build test lint
-	@$(MAKE) lint-c lint-python lint-shell
+	@$(MAKE) lint-c lint-python lint-shell lint-web
 
 lint-c:
 	@clang-format --dry-run --Werror $(FILES)

@@ -23,7 +23,7 @@ const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`).textCo
 suite("the first minute", { flags: ["--demo"] }, (test) => {
   test("from the demo to the results of a dropped file", "/", async ({ page }) => {
     await settled(page);
-    assert.deepEqual(addressOf(page), { graph: "demo", view: "galaxy" });
+    assert.deepEqual(addressOf(page), { graph: "demo", view: "galaxy", job: "1" });
 
     await drop(page, "#galaxy", "my friends.csv", FRIENDS);
     await page.getByText("4 vertices, 4 edges").waitFor();
@@ -79,11 +79,12 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
   );
 
   test("a long job shows its progress and can be cancelled", "/#view=add", async ({ page, daemon }) => {
-    await daemon.call("POST", "graphs/long/generate", { model: "hierarchical", vertices: 20_000 });
+    await daemon.call("POST", "graphs/long/generate", { model: "hierarchical", vertices: 40_000, degree: 4 });
     await page.goto(`${daemon.url}/#graph=long&view=data`);
     const form = page.getByRole("form", { name: "Compute the galaxy" });
     await form.getByText("More parameters").click();
     await form.locator("[name=dimensions]").fill("1024");
+    await form.locator("[name=leaf_size]").fill("250");
     await form.locator("[name=solver]").selectOption("adam");
     await button(form, "Compute the galaxy").click();
     await page.waitForFunction(() => document.querySelector(".jobs progress")?.value > 0);

@@ -86,6 +86,7 @@ function galaxyTests(test) {
     "/#graph=demo&color=role",
     async ({ page, daemon }) => {
       await page.locator(".legend").getByText("Role 0").waitFor();
+      assert.equal(await page.locator(".legend .spacer").last().textContent(), "Role 8");
       const { attributes, path } = await daemon.get("jobs/1/vertex?id=1234");
       await search(page, attributes.name.toUpperCase());
       await atLevel(page, path.length);
@@ -122,6 +123,8 @@ function galaxyTests(test) {
       await page.locator(".legend", { hasText: attribute }).locator(legend).first().waitFor();
       await settled(page);
     }
+    await page.getByRole("link", { name: "Show as categories" }).click();
+    await page.locator(".legend").getByText("other").waitFor();
   });
 }
 

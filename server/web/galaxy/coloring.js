@@ -2,11 +2,13 @@
 /** @import {Makeup, Tally} from "../lib/types.js" */
 /** @import {Details, Point} from "./details.js" */
 /** @import {Community} from "./tree.js" */
+import { address } from "../lib/address.js";
 import { el, swatch } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { isContinuous } from "../lib/groups.js";
 import { SERIES_COUNT, seriesColors, themed } from "../lib/palette.js";
 import { isDark } from "../lib/theme.js";
+import { placeLink } from "../vertex/names.js";
 
 /** @typedef {{color: string, share: number}} Slice */
 
@@ -67,8 +69,22 @@ function ramp(attribute, { min, max }) {
   return {
     ofPoint: (point) => scale(Number(point.attributes?.[attribute] ?? NaN)),
     ofGroup: (makeup) => [{ color: scale(makeup.attributes[attribute].numbers?.mean ?? NaN), share: 1 }],
-    legend: [el("li", {}, rounded(min), gradient, rounded(max))],
+    legend: [
+      el("li", {}, rounded(min), gradient, rounded(max)),
+      el("li", {}, placeLink({ ramp: "off" }, "Show as categories")),
+    ],
   };
+}
+
+/**
+ * A tally lists one value fewer than there are colours, so the last role is what remains.
+ * @param {Makeup} makeup
+ * @returns {Tally}
+ */
+function everyRole({ roles, size }) {
+  const tally = /** @type {Tally} */ (roles);
+  const value = d3.range(SERIES_COUNT).find((role) => !tally.top.some((listed) => listed.value === role)) ?? 0;
+  return { ...tally, top: [...tally.top, { value, count: size - d3.sum(tally.top, ({ count }) => count) }] };
 }
 
 /**
@@ -87,7 +103,8 @@ export function coloringFor({ source, makeups }, focus) {
   const tallyOf = (/** @type {Makeup} */ makeup) =>
     /** @type {Tally} */ (attribute ? makeup.attributes[attribute] : makeup.roles);
   const { numbers, distinct, top } = tallyOf(root);
-  if (attribute && numbers && isContinuous(tallyOf(root))) {
+  const continuous = isContinuous(tallyOf(root));
+  if (attribute && numbers && continuous && address().get("ramp") !== "off") {
     return ramp(attribute, numbers);
   }
   // Colours stay put as long as there are enough to go round; otherwise they go to the commonest values in view.
@@ -95,7 +112,7 @@ export function coloringFor({ source, makeups }, focus) {
   if (!attribute && distinct <= SERIES_COUNT) {
     const colors = new Map(d3.range(distinct).map((role) => [String(role), series(role)]));
     return categories(
-      tallyOf,
+      everyRole,
       (point) => point.role,
       own,
       colors,
@@ -105,5 +122,9 @@ export function coloringFor({ source, makeups }, focus) {
   const listed = distinct <= top.length ? top : tallyOf(own).top;
   const colors = new Map(listed.map(({ value }, index) => [String(value), series(index)]));
   const valueOf = (/** @type {Point} */ point) => (attribute ? point.attributes?.[attribute] : point.role);
-  return categories(tallyOf, valueOf, own, colors, (value) => (attribute ? value : `Role ${value}`));
+  const coloring = categories(tallyOf, valueOf, own, colors, (value) => (attribute ? value : `Role ${value}`));
+  if (attribute && continuous) {
+    coloring.legend.push(el("li", {}, placeLink({ ramp: null }, "Show as a scale")));
+  }
+  return coloring;
 }

@@ -15,6 +15,7 @@ import { fillingView, placeOf, Stage } from "./stage.js";
 import { lineage, Tree } from "./tree.js";
 
 const BY_ATTRIBUTE = "attribute:";
+const STYLE_PARTS = ["color", "ramp", "ties", "names"];
 const SETTLE_MS = 140;
 const MOST_FRAMED_VERTICES = 200; // of a large leaf, around a vertex that is flown to
 
@@ -22,6 +23,7 @@ class Galaxy {
   /** @type {World | undefined} */
   #world;
   #color = "";
+  #style = "";
   #turn = 0; // of two updates under way, the later wins
   #settling = 0;
   #crumbs = el("ol");
@@ -125,9 +127,11 @@ class Galaxy {
       fill(this.#search, new Search(context, details.label).element);
     }
     this.#show(world, chosen?.element);
-    const restyled =
-      before && (details !== before.details || showsTies !== before.showsTies || showsNames !== before.showsNames);
-    if (!restyled || focus !== before.focus) {
+    // A change of style leaves the camera where the reader put it.
+    const style = STYLE_PARTS.map((part) => parts.get(part)).join();
+    const stays = before && style !== this.#style && before.selected?.point.id === selected?.point.id;
+    this.#style = style;
+    if (!stays || focus !== before.focus) {
       camera.measure();
       camera.frame(discToFrame(world), Boolean(before));
     }

@@ -133,7 +133,8 @@ class Survey {
     this.scene.shells.push(shape);
     const r = dotRadius(spacing);
     for (const point of members) {
-      const [x, y] = camera.transform.apply(point.vector);
+      const x = camera.transform.applyX(point.vector[0]);
+      const y = camera.transform.applyY(point.vector[1]);
       if (this.visible({ x, y, r })) {
         this.scene.dots.push({ x, y, r, point, spacing, faded, color: coloring?.ofPoint(point) ?? shape.color });
       }

@@ -7,8 +7,16 @@ const TINY = 1e-4;
 /** @param {number} value */
 export const whole = (value) => WHOLE.format(value);
 
-/** @param {number} value */
-export const rounded = (value) => (value && Math.abs(value) < TINY ? value.toExponential(1) : ROUNDED.format(value));
+/**
+ * To three digits, but a whole part, such as a year, stays whole.
+ * @param {number} value
+ */
+export const rounded = (value) => {
+  if (Math.abs(value) >= 100) {
+    return value < 10_000 ? value.toFixed(0) : whole(Math.round(value));
+  }
+  return value && Math.abs(value) < TINY ? value.toExponential(1) : ROUNDED.format(value);
+};
 
 /** @param {number} share */
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);

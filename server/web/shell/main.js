@@ -14,7 +14,7 @@ import { showHeader } from "./header.js";
 // A change in any other part of the address is left to the page on show.
 const PAGE_PARTS = ["graph", "view", "job", "count"];
 
-/** @type {{identity: string, leave: AbortController, page?: Page} | undefined} */
+/** @type {{identity?: string, leave: AbortController, page?: Page} | undefined} */
 let current;
 
 const pageIdentity = () => JSON.stringify(PAGE_PARTS.map((part) => address().get(part)));
@@ -42,19 +42,18 @@ async function graphPage(graph, signal) {
   if (!job) {
     return pendingPage(context, type);
   }
+  note({ job: job.id }); // community and role numbers mean nothing in another job
   return (type === "roles" ? rolesPage : galaxyPage)(context, /** @type {Job<never>} */ (job));
 }
 
-/** @param {NonNullable<typeof current>} visit */
-async function buildPage(visit) {
-  const { signal } = visit.leave;
+/** @param {AbortSignal} signal */
+async function buildPage(signal) {
   /** @type {Graph[]} */
   const graphs = await rows({ path: "graphs", signal });
   const name = address().get("graph") ?? d3.greatest(graphs, (graph) => graph.created_at)?.name;
   const view = name ? (address().get("view") ?? "galaxy") : "add";
   const graph = graphs.find((other) => other.name === name);
   note({ graph: name, view });
-  visit.identity = pageIdentity();
   showHeader(graphs, graph, view);
   if (view === "add") {
     return uploadPage(graphs, signal);
@@ -68,22 +67,23 @@ async function buildPage(visit) {
 async function showPage() {
   current?.leave.abort();
   /** @type {NonNullable<typeof current>} */
-  const visit = { identity: pageIdentity(), leave: new AbortController() };
+  const visit = { leave: new AbortController() };
   const main = landmark("main");
   const focusedId = document.activeElement?.id;
   current = visit;
   main.inert = true;
   try {
-    const page = await buildPage(visit);
+    const page = await buildPage(visit.leave.signal);
     visit.leave.signal.throwIfAborted();
     visit.page = page;
+    visit.identity = pageIdentity();
     fill(main, page.element);
     main.inert = false;
     if (focusedId) {
       document.getElementById(focusedId)?.focus({ preventScroll: true });
     }
   } catch (error) {
-    if (!isAbort(error)) {
+    if (!visit.leave.signal.aborted) {
       const retry = el("button", { onclick: showPage }, "Try again");
       fill(main, el("div", { class: "sheet narrow" }, el("div", { class: "card" }, problemNote(error), retry)));
       main.inert = false;
