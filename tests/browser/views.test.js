@@ -169,16 +169,20 @@ function rolesTests(test) {
 function oddInputTests(test) {
   test("markup in ids and attributes is text", "/#graph=markup&color=attribute:<b>kind</b>", async ({ page }) => {
     await page.locator(".legend").getByText(MARKUP).waitFor();
-    for (const view of ["Galaxy", "Roles"]) {
-      await page.getByRole("link", { name: view }).click();
-      await page.locator(`.${view.toLowerCase()} .search`).waitFor();
+    for (const [view, next] of [
+      ["galaxy", "Roles"],
+      ["roles", "Data"],
+    ]) {
+      await page.locator(`.${view} .search`).waitFor();
       await search(page, "onerror");
       await page.getByRole("heading", { name: MARKUP }).waitFor();
       assert.equal(await page.locator("main img, main b").count(), 0);
       await region(page, "Neighbours").getByRole("link", { name: AWKWARD }).click();
       await page.reload();
       await page.getByRole("heading", { name: AWKWARD }).waitFor();
+      await page.getByRole("link", { name: next }).click();
     }
+    await region(page, "Attributes").getByText("<b>kind</b>").waitFor();
   });
 
   test("graphs with one vertex or no edges have both views", "/#graph=loop", async ({ page, daemon }) => {

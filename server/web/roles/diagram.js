@@ -12,7 +12,7 @@ const WIDTH = 600;
 const HEIGHT = 400;
 const MOST_CAPTIONED = 16;
 const BEND = 0.06;
-const GAP = 3;
+const GAP = 7;
 const INK = 80; // the more links, the thinner
 
 /** @typedef {{x: number, y: number}} Point */
@@ -54,10 +54,8 @@ function arrow(a, b, width, directed) {
  * @param {Place} place
  * @param {number} width
  */
-function loop({ x, y, r }, width) {
-  const radius = 5 + r / 4;
-
-  return [svg("circle", { cx: x, cy: y - r - radius / 2, r: radius, "stroke-width": Math.min(width, radius / 2) })];
+function ring({ x, y, r }, width) {
+  return [svg("circle", { cx: x, cy: y, r: r + 1.5 + width / 2, "stroke-width": width })];
 }
 
 /**
@@ -69,6 +67,7 @@ export function roleDiagram(roleGraph, cast) {
   const { drawn, omitted } = linksToDraw(roleGraph);
   const places = layOutRoles(roleGraph, drawn, WIDTH, HEIGHT);
   const links = [...drawn, ...roleGraph.links.filter(({ from, to, present }) => present && from === to)];
+  const ringed = new Set(links.filter(({ from, to }) => from === to).map(({ from }) => from));
   const widthOf = d3.scaleSqrt(
     [0, d3.max(links, ({ lift }) => lift) ?? 1],
     [0.3, Math.max(2, Math.min(5.5, INK / links.length))],
@@ -77,7 +76,7 @@ export function roleDiagram(roleGraph, cast) {
   const drawLink = (/** @type {RoleLink} */ { from, to, lift, weight }) => {
     const title = `Role ${from} ${directed ? "to" : "and"} role ${to}: ${rounded(lift)} times the mean density; weight ${rounded(weight)}`;
     const parts =
-      from === to ? loop(places[from], widthOf(lift)) : arrow(places[from], places[to], widthOf(lift), directed);
+      from === to ? ring(places[from], widthOf(lift)) : arrow(places[from], places[to], widthOf(lift), directed);
     return svg("g", { class: "link" }, svg("title", {}, title), parts);
   };
   const arrows = links.map(drawLink);
@@ -87,7 +86,7 @@ export function roleDiagram(roleGraph, cast) {
     );
   const drawRole = (/** @type {Place} */ { role, x, y, r }) => {
     const color = cast.colorOf(role);
-    const caption = roles.length <= MOST_CAPTIONED && shorten(cast.captionOf(role), 18);
+    const caption = roles.length <= MOST_CAPTIONED && shorten(cast.captionOf(role), 20);
     return svg(
       "g",
       {
@@ -101,7 +100,7 @@ export function roleDiagram(roleGraph, cast) {
       svg("circle", { r, fill: color }),
       r >= 7 &&
         svg("text", { class: "number", fill: inkOn(color), "font-size": Math.min(15, r * 1.2) }, String(role.id)),
-      caption && svg("text", { class: "caption", y: r + 15 }, caption),
+      caption && svg("text", { class: "caption", y: r + (ringed.has(role.id) ? 21 : 15) }, caption),
     );
   };
   const properties = {
@@ -110,5 +109,5 @@ export function roleDiagram(roleGraph, cast) {
     role: "img",
     "aria-label": "The role graph",
   };
-  return { element: svg("svg", properties, arrows, places.map(drawRole)), omitted };
+  return { element: svg("svg", properties, arrows, places.map(drawRole)), omitted, hasRings: ringed.size > 0 };
 }

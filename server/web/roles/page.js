@@ -168,6 +168,7 @@ export async function rolesPage(context, job) {
   const linkTo = labelledLinks(context, job, label);
   const cards = roleGraph.roles.map((role) => roleCard(role, makeups[role.id], cast, linkTo));
   const leftOut = diagram.omitted ? ` ${counted(diagram.omitted, "weaker link")} left out.` : "";
+  const rings = diagram.hasRings ? ", a ring is links within" : "";
   const orientation = roleGraph.directed ? "Rows link to columns." : "The adjacency matrix, ordered by role.";
   const toolbar = el(
     "div",
@@ -180,7 +181,7 @@ export async function rolesPage(context, job) {
   const figures = el(
     "div",
     { class: "figures" },
-    figure("Role graph", `Area is size, and width is edge density.${leftOut}`, diagram.element),
+    figure("Role graph", `Area is size, width is edge density${rings}.${leftOut}`, diagram.element),
     figure("Blocks", orientation, densityMatrix(roleGraph, density, cast)),
     figure("Spectrum", "What rises above the noise is structure.", spectrumChart(job.summary)),
   );
