@@ -1,0 +1,104 @@
+// What is read off the memberships: their entropy, hard roles and confidence.
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "core/roles/memberships_parts.h"
+
+static const float TEMPERATURE = 1.25F;
+
+typedef struct {
+    Memberships *m;
+    const MergePath *path;
+    double *sums; // for each block, by level
+    Partition *partition;
+    bool choosing;
+} Reading;
+
+// The shares of up to TILE rows from `first`, role by role.
+KERNEL_INLINE MatrixF load_tile(const Memberships *m, size_t first, size_t end, unsigned slot) {
+    MatrixF tile = {m->slot_space + slot * m->slot_floats, m->count, MIN(TILE, end - first), TILE};
+    for (size_t r = 0; r < tile.rows; r++) {
+        for (size_t i = 0; i < tile.columns; i++) {
+            matrixf_row(tile, r)[i] = matrixf_row(m->shares, first + i)[r];
+        }
+    }
+    return tile;
+}
+
+KERNEL_INLINE float row_entropy(MatrixF tile, size_t role) {
+    const float *share = matrixf_row(tile, role);
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < tile.columns; i++) {
+        sum -= share[i] * vector_logf(share[i]);
+    }
+    return sum;
+}
+
+KERNEL static void entropy_rows(void *context, size_t begin, size_t end, unsigned slot) {
+    const Reading *reading = context;
+    size_t count = reading->m->count;
+    double *sums = reading->sums + begin / ROW_GRAIN * (count + 1);
+    for (size_t first = begin; first < end; first += TILE) {
+        MatrixF tile = load_tile(reading->m, first, end, slot);
+        float *own = matrixf_row(tile, count);
+        double total = 0;
+        for (size_t r = 0; r < count; r++) {
+            total += own[r] = row_entropy(tile, r);
+        }
+        const uint32_t *pair = reading->path->pairs;
+        for (size_t left = count; left > 1; left--, pair += 2) {
+            sums[left] += total;
+            for (size_t i = 0; i < tile.columns; i++) {
+                matrixf_row(tile, pair[0])[i] += matrixf_row(tile, pair[1])[i];
+            }
+            total -= own[pair[0]] + own[pair[1]];
+            total += own[pair[0]] = row_entropy(tile, pair[0]);
+        }
+    }
+}
+
+bool memberships_entropy(Memberships *m, const MergePath *path, double *entropy) {
+    size_t blocks = parallel_blocks(m->shares.rows, ROW_GRAIN), levels = m->count + 1;
+    Reading reading = {.m = m, .path = path, .sums = memory_zeroed(m->run, blocks, levels * sizeof(double))};
+    bool ok = reading.sums && parallel_for(m->run, m->shares.rows, ROW_GRAIN, entropy_rows, &reading);
+    memset(entropy, 0, levels * sizeof(double));
+    for (size_t i = 0; ok && i < blocks * levels; i++) {
+        entropy[i % levels] += reading.sums[i];
+    }
+    memory_free(reading.sums);
+    return ok;
+}
+
+KERNEL static void read_rows(void *context, size_t begin, size_t end, unsigned slot) {
+    const Reading *reading = context;
+    for (size_t first = begin; first < end; first += TILE) {
+        MatrixF tile = load_tile(reading->m, first, end, slot);
+        uint32_t *label = reading->partition->label + first, likeliest[TILE] = {0};
+        float top[TILE] = {0};
+        for (uint32_t r = 0; r < tile.rows; r++) {
+            float *share = matrixf_row(tile, r);
+            for (size_t i = 0; i < tile.columns; i++) {
+                likeliest[i] = share[i] > top[i] ? r : likeliest[i];
+                top[i] = share[i] > top[i] ? share[i] : top[i];
+                share[i] = vector_logf(share[i]) / TEMPERATURE;
+            }
+        }
+        softmax(tile);
+        for (size_t i = 0; i < tile.columns; i++) {
+            label[i] = reading->choosing ? likeliest[i] : label[i];
+            reading->partition->confidence[first + i] = matrixf_row(tile, label[i])[i];
+        }
+    }
+}
+
+bool memberships_harden(Memberships *m, Partition *out) {
+    Reading reading = {.m = m, .partition = out, .choosing = true};
+    return parallel_for(m->run, out->rows, ROW_GRAIN, read_rows, &reading) &&
+           partition_relabel(m->run, out, NULL, m->count);
+}
+
+bool memberships_judge(Memberships *m, Partition *partition) {
+    Reading reading = {.m = m, .partition = partition};
+    return memberships_start(m, partition) && memberships_refine(m, 1) &&
+           parallel_for(m->run, partition->rows, ROW_GRAIN, read_rows, &reading);
+}
