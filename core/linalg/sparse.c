@@ -9,7 +9,7 @@
 enum { WIDEST_PANEL = 64, CACHE_LINE = 64, CACHE_BYTES = 2 << 20, BLOCK_ENTRIES = 1 << 14 };
 
 // How far ahead rows of x are fetched: enough cache lines in flight to cover the latency of memory.
-enum { PREFETCH_LINES = 128, LEAST_DISTANCE = 16 };
+enum { PREFETCH_LINES = 384, LEAST_DISTANCE = 16 };
 
 // The widths that have a loop of their own, rising.
 #define PANEL_WIDTHS(each) each(1) each(2) each(4) each(8) each(12) each(16) each(24) each(32) each(48) each(64)

@@ -67,7 +67,7 @@ static bool publish(Queue *queue, Lease lease, const Plan *plan, Bundle *result,
     json_t *timings = json_object_get(report, "timings");
     const char *phase = PHASE_NAMES[PHASE_STORE];
     json_object_set_new(timings, phase, progress_seconds(json_get_number(timings, phase) + clock_now() - started));
-    JobOutcome outcome = {.bundle = sink.bundle, .timings = timings, .summary = json_object_get(report, "summary")};
+    JobOutcome outcome = {.result = &sink, .timings = timings, .summary = json_object_get(report, "summary")};
     bool ok =
         run_ok(run) && (store_end_job(setup->store, run, lease.job, lease.attempt, &outcome) || lease_report_over(run));
     store_sink_close(&sink);

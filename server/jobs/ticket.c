@@ -82,7 +82,7 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     ok = ok && plan.type->execute(&job);
 
     json_t *timings = progress_timings(&ticket->progress);
-    JobOutcome outcome = {.bundle = sink.bundle, .timings = timings, .summary = job.summary};
+    JobOutcome outcome = {.result = &sink, .timings = timings, .summary = job.summary};
     ok = ok && store_end_job(setup->store, run, ticket->id, attempt, &outcome);
     store_sink_close(&sink);
     json_t *error = NULL;

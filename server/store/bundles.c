@@ -1,14 +1,12 @@
-// Bundles in the database.
+// Reading bundles from the database.
 #include "server/store/db.h"
 
-#include "core/base/util.h"
 #include "server/json.h"
 
 #include <stdio.h>
 #include <xxhash.h>
 
-// Short enough that other writers wait only briefly.
-enum { CHUNKS_PER_TRANSACTION = 8, DIRECTORY_KEY = -1 };
+enum { DIRECTORY_KEY = -1 };
 
 bool store_report_gone(Run *run) {
     return run_fail(run, ERROR_NOT_FOUND, "the graph or job has just been deleted");
@@ -117,71 +115,4 @@ bool store_open_bundle(Store *store, Run *run, int64_t id, bool shared, Bundle *
         return false;
     }
     return true;
-}
-
-// The bundle's row goes in a transaction of its own: if that were rolled back, its id could be given out again.
-static bool create_bundle(StoreSink *sink) {
-    Run *run = sink->sink.run;
-    Db *db = db_begin(sink->store, run, 0);
-    int64_t id = db_integer(db, "INSERT INTO bundles DEFAULT VALUES RETURNING id", NULL);
-    bool pinned = id && pin_take(sink->store, run, id);
-    if (db_end(db)) {
-        sink->bundle = id;
-    } else if (pinned) {
-        pin_drop(sink->store, id);
-    }
-    return sink->bundle != 0;
-}
-
-// The array is what the cursor reads, or without one `data`.
-static bool write_chunks(StoreSink *sink, const Array *array, const char *data, Cursor *cursor) {
-    const Sink *base = &sink->sink;
-    if (!sink->bundle && !create_bundle(sink)) {
-        return false;
-    }
-    size_t position = sink->arrays++;
-    size_t chunks = array_chunks(array);
-    Db *db = db_begin(sink->store, base->run, 0);
-    db_execute(db, "INSERT INTO arrays VALUES (?, ?, ?, ?, ?)",
-               WITH(INTEGER(sink->bundle), INTEGER(position), TEXT(array->name), INTEGER(array->rows),
-                    INTEGER(array->row_bytes)));
-    for (size_t chunk = 0; chunk < chunks && run_ok(base->run); chunk++) {
-        if (chunk > 0 && chunk % CHUNKS_PER_TRANSACTION == 0) {
-            db_end(db);
-            db = db_begin(sink->store, base->run, 0);
-        }
-        const char *bytes =
-            cursor ? cursor_row(cursor, chunk * array_chunk_rows(array)) : data + array_chunk_offset(array, chunk);
-        if (!bytes) {
-            break;
-        }
-        size_t size = array_chunk_bytes(array, chunk);
-        db_execute(db, "INSERT INTO chunks (bundle, array, position, checksum, data) VALUES (?, ?, ?, ?, ?)",
-                   WITH(INTEGER(sink->bundle), INTEGER(position), INTEGER(chunk), INTEGER(XXH3_64bits(bytes, size)),
-                        BLOB(bytes, size)));
-    }
-    return db_end(db);
-}
-
-static bool write_array(Sink *sink, const Array *array, const void *data) {
-    return write_chunks((StoreSink *)sink, array, data, NULL);
-}
-
-bool store_sink_copy(StoreSink *sink, const Bundle *from, const Array *array) {
-    Cursor cursor = {.bundle = from, .array = array};
-    bool ok = write_chunks(sink, array, NULL, &cursor);
-    cursor_close(&cursor);
-    return ok;
-}
-
-StoreSink store_sink(Store *store, Run *run) {
-    return (StoreSink){.sink = {run, write_array}, .store = store};
-}
-
-void store_sink_close(StoreSink *sink) {
-    if (sink->bundle) {
-        pin_drop(sink->store, sink->bundle);
-        janitor_wake(sink->store);
-        sink->bundle = 0;
-    }
 }

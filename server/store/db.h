@@ -120,6 +120,9 @@ bool store_report_gone(Run *run);
 // An object from a query's `name` column to its `bundle` column.
 json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t owner);
 
+// sink.c. Completes a bundle, within the transaction that is about to use it, and returns its id.
+int64_t sink_seal(Db *db, const StoreSink *sink);
+
 // janitor.c
 bool janitor_start(Store *store, Run *run);
 void janitor_stop(Store *store);

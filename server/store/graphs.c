@@ -53,6 +53,8 @@ bool store_list_graphs(Store *store, Run *run, Listing *listing) {
     return run_ok(run);
 }
 
+enum { HELD_ATTRIBUTE_BYTES = 4 << 20 };
+
 // Attributes whose values are stored, and which no graph has yet.
 typedef struct {
     const Attributes *attributes;
@@ -63,6 +65,7 @@ static NewColumns write_columns(Store *store, Run *run, const Attributes *attrib
     NewColumns columns = {attributes, memory_zeroed(run, attributes->count, sizeof(StoreSink))};
     for (size_t i = 0; columns.sinks && i < attributes->count; i++) {
         columns.sinks[i] = store_sink(store, run);
+        columns.sinks[i].hold_limit = HELD_ATTRIBUTE_BYTES / attributes->count;
         attribute_write(&columns.sinks[i].sink, &attributes->columns[i].values);
     }
     return columns;
@@ -73,15 +76,17 @@ static void attach_columns(Db *db, int64_t graph, const NewColumns *columns) {
         db_execute(db,
                    "INSERT INTO attributes (graph, name, bundle) VALUES (?, ?, ?)"
                    " ON CONFLICT (graph, name) DO UPDATE SET bundle = excluded.bundle",
-                   WITH(INTEGER(graph), TEXT(columns->attributes->columns[i].name), INTEGER(columns->sinks[i].bundle)));
+                   WITH(INTEGER(graph), TEXT(columns->attributes->columns[i].name),
+                        INTEGER(sink_seal(db, &columns->sinks[i]))));
     }
 }
 
-static void close_columns(NewColumns *columns) {
+static void close_columns(Store *store, NewColumns *columns) {
     for (size_t i = 0; columns->sinks && i < columns->attributes->count; i++) {
         store_sink_close(&columns->sinks[i]);
     }
     memory_free(columns->sinks);
+    janitor_wake(store); // for those that were replaced
 }
 
 // Ends a transaction that made or changed a graph, and describes it as it was then.
@@ -102,7 +107,7 @@ json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attrib
     }
     attach_columns(db, graph, &columns);
     json_t *described = commit_and_describe(db, graph);
-    close_columns(&columns);
+    close_columns(store, &columns);
     return described;
 }
 
@@ -143,14 +148,12 @@ json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *g
     json_t *described = NULL;
     // A second round is needed only if the same graph was there and is deleted meanwhile.
     do {
-        if (!id && run_ok(run) && graph_measure(run, graph, &shape)) {
-            graph_write(&sink.sink, graph);
-        }
+        bool written = !id && run_ok(run) && graph_measure(run, graph, &shape) && graph_write(&sink.sink, graph);
         db = db_begin(store, run, WRITE_SYNCED);
         id = find_same(db, run, name, digest);
-        *created = !id && sink.bundle;
+        *created = !id && written;
         if (*created) {
-            id = insert_graph(db, name, digest, sink.bundle, &shape, reading);
+            id = insert_graph(db, name, digest, sink_seal(db, &sink), &shape, reading);
         }
         if (id) {
             attach_columns(db, id, &columns);
@@ -158,7 +161,7 @@ json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *g
         described = commit_and_describe(db, id);
     } while (!described && run_ok(run));
     store_sink_close(&sink);
-    close_columns(&columns);
+    close_columns(store, &columns);
     return described;
 }
 

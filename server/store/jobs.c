@@ -139,10 +139,10 @@ bool store_end_job(Store *store, Run *run, int64_t id, int64_t attempt, const Jo
         db_integer(db,
                    "UPDATE jobs SET status = ?3, timings = ?4, summary = ?5, error = ?6 WHERE id = ?1 AND"
                    " iif(?2, status = 'running' AND attempt = ?2, status IN ('queued', 'running')) RETURNING 1",
-                   WITH(INTEGER(id), INTEGER(attempt), TEXT(outcome->bundle ? "succeeded" : "failed"),
+                   WITH(INTEGER(id), INTEGER(attempt), TEXT(outcome->result ? "succeeded" : "failed"),
                         JSON(outcome->timings), JSON(outcome->summary), JSON(outcome->error)));
-    if (ended && outcome->bundle) {
-        add_bundle(db, run, id, "result", outcome->bundle);
+    if (ended && outcome->result) {
+        add_bundle(db, run, id, "result", sink_seal(db, outcome->result));
     }
     ended = db_end(db) && ended;
     janitor_wake(store);

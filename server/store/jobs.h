@@ -58,7 +58,7 @@ int64_t store_running_attempt(Store *store, Run *run, int64_t id);
 int64_t store_start_job(Store *store, Run *run, int64_t id);
 
 typedef struct {
-    int64_t bundle;                          // the result, or 0 for a failure
+    const StoreSink *result;                 // NULL for a failure
     const json_t *timings, *summary, *error; // each may be NULL
 } JobOutcome;
 

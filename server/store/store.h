@@ -35,8 +35,10 @@ bool store_open_bundle(Store *store, Run *run, int64_t id, bool shared, Bundle *
 typedef struct {
     Sink sink;
     Store *store;
-    int64_t bundle; // 0 until the first array
-    size_t arrays;
+    int64_t bundle; // 0 until an array has been written
+    size_t written;
+    Buffer held; // small arrays, each an Array and its bytes
+    size_t hold_limit;
 } StoreSink;
 
 StoreSink store_sink(Store *store, Run *run);
