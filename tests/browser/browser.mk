@@ -2,7 +2,7 @@
 
 WEB_MODULES := tests/browser/node_modules
 WEB_TOOLS := $(WEB_MODULES)/.package-lock.json
-WEB_FILES = $(shell find server/web tests/browser -type f \( -name '*.js' -o -name '*.css' -o -name '*.html' \) \
+WEB_FILES = $(shell find server/web tests/browser docs/examples -type f \( -name '*.js' -o -name '*.css' -o -name '*.html' \) \
 	-not -path '*/node_modules/*' -not -path '*/vendor/*')
 PRETTIER := $(WEB_MODULES)/.bin/prettier --print-width 120 --log-level warn
 
@@ -23,7 +23,7 @@ check-browser: $(OUT)/orrery $(WEB_TOOLS)
 
 lint-web: $(WEB_TOOLS)
 	@$(PRETTIER) --check $(WEB_FILES)
-	$(WEB_MODULES)/.bin/eslint --config tests/browser/eslint.config.js server/web tests/browser
+	$(WEB_MODULES)/.bin/eslint --config tests/browser/eslint.config.js server/web tests/browser docs/examples
 	$(WEB_MODULES)/.bin/tsc --project tests/browser
 	@$(call for_each_vendored,cmp)
 

@@ -17,7 +17,7 @@ clean_up() {
     rm -rf "$SCRATCH"
 }
 trap clean_up EXIT
-trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2; tail -n 5 "$SCRATCH"/*.log >&2 || true' ERR
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2; tail -n 15 "$SCRATCH"/*.log >&2 || true' ERR
 
 # start NAME COMMAND...: runs it in a process group of its own, $STARTED, with its output in $SCRATCH/NAME.log.
 start() {

@@ -4,7 +4,7 @@ exec >/dev/console 2>&1
 cd /src || exit 1
 . tests/deploy/common.sh
 
-start journal journalctl --follow --unit 'orrery*'
+start journal journalctl --follow --unit orrery --unit orrery-worker
 systemctl is-enabled orrery
 systemctl start orrery
 await curl -f localhost:7447/readyz

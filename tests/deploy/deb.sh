@@ -28,8 +28,9 @@ inside deb sh -ec 'cd /tmp
     apt-get download -qq $(apt-cache depends linux-image-cloud-amd64 | sed -n "s/ *Depends: //p")
     dpkg-deb --fsys-tarfile linux-image-*.deb | tar -xO --wildcards "./boot/vmlinuz-*"' >"$SCRATCH/kernel"
 copy_sources deb
-mkfs.ext4 -q -d "$root" "$SCRATCH/disk" 2G
-timeout 1800 qemu-system-x86_64 -m 1G -nic none -display none -serial "file:$SCRATCH/guest.log" -no-reboot \
+mkfs.ext4 -q -d "$root" "$SCRATCH/disk" 2G >/dev/null
+# OpenBLAS takes qemu's default processor for an Opteron, and uses instructions that it lacks.
+timeout 1800 qemu-system-x86_64 -cpu Nehalem -m 1G -nic none -display none -serial "file:$SCRATCH/guest.log" -no-reboot \
     -drive "file=$SCRATCH/disk,format=raw,if=none,id=disk,cache=unsafe" -device nvme,drive=disk,serial=1 \
     -kernel "$SCRATCH/kernel" -append "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet panic=-1 init=/lib/systemd/systemd \
         systemd.mask=serial-getty@ttyS0.service systemd.run=/src/tests/deploy/deb-guest.sh \
