@@ -33,7 +33,12 @@ start_daemon "${RUN[@]}" "${command[@]}"
 "${RUN[@]}" sh -c "$health_check"
 key=$("${RUN[@]}" cat /data/api-key)
 readme_calls "$ADDRESS" "$key"
-kill "$STARTED"
+# buildah answers SIGTERM by killing its child, so the signal goes straight to the daemon, its last descendant.
+daemon=$STARTED
+while child=$(pgrep --parent "$daemon"); do
+    daemon=$child
+done
+kill "$daemon"
 wait "$STARTED"
 grep -q '"event": *"stopping"' "$SCRATCH/daemon.log"
 if "${RUN[@]}" sh -c "$health_check" 2>/dev/null; then
