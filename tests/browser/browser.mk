@@ -35,3 +35,4 @@ vendor-web: $(WEB_TOOLS)
 
 screenshots: $(OUT)/orrery $(WEB_TOOLS)
 	ORRERY_PROGRAM=$(OUT)/orrery node tests/browser/screenshots.js docs/images
+	pngquant --force --nofs --speed 1 --ext .png docs/images/galaxy.png docs/images/roles.png

@@ -10,7 +10,7 @@ const steps = async (page) => {
   await shoot(page, "galaxy.png");
   await page.goto(`${daemon.url}/#view=roles`);
   await page.getByRole("link", { name: "Wheat farm" }).first().waitFor();
-  await page.waitForFunction(() => /\D/.test(document.querySelector(".role-card:nth-child(4) a:last-child").text));
+  await page.waitForFunction(() => /\D/.test(document.querySelector(".role-card:nth-child(4) span:last-child a").text));
   await shoot(page, "roles.png");
 };
 try {

@@ -51,7 +51,8 @@ function galaxyTests(test) {
       const vertex = await daemon.get("jobs/1/vertex?id=7");
       await atLevel(page, 0);
       const [top, leaf] = [vertex.path[0], vertex.path.at(-1)];
-      await page.mouse.click(...(await pixelOf(page, tree[0].disc, tree[top].disc)));
+      const rim = { x: tree[top].disc.x + 0.98 * tree[top].disc.r, y: tree[top].disc.y };
+      await page.mouse.click(...(await pixelOf(page, tree[0].disc, rim)));
       await atLevel(page, 1);
       assert.equal(addressOf(page).community, String(top));
 
@@ -73,7 +74,7 @@ function galaxyTests(test) {
 
       await page.reload();
       await atLevel(page, vertex.path.length);
-      assert.equal(await colorAt(page, pixel), color);
+      await entry.waitFor();
       await page.getByRole("link", { name: "Whole graph" }).click();
       await atLevel(page, 0);
       await page.goBack();

@@ -39,7 +39,7 @@ function factsOf(values) {
 /** @param {Graph} graph */
 async function graphCard(graph) {
   const { name, directed, weighted, components, isolated, self_loops } = graph;
-  const { direction, ...reading } = graph.reading;
+  const { direction, generator, ...reading } = graph.reading;
   const onclick = async () => {
     if (confirm(`Delete ${name}, with all its jobs and results?`)) {
       await send({ method: "DELETE", path: graphPath(name), query: { cascade: true } });
@@ -47,6 +47,14 @@ async function graphCard(graph) {
       location.hash = "";
     }
   };
+  const model =
+    Boolean(generator) &&
+    el(
+      "details",
+      {},
+      el("summary", {}, "The model"),
+      el("p", { class: "curl" }, el("code", {}, JSON.stringify(generator))),
+    );
   const remove = el("button", { class: "quiet", onclick }, "Delete the graph");
   const directedText = `${inWords(directed ?? "not known")}${direction ? ` (${direction})` : ""}`;
   return el(
@@ -55,7 +63,7 @@ async function graphCard(graph) {
     el("div", { class: "row" }, el("h1", { class: "spacer" }, name), remove),
     el("p", { class: "lead" }, `${vertexCount(graph.vertices)}, ${counted(graph.edges, "edge")}`),
     factsOf({ directed: directedText, weighted, components, isolated, self_loops }),
-    section("How it was read", factsOf(reading), curlBox(uploads.get(name)?.graph ?? { path: graphPath(name) })),
+    section("How it was read", factsOf(reading), model, curlBox(uploads.get(name)?.graph ?? { path: graphPath(name) })),
     section("Tables", await downloads(graph)),
   );
 }

@@ -52,8 +52,8 @@ export class Fetcher {
         })
         .finally(() => {
           this.#sent.delete(key);
-          this.onArrival();
           this.send();
+          this.onArrival();
         });
     }
   }

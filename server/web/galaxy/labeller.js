@@ -1,4 +1,4 @@
-// Writes labels on the canvas. One that would cover another is left out.
+// Writes labels on the canvas. One that would cover another, or be cut by the edge, is left out.
 /** @import {Camera} from "./camera.js" */
 /** @import {Pen} from "./paint.js" */
 /** @import {Disc} from "./tree.js" */
@@ -42,7 +42,8 @@ export class Labeller {
     const free = this.#taken.every(
       (box) => Math.abs(box.x - x) > (box.width + width) / 2 + GAP || Math.abs(box.y - y) > (box.height + height) / 2,
     );
-    return free && this.#taken.push({ x, y, width, height }) > 0;
+    const inside = Math.min(x, this.camera.width - x) > width / 2 && Math.min(y, this.camera.height - y) > height / 2;
+    return inside && free && this.#taken.push({ x, y, width, height }) > 0;
   }
 
   /**
@@ -109,12 +110,8 @@ export class Labeller {
       const gapTo = (/** @type {Disc} */ other) =>
         Math.hypot(Math.max(0, Math.abs(other.x - x) - width / 2), Math.max(0, Math.abs(other.y - y) - height / 2)) -
         other.r;
-      const inside = Math.min(x, this.camera.width - x) > width / 2 && Math.min(y, this.camera.height - y) > height / 2;
-      if (
-        !inside ||
-        siblings.some((other) => other !== disc && gapTo(other) < PADDING) ||
-        !this.claim(x, y, width, height)
-      ) {
+
+      if (siblings.some((other) => other !== disc && gapTo(other) < PADDING) || !this.claim(x, y, width, height)) {
         return false;
       }
       this.pen.textAlign = side > 0 ? "left" : side < 0 ? "right" : "center";

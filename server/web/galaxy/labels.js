@@ -28,15 +28,20 @@ export function paintLabels(pen, { focus, details, camera, selected, showsNames 
   if (!showsNames) {
     return;
   }
+  const neighbors = new Set(selected?.neighbors);
   const roomy = dots.filter(
-    (dot) => !dot.faded && dot.spacing >= LEAST_NAMED_SPACING && dot.point.id !== selected?.point.id,
+    (dot) =>
+      (!dot.faded || neighbors.has(dot.point.id)) &&
+      dot.spacing >= LEAST_NAMED_SPACING &&
+      dot.point.id !== selected?.point.id,
   );
   const largest = focus.childCount > 1 ? focus.children.slice(0, MOST_NAMED_COMMUNITIES) : [];
-  const discs = largest.map(({ disc }) => onScreen(camera, disc)).filter(({ r }) => r >= LEAST_NAMED_RADIUS);
+  const discs = largest.map(({ disc }) => onScreen(camera, disc));
   const parent = onScreen(camera, focus.disc);
   discs.forEach((disc, rank) => {
-    if (largest[rank].size === 1 && roomy.length > 0) {
-      return; // its one vertex is named below
+    const namedAsVertex = largest[rank].size === 1 && roomy.length > 0;
+    if (disc.r < LEAST_NAMED_RADIUS || namedAsVertex) {
+      return;
     }
     const name = details.nameOf(largest[rank]);
     const brief = { title: shorten(name.title, Math.max(14, Math.round(disc.r / 3))), detail: "" };

@@ -17,7 +17,7 @@ import { lineage, Tree } from "./tree.js";
 const BY_ATTRIBUTE = "attribute:";
 const STYLE_PARTS = ["color", "ramp", "ties", "names"];
 const SETTLE_MS = 140;
-const MOST_FRAMED_VERTICES = 200; // of a large leaf, around a vertex that is flown to
+const FRAMED_VERTICES = { least: 30, most: 200 }; // around a vertex that is flown to
 
 class Galaxy {
   /** @type {World | undefined} */
@@ -205,11 +205,17 @@ class Galaxy {
 
 /** @param {World} world */
 function discToFrame({ focus, selected }) {
-  if (!selected || focus.size <= MOST_FRAMED_VERTICES) {
+  const { least, most } = FRAMED_VERTICES;
+  if (!selected) {
     return focus.disc;
   }
-  const [x, y] = selected.point.vector;
-  return { x, y, r: focus.disc.r * Math.sqrt(MOST_FRAMED_VERTICES / focus.size) };
+  if (focus.size > most) {
+    const [x, y] = selected.point.vector;
+    return { x, y, r: focus.disc.r * Math.sqrt(most / focus.size) };
+  }
+  const wider = { ...focus.disc, r: focus.disc.r * Math.sqrt(Math.max(1, least / focus.size)) };
+  const parent = focus.parent?.disc ?? focus.disc;
+  return wider.r < parent.r ? wider : parent;
 }
 
 /**

@@ -179,7 +179,7 @@ export function paint(pen, world, { shells, solids, dots }) {
   }
   const neighbors = new Set(selected?.neighbors);
   const spokes = selected?.neighbors.map((id) => [selected.point.id, id]) ?? [];
-  paintEdges(pen, world, spokes, 0.7, false);
+  paintEdges(pen, world, spokes, 0.5, false);
   for (const dot of dots) {
     pen.globalAlpha = dot.faded && !neighbors.has(dot.point.id) ? FADED : 1;
     pen.fillStyle = dot.color;

@@ -13,6 +13,7 @@ import { onScreen, survey } from "./scene.js";
 import { lineage } from "./tree.js";
 
 const PAN_PIXELS = 90;
+const ARRIVALS_MS = 120;
 const ZOOM_STEP = 1.6;
 const LEAST_CLICKABLE_DOT = 3.5;
 // A disc becomes the focus once its radius, and its parent's, pass these shares of the canvas's shorter side.
@@ -51,8 +52,9 @@ export class Stage {
   /** @type {Dot | Community | undefined} */
   #hovered;
   #drawPending = false;
+  #drawnAt = 0;
   tooltip = el("div", { class: "tooltip", hidden: true });
-  fetcher = new Fetcher(() => this.redraw());
+  fetcher = new Fetcher(() => this.#arrive());
 
   /**
    * @param {() => void} onTravel Called when the reader has panned or zoomed.
@@ -94,6 +96,13 @@ export class Stage {
     }
   }
 
+  // Replies come faster than they are worth drawing.
+  #arrive() {
+    if (!this.fetcher.busy || performance.now() - this.#drawnAt > ARRIVALS_MS) {
+      this.redraw();
+    }
+  }
+
   /** @param {boolean} inwards */
   zoom(inwards) {
     this.camera.zoomBy(inwards ? ZOOM_STEP : 1 / ZOOM_STEP);
@@ -114,6 +123,7 @@ export class Stage {
       paintRing(pen, "point" in this.#hovered ? this.#hovered : onScreen(camera, this.#hovered.disc), 1.25);
     }
     paintLabels(pen, world, this.#scene);
+    this.#drawnAt = performance.now();
     this.canvas.ariaBusy = String(fetcher.busy || d3.active(this.canvas) !== null);
   }
 

@@ -36,11 +36,10 @@ function castOf(makeups) {
       const trait = traitOf(makeups[id], makeups);
       const named = label !== null || /\p{L}/u.test(hubs[0]?.label ?? "");
       const example = named && hubs.length > 0 ? `${size > 1 ? "e.g. " : ""}${hubs[0].label}` : "";
-      return isolated
-        ? "no edges"
-        : trait && (trait.defining || (trait.share > 0.5 && !example))
-          ? trait.text
-          : example;
+      if (isolated) {
+        return "no edges";
+      }
+      return trait?.defining ? trait.text : example || (trait ? `${trait.text} · ${percent(trait.share)}` : "");
     },
   };
 }
@@ -62,7 +61,9 @@ function figure(title, caption, ...content) {
  * @param {(id: string) => HTMLElement} linkTo
  */
 function roleCard(role, makeup, cast, linkTo) {
-  const typical = role.typical.slice(0, MOST_TYPICAL).flatMap((id, index) => [index > 0 && ", ", linkTo(id)]);
+  const typical = role.typical
+    .slice(0, MOST_TYPICAL)
+    .flatMap((id, index, all) => [el("span", {}, linkTo(id), index < all.length - 1 && ","), " "]);
   const size = el("span", { class: "note" }, vertexCount(role.size));
   return el(
     "section",

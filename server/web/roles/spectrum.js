@@ -5,6 +5,7 @@ import { rounded } from "../lib/format.js";
 
 const WIDTH = 340;
 const HEIGHT = 380;
+const KEY_LENGTH = 23;
 const PLOT = { left: 38, right: WIDTH - 6, top: 24, bottom: HEIGHT - 38 };
 
 /** @param {RolesSummary} summary */
@@ -33,7 +34,6 @@ export function spectrumChart({ spectrum, rank, noise_level: noise }) {
   );
   const cut = x(rank + 0.5);
   const name = `The spectrum: rank ${rank}, noise level ${rounded(noise)}`;
-  const clearOfTail = Math.min(y(noise), y(spectrum[Math.floor(spectrum.length * 0.7)] ?? 0));
   return svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, class: "spectrum", role: "img", "aria-label": name },
@@ -42,12 +42,9 @@ export function spectrumChart({ spectrum, rank, noise_level: noise }) {
     positions,
     stems,
     rule(noise, "noise"),
-    svg(
-      "text",
-      { class: "end noise", x: right, y: Math.max(top + 14, clearOfTail - 10) },
-      `noise level ${rounded(noise)}`,
-    ),
-    svg("text", { class: "end kept", x: Math.max(cut, left + 42), y: top - 8 }, `rank ${rank}`),
+    svg("text", { class: "kept", x: left, y: top - 10 }, `rank ${rank}`),
+    svg("text", { class: "end noise", x: right - KEY_LENGTH - 6, y: top - 10 }, `noise level ${rounded(noise)}`),
+    svg("line", { class: "noise", x1: right - KEY_LENGTH, x2: right, y1: top - 14, y2: top - 14 }),
     svg("text", { class: "middle", x: (left + right) / 2, y: HEIGHT - 3 }, "eigenvalues, largest first"),
   );
 }
