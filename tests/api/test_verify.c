@@ -2,6 +2,7 @@
 #include "tests/support/cluster.h"
 
 #include "core/base/random.h"
+#include "core/linalg/dense.h"
 #include "server/data/file_bundle.h"
 #include "server/jobs/lease.h"
 
@@ -331,6 +332,7 @@ static void only_the_current_attempt_ends_a_job(void **state) {
 }
 
 static int setup(void **state) {
+    require(dense_init());
     Cluster *cluster = *state = cluster_start(LIST("--worker-timeout", "3600"));
     generate(cluster->daemon, "g", MODEL);
     expect(200, http_put(cluster->daemon, "id,kind\n0,a\n1,a\n2,b\n", "/v1/graphs/g/attributes"));

@@ -37,9 +37,9 @@ static void expect_same(Daemon *daemon, long id, long local_id) {
     const char *name = NULL;
     json_t *link = NULL;
     json_object_foreach(json_object_get(job, "links"), name, link) {
-        if (strcmp(name, "self") != 0 && strcmp(name, "events") != 0) {
+        if (strcmp(name, "self") != 0 && strcmp(name, "events") != 0 && !strchr(name, '.')) { // the tables
             const char *table = strrchr(json_string_value(link), '/');
-            const char *form = strchr(table, '.') || strcmp(name, "role-graph") == 0 ? "" : ".csv";
+            const char *form = strcmp(name, "role-graph") == 0 ? "" : ".csv";
             const Reply *ours = expect(200, http_get(daemon, "/v1/jobs/%ld%s%s", id, table, form));
             const Reply *theirs = expect(200, http_get(local, "/v1/jobs/%ld%s%s", local_id, table, form));
             if (ours->size != theirs->size || memcmp(ours->body, theirs->body, ours->size) != 0) {

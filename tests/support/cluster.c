@@ -101,7 +101,6 @@ void cluster_stop_worker(Cluster *cluster, int worker) {
     require(cluster->workers[worker] > 0);
     await_that(worker_logged(cluster, worker, "\"started\"") > 0); // only then does it catch the signal
     kill(cluster->workers[worker], SIGTERM);
-    kill(cluster->workers[worker], SIGCONT);
     waitpid(cluster->workers[worker], &status, 0);
     cluster->workers[worker] = 0;
     const Reply *stray = shell(daemon, "grep -v '^{' %s/worker%d.log | head -n 100", daemon->folder, worker);

@@ -1,0 +1,96 @@
+"""What a job costs on a worker beyond what it costs in the daemon, and the largest graphs that fit some machines."""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from client import PROGRAM, Daemon
+
+DEGREE = 20
+SIZES = {100: 200, 10_000: 10, 100_000: 3}  # vertices: jobs
+MACHINES_GB = (16, 64, 512)
+DEFAULT_SHARE = 0.75  # of a machine's memory, for --memory
+
+
+@contextmanager
+def running(log: Path, *command: str) -> Iterator[None]:
+    with log.open("wb") as file:
+        process = subprocess.Popen(command, stderr=file)
+    try:
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def daemon_with_worker() -> Iterator[Daemon]:
+    broker = shutil.which("nats-server", path=os.environ["PATH"] + ":/usr/sbin") or "nats-server"
+    with tempfile.TemporaryDirectory(prefix="orrery-") as folder:
+        log = Path(folder) / "broker.log"
+        with running(log, broker, "-js", "-a", "127.0.0.1", "-p", "-1", "-sd", folder):
+            while not (found := re.search(r"client connections on (\S+)\n", log.read_text())):
+                time.sleep(0.01)
+            queue = f"nats://{found[1]}"
+            with Daemon("--queue", queue) as orrery:
+                flags = ["--queue", queue, "--server", f"http://{orrery.address}", "--data", folder]
+                with running(Path(folder) / "worker.log", str(PROGRAM), "worker", *flags):
+                    yield orrery
+
+
+def generate(orrery: Daemon, vertices: int) -> str:
+    name = f"g{vertices}"
+    orrery.generate(name, "hierarchical", vertices=vertices, branching=[2 if vertices < 1000 else 8, 2], degree=DEGREE)
+    return name
+
+
+def time_jobs(orrery: Daemon, graph: str, count: int) -> tuple[float, float]:
+    """The median seconds of a job outside its computing phases, and the daemon's mean processor seconds."""
+    orrery.job(graph, "gne")
+    outside = []
+    before = orrery.cpu_seconds()
+    for seed in range(count):
+        started = time.perf_counter()
+        timings = orrery.job(graph, "gne", seed=seed)["timings"]
+        computing = sum(seconds for phase, seconds in timings.items() if phase not in ("load", "store"))
+        outside.append(time.perf_counter() - started - computing)
+    return statistics.median(outside), (orrery.cpu_seconds() - before) / count
+
+
+def measure_overhead() -> None:
+    print("vertices\tlocal: not computing ms\tremote: not computing ms\tlocal daemon CPU ms\tremote daemon CPU ms")
+    with Daemon() as local, daemon_with_worker() as remote:
+        for vertices, count in SIZES.items():
+            here, there = (time_jobs(orrery, generate(orrery, vertices), count) for orrery in (local, remote))
+            figures = (here[0], there[0], here[1], there[1])
+            print(vertices, *(f"{seconds * 1000:.1f}" for seconds in figures), sep="\t", flush=True)
+
+
+def measure_capacity() -> None:
+    """The estimates are linear in the size of a large graph, so two sizes give the line."""
+    small, large = 200_000, 400_000
+    print("job\tbytes a vertex", *(f"vertices in {size} GB" for size in MACHINES_GB), sep="\t")
+    with Daemon("--threads", "16") as orrery:
+        graphs = [generate(orrery, vertices) for vertices in (small, large)]
+        for kind, params in (("gne", {}), ("roles", {"directed": True})):
+            low, high = (
+                orrery.post("/v1/jobs/estimate", {"graph": graph, "type": kind, "params": params})["memory_bytes"]
+                for graph in graphs
+            )
+            slope = (high - low) / (large - small)
+            most = (small + (size * 2**30 * DEFAULT_SHARE - low) / slope for size in MACHINES_GB)
+            print(kind, f"{slope:.0f}", *(f"{vertices / 1e6:.1f}M" for vertices in most), sep="\t")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["overhead", "capacity"])
+    (measure_overhead if parser.parse_args().what == "overhead" else measure_capacity)()
