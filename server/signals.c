@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -34,7 +35,8 @@ bool signals_catch(Run *run) {
 }
 
 void signals_await(void) {
-    while (read(wake_pipe[0], &(char){0}, 1) < 0 && errno == EINTR) {
+    // Not read: ThreadSanitizer holds a handler back until that returns, which it never would.
+    while (poll(&(struct pollfd){wake_pipe[0], POLLIN, 0}, 1, -1) < 0 && errno == EINTR) {
     }
     alarm(GRACE_SECONDS);
 }
