@@ -63,3 +63,10 @@ sudo=
 $sudo apt-get update -qq
 # shellcheck disable=SC2086 # one word for each package
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
+
+# The tests need only the programs of these two, but Debian also starts each as a service.
+for package in $missing; do
+    case $package in
+    nats-server | prometheus) [ ! -d /run/systemd/system ] || $sudo systemctl disable --now --quiet "$package" ;;
+    esac
+done

@@ -11,7 +11,9 @@ DEPLOY_CHECKS := $(addprefix check-,arm64 fresh image manifests proxy)
 
 .PHONY: install install-program uninstall deb image-root check-examples check-deb $(DEPLOY_CHECKS)
 
+# `sudo make install` may have left the old one to root.
 $(OUT)/orrery.1: $(OUT)/orrery deploy/manual.sh
+	@rm -f $@
 	deploy/manual.sh $< >$@
 
 install-program: $(OUT)/orrery
