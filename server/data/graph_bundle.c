@@ -22,12 +22,16 @@ bool graph_load_ids(Bundle *bundle, Ids *out) {
     return facts && bundle_load_strings(bundle, "ids", &out->names);
 }
 
-bool graph_load(Bundle *bundle, Graph *out) {
+Direction graph_load_direction(Bundle *bundle) {
     const uint32_t *facts = bundle_load(bundle, "facts", NULL);
-    if (!facts || !graph_load_ids(bundle, &out->ids)) {
+    return facts ? facts[FACT_DIRECTION] : DIRECTION_UNKNOWN;
+}
+
+bool graph_load(Bundle *bundle, Graph *out) {
+    if (!graph_load_ids(bundle, &out->ids)) {
         return false;
     }
-    out->direction = facts[FACT_DIRECTION];
+    out->direction = graph_load_direction(bundle);
     out->edges = (Csr){.rows = out->ids.names.count,
                        .offsets = bundle_load(bundle, "offsets", NULL),
                        .columns = bundle_load(bundle, "targets", NULL),

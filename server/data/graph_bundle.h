@@ -8,6 +8,7 @@ bool graph_write(Sink *sink, const Graph *graph);
 bool graph_load(Bundle *bundle, Graph *out);
 // Only the ids, which is all that most tables need.
 bool graph_load_ids(Bundle *bundle, Ids *out);
+Direction graph_load_direction(Bundle *bundle);
 
 // Equal for equal graphs, in hexadecimal.
 enum { GRAPH_DIGEST_SIZE = 33 };

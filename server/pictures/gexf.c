@@ -17,7 +17,6 @@
 
 enum { PIECE_BYTES = 120 << 10, LONGEST_EXACT_INTEGER = 15, COLUMN_TITLE_SIZE = 16 };
 enum { EDGE_SOURCE, EDGE_TARGET, EDGE_WEIGHT }; // the columns of table_of_edges
-enum { STORED_DIRECTION = 1 };                  // among a graph's "facts"
 
 // In Gephi's units, in which a node's usual radius is 10.
 static const double USUAL_RADIUS = 10, SPACING = 18;
@@ -296,12 +295,6 @@ static bool check_ids(Run *run, const Ids *ids) {
     return run_ok(run);
 }
 
-// graph_load would hold all the edges. Those of a graph that did not say are kept as they were listed.
-static bool is_undirected(Bundle *graph) {
-    const uint32_t *facts = bundle_load(graph, "facts", NULL);
-    return facts && facts[STORED_DIRECTION] == DIRECTION_UNDIRECTED;
-}
-
 Gexf *gexf_start(Table *table, const GexfSource *source) {
     Scratch *scratch = &table->scratch;
     Gexf *gexf = scratch_zeroed(scratch, 1, sizeof *gexf);
@@ -311,7 +304,8 @@ Gexf *gexf_start(Table *table, const GexfSource *source) {
     const RoleLevel *level = source->level;
     gexf->source = *source;
     gexf->edges = table;
-    gexf->directed = !is_undirected(source->graph);
+    // The edges of a graph that did not say are kept as they were listed.
+    gexf->directed = graph_load_direction(source->graph) != DIRECTION_UNDIRECTED;
     gexf->weighted = bundle_find(source->graph, "weights");
     gexf->result_columns = source->tree ? source->tree->depth : 1 + (level->graph.count == level->roles.tree.count);
     gexf->focus = source->tree ? galaxy_focus(source->tree, 0) : 0;
