@@ -24,8 +24,7 @@ static bool read_options(Request *request, ReadOptions *out) {
                          .negative = request_query(request, "negative"),
                          .encoding = request_query(request, "encoding"),
                          .member = request_query(request, "member"),
-                         .max_bytes = request->app->config->max_upload,
-                         .spool_dir = store_spool_folder(request->app->store)};
+                         .max_bytes = request->app->config->max_upload};
     return query_choice(request, "directed", &out->directed) && query_choice(request, "header", &out->header);
 }
 

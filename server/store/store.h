@@ -17,9 +17,6 @@ typedef struct Store Store;
 Store *store_open(Run *run, const char *folder, Cache *cache);
 void store_close(Store *store);
 
-// Where temporary files go.
-const char *store_spool_folder(const Store *store);
-
 // A nameless temporary file, or -1.
 int store_spool(Store *store, Run *run);
 
