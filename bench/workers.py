@@ -88,6 +88,10 @@ def measure_capacity() -> None:
             slope = (high - low) / (large - small)
             most = (small + (size * 2**30 * DEFAULT_SHARE - low) / slope for size in MACHINES_GB)
             print(kind, f"{slope:.0f}", *(f"{vertices / 1e6:.1f}M" for vertices in most), sep="\t")
+        edges = orrery.call("GET", f"/v1/graphs/{graphs[-1]}/edges.csv", fields="source,target")
+    with Daemon() as orrery:
+        count = orrery.upload("read", edges)["edges"]
+        print(f"an upload's peak: {orrery.status_bytes('VmHWM') / count:.0f} bytes an edge")
 
 
 if __name__ == "__main__":
