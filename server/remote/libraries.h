@@ -1,5 +1,5 @@
-// libnats and libcurl, loaded by the commands that use them. Linking them would map some thirty more libraries into
-// every daemon, which costs 3 MB and makes its start half as long again.
+// libnats and libcurl, loaded by the commands that use them. Linking them would map their own dependencies into
+// every daemon, which adds 3.5 MB to the 15.5 MB that an idle one takes.
 #pragma once
 
 #include "core/base/run.h"

@@ -1,5 +1,6 @@
 // Jobs on real workers, through a real broker. Every result is compared with that of a daemon without --queue.
 #include "tests/support/cluster.h"
+#include "tests/support/samples.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -22,10 +23,6 @@ static Cluster *start(const char *const *flags, int workers) {
         cluster_launch_worker(cluster, worker, worker ? ONE_THREAD : NULL);
     }
     return cluster;
-}
-
-static bool has_status(Daemon *daemon, long id, const char *status) {
-    return strcmp(json_get_string(get_json(daemon, "/v1/jobs/%ld", id), "status"), status) == 0;
 }
 
 static void expect_same(Daemon *daemon, long id, long local_id) {
@@ -122,8 +119,7 @@ static long catch_worker(Cluster *cluster, int *worker) {
         *worker = 0;
         await_that(worker_logged(cluster, *worker = (*worker + 1) % CLUSTER_WORKERS, "job_started\",\"id\":%ld,", id));
         kill(cluster->workers[*worker], SIGSTOP);
-        const json_t *job = get_json(cluster->daemon, "/v1/jobs/%ld", id);
-        if (strcmp(json_get_string(job, "status"), "running") == 0) {
+        if (strcmp(job_status(cluster->daemon, id), "running") == 0) {
             return id;
         }
         kill(cluster->workers[*worker], SIGCONT);
@@ -218,27 +214,24 @@ static void a_killed_daemon_loses_not_even_the_work_done(void **state) {
     cluster_free(cluster);
 }
 
-// It would take many minutes.
-#define ENDLESS "{\"solver\": \"adam\", \"dimensions\": 1024, \"leaf_size\": 100000}"
-
 static void cancelling_and_stopping_reach_the_worker(void **state) {
     (void)state;
     Cluster *cluster = start(LIST("--worker-timeout", "3600"), 1);
     Daemon *daemon = cluster->daemon;
-    long id = submit(daemon, "larger", "gne", ENDLESS);
+    long id = submit_slow_job(daemon);
     await_that(json_get_number(json_object_get(get_json(daemon, "/v1/jobs/%ld", id), "progress"), "fraction") > 0);
     cluster_stop_worker(cluster, 0);
-    assert_true(has_status(daemon, id, "queued"));
+    assert_string_equal(job_status(daemon, id), "queued");
 
     cluster_launch_worker(cluster, 0, NULL);
     await_that(worker_logged(cluster, 0, "job_started"));
     expect(200, http_post(daemon, "", "/v1/jobs/%ld/cancel", id));
     await_that(worker_logged(cluster, 0, "\"job\",\"id\":%ld,.*interrupted", id));
-    assert_true(has_status(daemon, id, "cancelled"));
+    assert_string_equal(job_status(daemon, id), "cancelled");
 
-    id = submit(daemon, "larger", "gne", ENDLESS);
+    id = submit_slow_job(daemon);
     await_that(worker_logged(cluster, 0, "job_started\",\"id\":%ld,", id));
-    expect(204, http_delete(daemon, "/v1/graphs/larger?cascade=true"));
+    expect(204, http_delete(daemon, "/v1/graphs/large?cascade=true"));
     await_that(worker_logged(cluster, 0, "\"job\",\"id\":%ld,", id));
     run_job(daemon, "small", "gne", "{}");
     cluster_free(cluster);
