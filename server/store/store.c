@@ -76,10 +76,6 @@ void store_close(Store *store) {
     free(store);
 }
 
-const char *store_spool_folder(const Store *store) {
-    return store->spool;
-}
-
 int store_spool(Store *store, Run *run) {
     return files_nameless(run, store->spool);
 }
