@@ -119,6 +119,8 @@ export async function search(page, text) {
 }
 
 export async function saved(page, trigger) {
+  // Chromium silently drops a page's downloads after the tenth in one second.
+  await page.waitForTimeout(125);
   const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);
   return { name: download.suggestedFilename(), text: await readFile(await download.path(), "utf8") };
 }
