@@ -11,8 +11,7 @@ typedef enum { CHOICE_UNSET, CHOICE_NO, CHOICE_YES } Choice;
 typedef struct {
     const char *format, *delimiter, *source, *target, *weight, *negative, *encoding, *member;
     Choice directed, header;
-    uint64_t max_bytes;    // after decompression; more is ERROR_TOO_LARGE; 0 is no limit
-    const char *spool_dir; // where nameless temporary files may go
+    uint64_t max_bytes; // after decompression; more is ERROR_TOO_LARGE; 0 is no limit
 } ReadOptions;
 
 typedef struct {
@@ -32,6 +31,6 @@ typedef struct {
     json_t *reading;
 } ReadAttributes;
 
-// Of the options, uses `delimiter`, `header`, `encoding`, `member` and the last two.
+// Of the options, uses `delimiter`, `header`, `encoding`, `member` and `max_bytes`.
 bool read_attributes(Run *run, int file, const ReadOptions *options, const Ids *ids, ReadAttributes *out);
 void read_attributes_free(ReadAttributes *result);
