@@ -15,7 +15,7 @@ from pathlib import Path
 from client import PROGRAM, Daemon
 
 DEGREE = 20
-SIZES = {100: 200, 10_000: 10, 100_000: 5}  # vertices: jobs
+CASES = (("gne", 100, 200), ("gne", 10_000, 10), ("gne", 100_000, 5), ("roles", 100_000, 2))  # type, vertices, jobs
 IDLE_SECONDS = 20
 MACHINES_GB = (16, 64, 512)
 DEFAULT_SHARE = 0.75  # of a machine's memory, for --memory
@@ -53,26 +53,26 @@ def generate(orrery: Daemon, vertices: int) -> str:
     return name
 
 
-def time_jobs(orrery: Daemon, graph: str, count: int) -> tuple[float, float, float]:
+def time_jobs(orrery: Daemon, graph: str, kind: str, count: int) -> tuple[float, float, float]:
     """The median seconds of a job and of its part outside computing, and the daemon's mean processor seconds."""
-    orrery.job(graph, "gne")
+    orrery.job(graph, kind)
     whole, outside = [], []
     before = orrery.cpu_seconds()
     for seed in range(count):
         started = time.perf_counter()
-        timings = orrery.job(graph, "gne", seed=seed)["timings"]
+        timings = orrery.job(graph, kind, seed=seed)["timings"]
         whole.append(time.perf_counter() - started)
         outside.append(whole[-1] - sum(seconds for phase, seconds in timings.items() if phase not in ("load", "store")))
     return statistics.median(whole), statistics.median(outside), (orrery.cpu_seconds() - before) / count
 
 
 def measure_overhead() -> None:
-    print("vertices\twhere\tjob ms\tnot computing ms\tdaemon's processor ms")
+    print("type\tvertices\twhere\tjob ms\tnot computing ms\tdaemon's processor ms")
     with Daemon() as local, daemon_with_worker() as remote:
-        for vertices, count in SIZES.items():
+        for kind, vertices, count in CASES:
             for where, orrery in (("local", local), ("worker", remote)):
-                figures = time_jobs(orrery, generate(orrery, vertices), count)
-                print(vertices, where, *(f"{seconds * 1000:.1f}" for seconds in figures), sep="\t", flush=True)
+                figures = time_jobs(orrery, generate(orrery, vertices), kind, count)
+                print(kind, vertices, where, *(f"{seconds * 1000:.1f}" for seconds in figures), sep="\t", flush=True)
         before = remote.cpu_seconds()
         time.sleep(IDLE_SECONDS)
         print(f"with one idle worker the daemon uses {(remote.cpu_seconds() - before) / IDLE_SECONDS:.2%} of a core")
