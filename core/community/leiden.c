@@ -1,5 +1,6 @@
 #include "core/community/leiden.h"
 
+#include "core/base/parallel.h"
 #include "core/base/util.h"
 #include "core/community/moves.h"
 
@@ -142,8 +143,8 @@ static double iterate(Leiden *leiden, unsigned iterations, double tolerance) {
     return merit;
 }
 
-// Splits the groups in `node_of` by the labels in `community`. Returns the number of groups.
-static uint32_t intersect(Leiden *leiden) {
+// Splits the groups in `node_of` by `labels`. Returns the number of groups.
+static uint32_t intersect(Leiden *leiden, const uint32_t *labels) {
     uint32_t size = leiden->network->size;
     uint32_t *head = leiden->cluster;
     uint32_t *next = leiden->node_of;
@@ -160,7 +161,7 @@ static uint32_t intersect(Leiden *leiden) {
     for (uint32_t group = 0; group < size; group++) {
         uint32_t first = count;
         for (uint32_t node = head[group]; node != NONE;) {
-            uint32_t *made = &newest[leiden->community[node]];
+            uint32_t *made = &newest[labels[node]];
             uint32_t following = next[node];
             *made = *made == NONE || *made < first ? count++ : *made;
             leiden->node_of[node] = *made;
@@ -170,21 +171,45 @@ static uint32_t intersect(Leiden *leiden) {
     return count;
 }
 
+// Quick runs of moves from single nodes. Each has a seed of its own, so they can be taken side by side.
+typedef struct {
+    Run *run;
+    const Network *network;
+    double resolution;
+    uint64_t seed;
+    uint32_t *labels; // by vote and node
+} Votes;
+
+static void cast_vote(void *context, size_t vote, size_t end, unsigned slot) {
+    (void)end;
+    (void)slot;
+    const Votes *votes = context;
+    uint32_t *labels = votes->labels + vote * votes->network->size;
+    Scratch scratch = {.run = votes->run};
+    Mover mover = mover_new(&scratch, votes->network, votes->resolution, random_hash(votes->seed, vote));
+    if (run_ok(votes->run)) {
+        fill_identity(labels, votes->network->size);
+        moves_improve(&mover, votes->network, QUICK_TOLERANCE, labels);
+    }
+    scratch_free(&scratch);
+}
+
 // Fills `node_of` with a start that avoids poor local optima. Nodes that several quick runs all put together are merged
 // (the core groups of Ovelgönne and Geyer-Schulz), which leaves a network small enough to solve many times.
 static bool start_from_consensus(Leiden *leiden, double resolution) {
     const Network *network = leiden->network;
-    size_t votes = affordable(VOTING_WORK, network, MIN_VOTES, MAX_VOTES);
+    size_t count = affordable(VOTING_WORK, network, MIN_VOTES, MAX_VOTES);
+    Votes votes = {leiden->run, network, resolution, random_next(&leiden->mover.random),
+                   memory_alloc(leiden->run, count * network->size, sizeof(uint32_t))};
+    bool voted = votes.labels && parallel_for(leiden->run, count, 1, cast_vote, &votes);
     uint32_t groups = 0;
     memset(leiden->node_of, 0, network->size * sizeof(uint32_t));
-    for (size_t vote = 0; vote < votes; vote++) {
-        fill_identity(leiden->community, network->size);
-        leiden->mover.gained = 0;
-        moves_improve(&leiden->mover, network, QUICK_TOLERANCE, leiden->community);
-        groups = intersect(leiden);
+    for (size_t vote = 0; voted && vote < count; vote++) {
+        groups = intersect(leiden, votes.labels + vote * network->size);
     }
+    memory_free(votes.labels);
     Network *core = &leiden->coarse[0];
-    if (!network_contract(leiden->run, network, leiden->node_of, groups, leiden->mover.tallies, core)) {
+    if (!voted || !network_contract(leiden->run, network, leiden->node_of, groups, leiden->mover.tallies, core)) {
         return false;
     }
     Scratch scratch = {.run = leiden->run};
@@ -237,5 +262,8 @@ static size_t workspace_memory(size_t nodes, size_t entries, unsigned threads) {
 
 size_t leiden_memory(size_t nodes, size_t edges, unsigned threads) {
     bool consensus = edges + NODE_WORK * nodes < CONSENSUS_BELOW; // an edge is one entry or two
-    return (consensus ? 2 : 1) * workspace_memory(nodes, 2 * edges, threads);
+    size_t workspace = workspace_memory(nodes, 2 * edges, threads);
+    size_t voting = nodes * (MAX_VOTES * sizeof(uint32_t) +
+                             MIN(threads, MAX_VOTES) * (MOVER_NODE_BYTES + (size_t)threads * TALLY_KEY_BYTES));
+    return workspace + (consensus ? MAX(workspace, voting) : 0);
 }
