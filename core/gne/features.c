@@ -189,8 +189,9 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     }
     work.columns_planned =
         features_walks_columns(&work, widths.contexts) + features_spectral_columns(widths.block) + dimensions;
-    smoothing.from = matrixf_new(&scratch, vertices, widths.stride);
-    if (!run_ok(run) || !blend(&work, context, widths, dimensions, &smoothing.from)) {
+    bool has_edges = csr_entries(ordered) > 0; // without any, every row is a seeded direction
+    smoothing.from = matrixf_new(&scratch, vertices, has_edges ? widths.stride : 0);
+    if (!run_ok(run) || (has_edges && !blend(&work, context, widths, dimensions, &smoothing.from))) {
         goto cleanup;
     }
     smoothing.voice = scratch_alloc(&scratch, vertices, sizeof(float));
