@@ -5,9 +5,6 @@
 
 #include <strings.h>
 
-// No stored array has this number.
-enum { DERIVED_ARRAY = BUNDLE_MAX_ARRAYS };
-
 typedef struct {
     Cache *cache;
     CacheEntry *entry;
@@ -26,7 +23,7 @@ static const void *derive(Request *request, Bundle *bundle, size_t size, CacheLo
     }
     held->cache = request->app->cache;
     held->entry =
-        cache_get(held->cache, &request->run, (CacheKey){bundle->id, DERIVED_ARRAY, 0}, size, true, load, bundle);
+        cache_get(held->cache, &request->run, (CacheKey){bundle->id, KEY_DERIVED, 0}, size, true, load, bundle);
     return held->entry ? cache_data(held->entry) : NULL;
 }
 

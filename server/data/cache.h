@@ -9,6 +9,9 @@
 typedef struct Cache Cache;
 typedef struct CacheEntry CacheEntry;
 
+// What a key's `array` is, if not the position of one.
+enum { KEY_DIRECTORY = -1, KEY_SKETCH = -2, KEY_DERIVED = -3 };
+
 typedef struct {
     int64_t bundle;
     int32_t array, part;

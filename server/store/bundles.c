@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-enum { DIRECTORY_KEY = -1 };
-
 bool store_report_gone(Run *run) {
     return run_fail(run, ERROR_NOT_FOUND, "the graph or job has just been deleted");
 }
@@ -86,7 +84,7 @@ static bool load_directory(Bundle *bundle) {
     if (!bundle->cache) {
         return read_directory(bundle, &bundle->directory);
     }
-    CacheKey key = {bundle->id, DIRECTORY_KEY, 0};
+    CacheKey key = {bundle->id, KEY_DIRECTORY, 0};
     CacheEntry *entry = cache_get(bundle->cache, bundle->run, key, sizeof(Directory), true, read_directory, bundle);
     if (entry) {
         bundle->directory = *(const Directory *)cache_data(entry);

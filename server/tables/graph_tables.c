@@ -5,6 +5,8 @@
 
 #include <wchar.h>
 
+enum { LOOK_AHEAD = 8 };
+
 static Cell id_cell(const Column *column, Row row) {
     return TEXT_CELL(strings_at(column->context, row.index));
 }
@@ -44,6 +46,11 @@ static Cell source_cell(const Column *column, Row row) {
 static Cell target_cell(const Column *column, Row row) {
     Edges *edges = column->context;
     const uint32_t *target = cursor_row(edges->targets, row.index);
+    // Targets' ids lie all over memory, and fetching one takes two steps.
+    if (target && row.index + 2 * (size_t)LOOK_AHEAD < edges->targets->first + edges->targets->count) {
+        __builtin_prefetch(edges->ids.names.offsets + target[2 * (size_t)LOOK_AHEAD]);
+        __builtin_prefetch(strings_at(&edges->ids.names, target[LOOK_AHEAD]).data);
+    }
     return target ? TEXT_CELL(strings_at(&edges->ids.names, *target)) : NULL_CELL;
 }
 

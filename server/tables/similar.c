@@ -1,5 +1,5 @@
-// The scan is bound by memory, so each row first gets a quick cosine in its own precision. Only rows that come within
-// rounding of the best so far get the exact one, which decides.
+// The scan is bound by memory, so it reads a cached sketch of each chunk: its rows at length 1, in 16 bits. Only rows
+// whose sketch comes within rounding of the best so far get the exact cosine, which decides.
 #include "server/tables/similar.h"
 
 #include "core/base/parallel.h"
@@ -10,8 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CHUNKS_PER_BLOCK = 2, LANES = 16 };
-static const double QUICK_ERROR = 1e-4;
+enum { CHUNKS_PER_BLOCK = 4, SKETCH_ONE = INT16_MAX };
 
 bool vectors_find(const Bundle *result, Vectors *out) {
     const Array *factors = bundle_find(result, "factors");
@@ -79,7 +78,7 @@ typedef struct {
 typedef struct {
     const Vectors *vectors;
     const double *query;
-    const float *narrow_query; // of length 1, like every row of floats
+    const int16_t *sketched_query;
     uint32_t row;
     size_t k;
     const uint32_t *excluded;
@@ -108,17 +107,51 @@ static void consider(const Search *search, Shortlist *list, uint32_t row, const 
     }
 }
 
-KERNEL static void scan_floats(const Search *search, Shortlist *list, size_t first, size_t count, const float *rows) {
-    size_t width = search->vectors->width;
-    const float *query = search->narrow_query;
-    for (size_t row = 0; row < count; row++, rows += width) {
-        float dot = 0;
-#pragma omp simd reduction(+ : dot) simdlen(LANES)
+KERNEL static void sketch_row(const double *row, size_t width, int16_t *out) {
+    double length = sqrt(vectors_compare(row, row, width).dot);
+    double scale = length > 0 ? SKETCH_ONE / length : 0;
+    for (size_t i = 0; i < width; i++) {
+        out[i] = (int16_t)(row[i] * scale);
+    }
+}
+
+// One chunk's turn on one thread.
+typedef struct {
+    const Search *search;
+    Shortlist list;
+    Cursor cursor;
+    size_t first, count;
+} Scan;
+
+static bool sketch_chunk(void *context, void *sketch) {
+    Scan *scan = context;
+    const Vectors *vectors = scan->search->vectors;
+    const char *rows = cursor_row(&scan->cursor, scan->first);
+    for (size_t row = 0; rows && row < scan->count; row++) {
+        widen(vectors, rows + row * vectors->array->row_bytes, scan->list.wide);
+        sketch_row(scan->list.wide, vectors->width, (int16_t *)sketch + row * vectors->width);
+    }
+    return rows != NULL;
+}
+
+// A sketch is within √width of its row, so a product of two is within twice that of the cosine, both in its units.
+static int64_t least_product(double bar, size_t width) {
+    return bar < -1 ? INT64_MIN : (int64_t)((bar * SKETCH_ONE - 2 * sqrt((double)width) - 1) * SKETCH_ONE);
+}
+
+KERNEL static void scan_sketch(Scan *scan, const int16_t *sketch) {
+    size_t width = scan->search->vectors->width;
+    const int16_t *query = scan->search->sketched_query;
+    int64_t least = least_product(scan->list.bar, width);
+    for (size_t row = scan->first; row < scan->first + scan->count; row++, sketch += width) {
+        int32_t product = 0;
         for (size_t i = 0; i < width; i++) {
-            dot += query[i] * rows[i];
+            product += query[i] * sketch[i];
         }
-        if (dot > list->bar - QUICK_ERROR) {
-            consider(search, list, (uint32_t)(first + row), rows);
+        const void *values = product >= least ? cursor_row(&scan->cursor, row) : NULL;
+        if (values) {
+            consider(scan->search, &scan->list, (uint32_t)row, values);
+            least = least_product(scan->list.bar, width);
         }
     }
 }
@@ -126,18 +159,21 @@ KERNEL static void scan_floats(const Search *search, Shortlist *list, size_t fir
 static void scan_block(void *context, size_t begin, size_t end, unsigned slot) {
     const Search *search = context;
     const Vectors *vectors = search->vectors;
-    Shortlist list = search->lists[slot];
-    Cursor cursor = {.bundle = vectors->bundle, .array = vectors->array, .keep = true};
-    for (const void *rows = NULL; begin < end && (rows = cursor_row(&cursor, begin)); begin += cursor.count) {
-        if (!vectors->doubles) {
-            scan_floats(search, &list, begin, cursor.count, rows);
+    const Bundle *bundle = vectors->bundle;
+    size_t chunk_rows = array_chunk_rows(vectors->array);
+    Scan scan = {search, search->lists[slot], .cursor = {.bundle = bundle, .array = vectors->array, .keep = true}};
+    for (scan.first = begin; scan.first < end && run_ok(bundle->run); scan.first += chunk_rows) {
+        scan.count = MIN(chunk_rows, end - scan.first);
+        CacheEntry *sketch = cache_get(bundle->cache, bundle->run,
+                                       (CacheKey){bundle->id, KEY_SKETCH, (int32_t)(scan.first / chunk_rows)},
+                                       scan.count * vectors->width * sizeof(int16_t), true, sketch_chunk, &scan);
+        if (sketch) {
+            scan_sketch(&scan, cache_data(sketch));
         }
-        for (size_t row = 0; vectors->doubles && row < cursor.count; row++) {
-            consider(search, &list, (uint32_t)(begin + row), (const double *)rows + row * vectors->width);
-        }
+        cache_release(bundle->cache, sketch);
     }
-    cursor_close(&cursor);
-    search->lists[slot] = list;
+    cursor_close(&scan.cursor);
+    search->lists[slot] = scan.list;
 }
 
 static bool prepare(Scratch *scratch, Search *search, Match *matches) {
@@ -145,14 +181,12 @@ static bool prepare(Scratch *scratch, Search *search, Match *matches) {
     unsigned slots = parallel_slots(scratch->run);
     search->query = vectors_row(scratch, search->vectors, search->row);
     search->lists = scratch_alloc(scratch, slots, sizeof *search->lists);
-    float *narrow = scratch_alloc(scratch, width, sizeof *narrow);
-    if (!search->query || !search->lists || !narrow) {
+    int16_t *sketch = scratch_alloc(scratch, width, sizeof *sketch);
+    if (!search->query || !search->lists || !sketch) {
         return false;
     }
-    for (size_t i = 0; !search->vectors->doubles && i < width; i++) {
-        narrow[i] = (float)search->query[i];
-    }
-    search->narrow_query = narrow;
+    sketch_row(search->query, width, sketch);
+    search->sketched_query = sketch;
     for (size_t slot = 0; slot < slots; slot++) {
         search->lists[slot] =
             (Shortlist){matches + slot * 2 * search->k, 0, -INFINITY, scratch_alloc(scratch, width, sizeof(double))};

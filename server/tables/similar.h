@@ -23,6 +23,6 @@ typedef struct {
 Closeness vectors_compare(const double *a, const double *b, size_t width);
 
 // Narrows a table of vertices to the `k` rows nearest to `row` by cosine, best first and ties in id order, and adds
-// their score. Leaves out `row` itself and the rising list `excluded`.
+// their score. Leaves out `row` itself and the rising list `excluded`. The bundle has a cache.
 bool table_keep_similar(Table *table, const Vectors *vectors, uint32_t row, size_t k, const uint32_t *excluded,
                         size_t excluded_count);

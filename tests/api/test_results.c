@@ -124,6 +124,9 @@ static void check_similar(Daemon *daemon, const char *graph, const char *type, c
 static void similar_vertices_are_exactly_the_nearest(void **state) {
     check_similar(*state, "tree", "gne", "features");
     check_similar(*state, "cycle", "roles", "factors");
+    generate(*state, "wide", "{\"model\": \"hierarchical\", \"vertices\": 1500, \"degree\": 6}");
+    run_job(*state, "wide", "gne", "{\"dimensions\": 200, \"outputs\": [\"features\"]}"); // more than one chunk
+    check_similar(*state, "wide", "gne", "features");
     const json_t *rows = get_items(*state, "/v1/graphs/cycle/roles/factors?limit=2");
     assert_near(json_get_number(get_json(*state, "/v1/graphs/cycle/roles/similarity?a=0&b=1"), "s"),
                 dot(member(rows, 0, "vector"), member(rows, 1, "vector")), 1e-15);
