@@ -131,7 +131,8 @@ class Comparison:
                 self.gave_up |= {(name, graph.family)} if graph.family != "real" else set()
 
     def run_job(self, daemon: Daemon, step: str, graph: Input) -> Measure:
-        params: dict[str, Any] = {"outputs": []} if step == "hierarchy" else {}
+        by_step: dict[str, dict[str, Any]] = {"hierarchy": {"outputs": []}, "roles": {"rank": self.options.rank}}
+        params = by_step.get(step, {})
         return measure(
             daemon,
             lambda: daemon.job("g", "roles" if step == "roles" else "gne", **params),
@@ -184,6 +185,7 @@ def main() -> None:
     parser.add_argument("--edges", type=int, nargs="*", default=[100_000, 1_000_000, 10_000_000])
     parser.add_argument("--families", nargs="*", choices=FAMILIES, default=FAMILIES)
     parser.add_argument("--steps", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--rank", type=int, help="of the roles jobs; automatic by default")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--patience", type=float, default=300, help="seconds that a peer gets")
     parser.add_argument("--peers-up-to", type=int, default=20_000_000, help="edges")
