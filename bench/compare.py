@@ -1,6 +1,6 @@
 """Runs Orrery through HTTP, then each peer on the same graph with as many threads, and prints times and ratios.
 
-With a Python that has no numpy, it prints Orrery's own times.
+With a Python that lacks the peers, it prints Orrery's own times on the generated graphs.
 """
 
 import argparse
@@ -27,7 +27,8 @@ PEERS = {
     "roles": ["svds + KMeans", "graspologic", "graph-tool"],
 }
 FAMILIES = ["hierarchical", "heavy-tailed", "roles"]
-HAS_PEERS = importlib.util.find_spec("sklearn") is not None
+PEER_MODULES = ["pandas", "sklearn", "networkit", "igraph", "sknetwork", "gensim", "graspologic"]
+HAS_PEERS = all(importlib.util.find_spec(module) for module in PEER_MODULES)
 SCORED_VERTICES = 20_000
 
 
