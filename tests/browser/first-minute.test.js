@@ -78,7 +78,7 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
     { refusals: [422] },
   );
 
-  test("a long job shows its progress and can be cancelled", "/#view=add", async ({ page, daemon }) => {
+  test("a long job shows its progress and can be cancelled", "/docs", async ({ page, daemon }) => {
     await daemon.call("POST", "graphs/long/generate", { model: "hierarchical", vertices: 40_000, degree: 4 });
     await page.goto(`${daemon.url}/#graph=long&view=data`);
     const form = page.getByRole("form", { name: "Compute the galaxy" });
@@ -126,4 +126,20 @@ suite("a daemon with a key", { key: KEY }, (test) => {
     },
     { refusals: [401, 401] },
   );
+});
+
+suite("the address", {}, (test) => {
+  test("is followed if it changes while a page is being built", "/docs", async ({ page, daemon }) => {
+    await daemon.call("PUT", "graphs/next", "a b\n");
+    await page.addInitScript(() => {
+      // The shell makes this call between building a page and showing it.
+      const { throwIfAborted } = AbortSignal.prototype;
+      AbortSignal.prototype.throwIfAborted = () => {
+        AbortSignal.prototype.throwIfAborted = throwIfAborted;
+        location.hash = "#graph=next&view=data";
+      };
+    });
+    await page.goto(`${daemon.url}/#view=add`);
+    await page.getByRole("form", { name: "Compute the galaxy" }).waitFor();
+  });
 });

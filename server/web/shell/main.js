@@ -14,10 +14,14 @@ import { showHeader } from "./header.js";
 // A change in any other part of the address is left to the page on show.
 const PAGE_PARTS = ["graph", "view", "job", "count"];
 
-/** @type {{identity?: string, leave: AbortController, page?: Page} | undefined} */
+/** @type {{leave: AbortController, page?: Page} | undefined} */
 let current;
 
-const pageIdentity = () => JSON.stringify(PAGE_PARTS.map((part) => address().get(part)));
+/** @param {string} url */
+function pageIdentity(url) {
+  const parts = new URLSearchParams(new URL(url).hash.slice(1));
+  return JSON.stringify(PAGE_PARTS.map((part) => parts.get(part)));
+}
 
 /**
  * @param {Graph} graph
@@ -76,7 +80,6 @@ async function showPage() {
     const page = await buildPage(visit.leave.signal);
     visit.leave.signal.throwIfAborted();
     visit.page = page;
-    visit.identity = pageIdentity();
     fill(main, page.element);
     main.inert = false;
     if (focusedId) {
@@ -96,7 +99,10 @@ async function showPage() {
 startTheme();
 showHeader([], undefined, "");
 acceptDrops();
-addEventListener("hashchange", () => (current?.identity === pageIdentity() ? current.page?.update?.() : showPage()));
+// The address changes before this event comes, so only the event knows what the page on show was built for.
+addEventListener("hashchange", ({ oldURL, newURL }) =>
+  current?.page && pageIdentity(oldURL) === pageIdentity(newURL) ? current.page.update?.() : showPage(),
+);
 addEventListener("refresh", showPage);
 addEventListener("themechange", () => ["galaxy", "roles"].includes(address().get("view") ?? "") && showPage());
 addEventListener("unhandledrejection", (event) => {
