@@ -5,6 +5,9 @@
 // in a vector type, or sits under `#pragma omp simd reduction` (which needs no OpenMP library).
 #pragma once
 
+#include <stdint.h>
+#include <string.h>
+
 // ThreadSanitizer crashes in the resolvers of clones, and clang 14 does not know these targets.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
 #define KERNEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
@@ -13,3 +16,14 @@
 #endif
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))
+
+// out[i] = table[keys[i]] for items of four bytes; `out` may be `keys`. Plain loads beat the gather instructions.
+KERNEL_INLINE void gather_u32(const void *table, const uint32_t *keys, size_t count, void *out) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint32_t item = 0;
+        memcpy(&item, (const uint32_t *)table + keys[i], sizeof item);
+        __asm__("" : "+r"(item)); // keeps the loop scalar
+        memcpy((uint32_t *)out + i, &item, sizeof item);
+    }
+}

@@ -1,18 +1,31 @@
-// Communities by modularity: the Leiden algorithm (Traag, Waltman and van Eck, 2019), with a greedy refinement.
+// The Leiden algorithm (Traag, Waltman and van Eck, 2019), with a greedy refinement.
 #pragma once
 
-#include "core/community/network.h"
+#include "core/community/labels.h"
+#include "core/community/moves.h"
 
 typedef struct {
-    double resolution;
-    bool thorough; // spend several times longer on a better optimum
-    uint64_t seed;
-} LeidenParams;
+    Run *run;
+    const Network *network;
+    Mover mover;
+    Network coarse[2];
+    uint32_t *node_of;   // by node of `network`: the coarse node that holds it; between iterations, its community
+    uint32_t *community; // by coarse node, as are the next two; between iterations, these and `coarse` are free for use
+    uint32_t *cluster, *spare;
+} Leiden;
 
-// Labels the nodes' communities from 0; each is connected. A split that is no better than none gives one community.
-// The result does not depend on the number of threads. Nodes should be numbered at random.
-bool leiden_partition(Run *run, const Network *network, const LeidenParams *params, uint32_t *community,
-                      uint32_t *count);
+typedef struct {
+    unsigned iterations; // at most
+    double tolerance;    // of the sweeps
+    bool refines;        // without that, this is the Louvain method
+} Effort;
 
-// An upper bound on what it allocates, for a graph with this many edges besides its loops.
-size_t leiden_memory(size_t nodes, size_t edges, unsigned threads);
+// Check run_ok afterwards.
+Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
+
+// Improves the communities in `node_of`. Takes roughly, and returns exactly, their merit: how much more modularity they
+// have than a single one. The merit of single nodes may be given as 0.
+double leiden_improve(Leiden *leiden, Effort effort, double merit);
+
+// An upper bound on what both allocate.
+size_t leiden_memory(size_t nodes, size_t entries, unsigned threads);

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 4 };
+enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 8, BATCH = 16 };
 
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted) {
     return (Network){
@@ -11,10 +11,15 @@ Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weig
         .entries = entries,
         .begin = scratch_alloc(scratch, size, sizeof(uint64_t)),
         .end = scratch_alloc(scratch, size, sizeof(uint64_t)),
-        .neighbors = scratch_alloc(scratch, entries, sizeof(uint32_t)),
-        .weights = weighted ? scratch_alloc(scratch, entries, sizeof(float)) : NULL,
+        .neighbors = scratch_alloc(scratch, entries + NETWORK_SLACK, sizeof(uint32_t)),
+        .weights = weighted ? scratch_alloc(scratch, entries + NETWORK_SLACK, sizeof(float)) : NULL,
         .volumes = scratch_alloc(scratch, size, sizeof(double)),
     };
+}
+
+size_t network_memory(size_t nodes, size_t entries) {
+    return nodes * (2 * sizeof(uint64_t) + sizeof(double)) +
+           (entries + NETWORK_SLACK) * (sizeof(uint32_t) + sizeof(float));
 }
 
 size_t network_grain(const Network *network) {
@@ -49,59 +54,59 @@ typedef struct {
     Network *out;
 } Extraction;
 
-static uint64_t extract_row(const Extraction *job, uint32_t node, uint64_t at) {
-    const Csr *a = job->adjacency;
-    Network out = *job->out;
-    uint32_t vertex = job->members[node];
-    uint32_t first = job->first;
-    uint64_t start = at;
-    uint64_t end = a->offsets[vertex + 1];
+// Keeps the entries of a row, now at `from`, that stay inside, and moves them down to `at`. Returns their end.
+KERNEL_INLINE uint64_t filter_row(Network out, uint32_t first, uint32_t node, const double *weights, uint64_t from,
+                                  uint32_t degree, uint64_t at) {
+    const uint32_t *positions = out.neighbors + from;
     double loop = 0;
-    double volume = 0;
-    if (a->weights) {
-        for (uint64_t e = a->offsets[vertex]; e < end; e++) {
-            uint32_t other = job->position[a->columns[e]] - first;
-            double weight = a->weights[e] * TALLY_SCALE;
-            out.neighbors[at] = other;
-            out.weights[at] = (float)weight;
-            at += (other < out.size) & (other != node);
-            loop = other == node ? weight : loop;
+    uint32_t loops = 0;
+    out.begin[node] = at;
+    for (uint32_t i = 0; i < degree; i++) {
+        uint32_t other = positions[i] - first;
+        out.neighbors[at] = other;
+        if (weights) {
+            out.weights[at] = (float)(weights[i] * TALLY_SCALE);
+            loop = other == node ? weights[i] * TALLY_SCALE : loop;
         }
-        for (uint64_t e = start; e < at; e++) {
-            volume += out.weights[e];
-        }
-    } else {
-        uint32_t loops = 0;
-        for (uint64_t e = a->offsets[vertex]; e < end; e++) {
-            uint32_t other = job->position[a->columns[e]] - first;
-            out.neighbors[at] = other;
-            at += (other < out.size) & (other != node);
-            loops += other == node;
-        }
-        loop = loops;
-        volume = (double)(at - start);
+        loops += other == node;
+        at += (other < out.size) - (other == node);
     }
-    out.begin[node] = start;
     out.end[node] = at;
-    out.volumes[node] = volume + 2 * loop;
+    double volume = weights ? 2 * loop : (double)(at - out.begin[node]) + 2 * loops;
+    for (uint64_t e = out.begin[node]; weights && e < at; e++) {
+        volume += out.weights[e];
+    }
+    out.volumes[node] = volume;
     return at;
 }
 
-static void extract_rows(void *context, size_t begin, size_t end, unsigned slot) {
+// Each step is a loop of its own over a batch of rows, which keeps many loads in flight.
+KERNEL static void extract_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Extraction *job = context;
-    const Csr *a = job->adjacency;
-    uint64_t at = job->out->begin[begin];
-    for (size_t node = begin; node < end; node++) {
-        __builtin_prefetch(a->offsets + job->members[MIN(node + LOOK_AHEAD + LOOK_AHEAD, end - 1)]);
-        const uint32_t *ahead = a->columns + a->offsets[job->members[MIN(node + LOOK_AHEAD, end - 1)]];
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + 16);
-        uint32_t next = job->members[MIN(node + 1, end - 1)];
-        for (uint64_t e = a->offsets[next]; e < MIN(a->offsets[next + 1], a->offsets[next] + 32); e++) {
-            __builtin_prefetch(job->position + a->columns[e]);
+    Csr a = *job->adjacency;
+    Network out = *job->out;
+    const uint32_t *members = job->members;
+    uint64_t at = out.begin[begin];
+    for (size_t first = begin; first < end; first += BATCH) {
+        size_t last = MIN(first + BATCH, end);
+        uint64_t filled = at;
+        for (size_t node = first; node < last; node++) {
+            __builtin_prefetch(a.offsets + members[MIN(node + BATCH + BATCH, end - 1)]);
+            const uint32_t *ahead = a.columns + a.offsets[members[MIN(node + BATCH, end - 1)]];
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(ahead + 16);
+            uint32_t degree = csr_degree(&a, members[node]);
+            memcpy(out.neighbors + filled, a.columns + a.offsets[members[node]], degree * sizeof(uint32_t));
+            filled += degree;
         }
-        at = extract_row(job, (uint32_t)node, at);
+        gather_u32(job->position, out.neighbors + at, filled - at, out.neighbors + at);
+        for (uint64_t node = first, from = at; node < last; node++) {
+            uint32_t degree = csr_degree(&a, members[node]);
+            at = a.weights ? filter_row(out, job->first, node, a.weights + a.offsets[members[node]], from, degree, at)
+                           : filter_row(out, job->first, node, NULL, from, degree, at);
+            from += degree;
+        }
     }
 }
 
@@ -157,15 +162,14 @@ static void contract_rows(void *context, size_t begin, size_t end, unsigned slot
             if (fine->weights) {
                 __builtin_prefetch(fine->weights + near);
             }
-            used = network_tally(fine, members[i], labels, tally, used);
+            used = network_tally(fine, members[i], labels, (uint32_t)group, tally, used);
         }
         // Where a row lands depends on the threads, but no result does, and only the memory in use is ever touched.
         uint64_t at = atomic_fetch_add_explicit(&job->filled, used, memory_order_relaxed);
         out.begin[group] = at;
         for (uint32_t i = 0; i < used; i++) {
             out.neighbors[at] = tally.keys[i];
-            out.weights[at] = tally_take(tally, tally.keys[i]);
-            at += tally.keys[i] != group;
+            out.weights[at++] = tally_take(tally, tally.keys[i]);
         }
         out.end[group] = at;
     }
@@ -198,4 +202,35 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
     }
     memory_free(members);
     return run_ok(run);
+}
+
+static uint32_t find_root(uint32_t *parent, uint32_t node) {
+    while (parent[node] != node) {
+        node = parent[node] = parent[parent[node]];
+    }
+    return node;
+}
+
+// A set's root is its smallest node. A node that has reached its community's first one stops looking, since any edge
+// that still matters is seen from its other end. That leaves most edges unread.
+uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first) {
+    for (uint32_t node = network->size; node-- > 0;) {
+        parent[node] = first[community[node]] = node;
+    }
+    for (uint32_t node = 0; node < network->size; node++) {
+        uint32_t label = community[node];
+        uint32_t root = find_root(parent, node);
+        for (uint64_t e = network->begin[node]; e < network->end[node] && root != first[label]; e++) {
+            if (community[network->neighbors[e]] == label) {
+                uint32_t other = find_root(parent, network->neighbors[e]);
+                parent[MAX(root, other)] = MIN(root, other);
+                root = MIN(root, other);
+            }
+        }
+    }
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < network->size; node++) {
+        community[node] = parent[node] == node ? count++ : community[parent[node]];
+    }
+    return count;
 }

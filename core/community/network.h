@@ -1,6 +1,8 @@
 // The graphs that Leiden works on: one community's inside, and ever coarser contractions of it.
 #pragma once
 
+#include "core/base/simd.h"
+#include "core/base/util.h"
 #include "core/community/tally.h"
 #include "core/graph/csr.h"
 
@@ -14,10 +16,11 @@ typedef struct {
     double *volumes; // by node: its weighted degree, in which a loop counts twice
 } Network;
 
-enum { NETWORK_NODE_BYTES = 24 };
+enum { NETWORK_SLACK = 32 }; // entries that may be read past the end of any row
 
 // Room for `size` nodes and `entries` entries. Check run_ok afterwards.
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted);
+size_t network_memory(size_t nodes, size_t entries);
 
 // Whether it is worth sharing among threads. Results depend on this, so it ignores how many there are.
 static inline bool network_is_large(const Network *network) {
@@ -27,19 +30,34 @@ static inline bool network_is_large(const Network *network) {
 // Nodes to a block of parallel_for.
 size_t network_grain(const Network *network);
 
-// Adds the node's weights to the tally under its neighbours' labels. Takes and returns the number of keys in use.
-static inline uint32_t network_tally(const Network *network, uint32_t node, const uint32_t *labels, Tally tally,
-                                     uint32_t used) {
+// Copies whole stretches of NETWORK_SLACK, at least one, so that most rows take the same few instructions.
+KERNEL_INLINE void network_copy_row(uint32_t *to, const uint32_t *row, uint32_t degree) {
+    uint32_t at = 0;
+    do {
+        memcpy(to + at, row + at, NETWORK_SLACK * sizeof *row);
+        at += NETWORK_SLACK;
+    } while (at < degree);
+}
+
+// Adds the node's weights to the tally under its neighbours' labels, except `own`: that is the commonest, and each
+// addition under one key must wait for the last. Takes and returns the number of keys in use.
+KERNEL_INLINE uint32_t network_tally(const Network *network, uint32_t node, const uint32_t *labels, uint32_t own,
+                                     Tally tally, uint32_t used) {
+    enum { STRETCH = 256 };
     const uint32_t *neighbors = network->neighbors;
     const float *weights = network->weights;
-    uint64_t end = network->end[node];
-    if (weights) {
-        for (uint64_t e = network->begin[node]; e < end; e++) {
-            used = tally_add(tally, used, labels[neighbors[e]], weights[e]);
+    for (uint64_t e = network->begin[node], end = network->end[node]; e < end;) {
+        uint32_t keys[STRETCH];
+        float their_weights[STRETCH];
+        uint32_t count = 0;
+        for (uint64_t stop = MIN(end, e + STRETCH); e < stop; e++) {
+            uint32_t label = labels[neighbors[e]];
+            keys[count] = label;
+            their_weights[count] = weights ? weights[e] : 1;
+            count += label != own;
         }
-    } else {
-        for (uint64_t e = network->begin[node]; e < end; e++) {
-            used = tally_add(tally, used, labels[neighbors[e]], 1);
+        for (uint32_t i = 0; i < count; i++) {
+            used = tally_add(tally, used, keys[i], their_weights[i]);
         }
     }
     return used;
@@ -54,3 +72,7 @@ bool network_extract(Scratch *scratch, const Csr *adjacency, const uint32_t *ord
 // each of parallel_slots if `fine` is large, and otherwise one.
 bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint32_t count, const Tally *tallies,
                       Network *out);
+
+// Divides each community, whose labels are below the number of nodes, into its connected parts. Labels those from 0 in
+// order of first appearance, and returns how many there are. `parent` and `first` are workspace, by node.
+uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first);

@@ -3,7 +3,9 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
-#include "core/community/leiden.h"
+#include "core/community/partition.h"
+
+#include <xxhash.h>
 
 // What bundling may cost the first level in modularity, if there is room for enough bundles.
 static const double BUNDLING_LOSS = 5e-4;
@@ -31,20 +33,13 @@ typedef struct {
     Part *parts;
 } Split;
 
-static uint64_t hash_text(Text text, uint64_t seed) {
-    for (size_t i = 0; i < text.size; i++) {
-        seed = (seed ^ (unsigned char)text.data[i]) * 0x100000001b3U;
-    }
-    return random_mix(seed);
-}
-
 static bool part_by_column(Split *split) {
     const Strings *column = &split->splitter->params->given[split->community->level];
     size_t capacity = 2 * (size_t)split->community->size;
     uint32_t *seen = memory_zeroed(split->scratch.run, capacity, sizeof(uint32_t)); // a member's number, from 1
     for (uint32_t i = 0; i < split->community->size && run_ok(split->scratch.run); i++) {
         Text value = strings_at(column, split->members[i]);
-        size_t at = hash_text(value, split->splitter->params->seed) % capacity;
+        size_t at = XXH3_64bits_withSeed(value.data, value.size, split->splitter->params->seed) % capacity;
         while (seen[at] && !text_equal(value, strings_at(column, split->members[seen[at] - 1]))) {
             at = (at + 1) % capacity;
         }
@@ -90,7 +85,7 @@ static bool part_by_leiden(Split *split) {
     const Splitter *splitter = split->splitter;
     const Community *community = split->community;
     Scratch scratch = {.run = splitter->run};
-    LeidenParams params = {
+    PartitionParams params = {
         .resolution = splitter->params->resolution,
         .thorough = community->level == 0,
         .seed = random_hash(splitter->params->seed + community->level, split->members[0]),
@@ -98,7 +93,7 @@ static bool part_by_leiden(Split *split) {
     Network network;
     bool ok = network_extract(&scratch, splitter->adjacency, splitter->order, splitter->position, community->begin,
                               community->size, &network) &&
-              leiden_partition(splitter->run, &network, &params, split->part_of, &split->part_count) &&
+              partition_network(splitter->run, &network, &params, split->part_of, &split->part_count) &&
               measure_parts(split);
     if (ok && split->part_count > SPLIT_MAX_CHILDREN) {
         measure_ties(split, &network);
@@ -230,9 +225,8 @@ size_t split_memory(const GraphShape *shape, const HierarchyParams *params, unsi
     size_t searching = 0;
     if (params->given_count == 0 || params->refine) {
         size_t entries = 2 * shape->edges; // arcs both ways give weights even to a graph that has none
-        searching = shape->vertices * (sizeof(uint32_t) + NETWORK_NODE_BYTES) +
-                    entries * (sizeof(uint32_t) + sizeof(float)) +
-                    leiden_memory(shape->vertices, shape->edges - shape->self_loops, threads);
+        searching = shape->vertices * sizeof(uint32_t) + network_memory(shape->vertices, entries) +
+                    partition_network_memory(shape->vertices, entries - 2 * shape->self_loops, threads);
     }
     return MAX(sorting, searching) + (size_t)threads * (SPLIT_FIXED_BYTES + threads * 512);
 }

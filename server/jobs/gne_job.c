@@ -187,7 +187,9 @@ static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
     job_phase(job, PHASE_HIERARCHY, 0.35);
     ok = ok && hierarchy_build(job->run, &adjacency, &params, tree);
     job_inputs_unload(job->inputs);
-    ok = ok && csr_permute(job->run, &adjacency, tree->order, tree->vertex_count, ordered);
+    if (ok && json_array_size(json_object_get(job->params, "outputs")) > 0) {
+        ok = csr_permute(job->run, &adjacency, tree->order, tree->vertex_count, ordered);
+    }
     csr_free(&adjacency);
     return ok;
 }

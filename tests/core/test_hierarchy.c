@@ -125,15 +125,13 @@ static void every_shape_gives_a_sound_tree(void **state) {
     }
 }
 
-static void a_large_graph_is_shared_among_threads(void **state) {
-    Run *run = *state;
-    HierarchicalModel model = {20000, {6, 5}, 2, .degree = 32, .mixing = 0.2, .heavy_tails = true, .shuffle = true};
+static void check_first_level(Run *run, const HierarchicalModel *model) {
     Graph graph;
     Attributes truth = {0};
-    require_ok(run, generate_hierarchical(run, &model, &graph, &truth));
+    require_ok(run, generate_hierarchical(run, model, &graph, &truth));
     Specimen specimen;
     specimen_adopt(run, graph, &specimen);
-    specimen.params.leaf_size = 20000;
+    specimen.params.leaf_size = model->vertices;
     check_specimen(run, &specimen);
     Hierarchy planted;
     HierarchyParams given = {(Strings[]){truth.columns[0].values, truth.columns[1].values}, 2, .eta = 1.0 / 7};
@@ -143,6 +141,17 @@ static void a_large_graph_is_shared_among_threads(void **state) {
     hierarchy_free(&planted);
     attributes_free(&truth);
     specimen_free(&specimen);
+}
+
+static void a_large_graph_is_shared_among_threads(void **state) {
+    HierarchicalModel model = {20000, {6, 5}, 2, .degree = 32, .mixing = 0.2, .heavy_tails = true, .shuffle = true};
+    check_first_level(*state, &model);
+}
+
+// Half of the edges leave their group, and there are hardly any triangles: greedy moves stall on such a graph.
+static void faint_groups_are_found_in_a_sparse_graph(void **state) {
+    HierarchicalModel model = {60000, {8, 6}, 2, .degree = 20, .mixing = 0.5, .shuffle = true};
+    check_first_level(*state, &model);
 }
 
 static void planted_groups_are_found_level_by_level(void **state) {
@@ -305,6 +314,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_gives_a_sound_tree),
         cmocka_unit_test(a_large_graph_is_shared_among_threads),
+        cmocka_unit_test(faint_groups_are_found_in_a_sparse_graph),
         cmocka_unit_test(planted_groups_are_found_level_by_level),
         cmocka_unit_test(faint_groups_are_found_below_the_first_level),
         cmocka_unit_test(graphs_without_communities_stay_whole),

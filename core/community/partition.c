@@ -1,0 +1,156 @@
+// Three steps: a few sweeps gather the nodes into groups; Leiden joins the groups, which make a much smaller network;
+// and more sweeps, with Leiden again if the search is thorough, let each node find its place.
+#include "core/community/partition.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "core/community/leiden.h"
+
+#include <string.h>
+
+// Work is counted in entries.
+enum {
+    NODE_WORK = 8,
+    VOTING_BELOW = 1500000, // larger networks vary less from run to run
+    VOTES = 2,
+    RESTART_WORK = 50000,
+    MAX_STARTS = 8,
+    ATTEMPT_WORK = 60000,
+    MAX_ATTEMPTS = 4,
+};
+
+// Without weights, the first decides only between clusters that have as many of a node's edges. The second gives up an
+// edge now and then, which frees faint communities from a poor start.
+static const float WARM = 0.95F;
+static const float HOT = 2;
+
+// A sweep that gains less than this share of the modularity so far is the last.
+static const double GATHERING_TOLERANCE[] = {[false] = 0.2, [true] = 0.05};
+static const double SETTLING_TOLERANCE[] = {[false] = 0.03, [true] = 0.003};
+
+// Communities that heat has improved by this share are still far from settled.
+static const double UNSETTLED = 0.05;
+
+static const Effort QUICK = {.iterations = 1, .tolerance = 2e-2};
+static const Effort THOROUGH_ON_GROUPS = {.iterations = 2, .tolerance = 5e-4, .refines = true};
+static const Effort THOROUGH_ON_NODES = {.iterations = 3, .tolerance = 5e-4, .refines = true};
+
+static size_t work_of(size_t nodes, size_t entries) {
+    return entries + NODE_WORK * nodes + 1;
+}
+
+// How often the network fits in `work`.
+static size_t affordable(size_t work, const Network *network, size_t most) {
+    return MAX(1, MIN(most, work / work_of(network->size, network->entries)));
+}
+
+static void gather(Mover *mover, const Network *network, bool thorough, uint32_t *labels) {
+    fill_identity(labels, network->size);
+    mover->gained = 0;
+    moves_stir(mover, network, WARM, GATHERING_TOLERANCE[thorough], labels);
+}
+
+typedef struct {
+    Run *run;
+    const Network *network;
+    double resolution;
+    uint64_t seed;
+    uint32_t *labels[VOTES];
+} Votes;
+
+static void cast_vote(void *context, size_t vote, size_t end, unsigned slot) {
+    (void)end;
+    (void)slot;
+    const Votes *votes = context;
+    Scratch scratch = {.run = votes->run};
+    Mover mover = mover_new(&scratch, votes->network, votes->resolution, random_hash(votes->seed, vote));
+    if (run_ok(votes->run)) {
+        gather(&mover, votes->network, true, votes->labels[vote]);
+    }
+    scratch_free(&scratch);
+}
+
+// Fills `node_of` with groups and returns their number. To keep only what two runs agree on avoids most poor optima
+// (the core groups of Ovelgönne and Geyer-Schulz).
+static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
+    const Network *network = leiden->network;
+    if (!params->thorough || work_of(network->size, network->entries) >= VOTING_BELOW) {
+        gather(&leiden->mover, network, params->thorough, leiden->node_of);
+        return labels_compact(leiden->node_of, network->size, leiden->spare);
+    }
+    Votes votes = {leiden->run, network, params->resolution, random_next(&leiden->mover.random),
+                   .labels = {leiden->node_of, leiden->community}};
+    if (!parallel_for(leiden->run, VOTES, 1, cast_vote, &votes)) {
+        return 0;
+    }
+    return labels_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
+}
+
+// Replaces the groups in `node_of` by communities of whole groups. Returns their merit.
+static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_t groups) {
+    const Network *network = leiden->network;
+    Network *coarse = &leiden->coarse[0];
+    if (!run_ok(leiden->run) ||
+        !network_contract(leiden->run, network, leiden->node_of, groups, leiden->mover.tallies, coarse)) {
+        return 0;
+    }
+    Scratch scratch = {.run = leiden->run};
+    Leiden inner = leiden_new(&scratch, coarse, params->resolution, random_next(&leiden->mover.random));
+    size_t starts = params->thorough ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
+    // Groups that hardly shrink the network hold too little for care to pay.
+    bool careful = params->thorough && (starts > 1 || coarse->entries < network->entries / 2);
+    double best = -INFINITY;
+    for (size_t start = 0; start < starts && run_ok(leiden->run); start++) {
+        fill_identity(inner.node_of, groups);
+        double merit = leiden_improve(&inner, careful ? THOROUGH_ON_GROUPS : QUICK, 0);
+        if (merit > best) {
+            best = merit;
+            memcpy(leiden->community, inner.node_of, groups * sizeof(uint32_t));
+        }
+    }
+    scratch_free(&scratch);
+    if (run_ok(leiden->run)) {
+        gather_u32(leiden->community, leiden->node_of, network->size, leiden->node_of);
+    }
+    return best;
+}
+
+// Improves the communities in `node_of` node by node. Takes and returns their merit.
+static double settle(Leiden *leiden, bool thorough, double merit) {
+    Mover *mover = &leiden->mover;
+    double tolerance = SETTLING_TOLERANCE[thorough];
+    mover->gained = merit;
+    if (!thorough || moves_stir(mover, leiden->network, HOT, tolerance, leiden->node_of) > UNSETTLED * merit) {
+        moves_stir(mover, leiden->network, WARM, tolerance, leiden->node_of);
+    }
+    return thorough ? leiden_improve(leiden, THOROUGH_ON_NODES, mover->gained) : mover->gained;
+}
+
+bool partition_network(Run *run, const Network *network, const PartitionParams *params, uint32_t *community,
+                       uint32_t *count) {
+    Scratch scratch = {.run = run};
+    Leiden leiden = leiden_new(&scratch, network, params->resolution, params->seed);
+    size_t attempts = params->thorough ? affordable(ATTEMPT_WORK, network, MAX_ATTEMPTS) : 1;
+    double best = -INFINITY;
+    for (size_t i = 0; i < attempts && run_ok(run); i++) {
+        double merit = join_groups(&leiden, params, group_nodes(&leiden, params));
+        merit = run_ok(run) ? settle(&leiden, params->thorough, merit) : merit;
+        if (run_ok(run) && (i == 0 || merit > best)) {
+            best = merit;
+            memcpy(community, leiden.node_of, network->size * sizeof(uint32_t));
+        }
+    }
+    if (best <= 0) {
+        memset(community, 0, network->size * sizeof(uint32_t));
+    }
+    if (run_ok(run)) {
+        *count = network_connect(network, community, leiden.cluster, leiden.spare);
+    }
+    scratch_free(&scratch);
+    return run_ok(run);
+}
+
+size_t partition_network_memory(size_t nodes, size_t entries, unsigned threads) {
+    size_t workspace = leiden_memory(nodes, entries, threads);
+    return workspace + MAX(workspace, VOTES * mover_memory(nodes, threads));
+}
