@@ -24,17 +24,6 @@ __attribute__((constructor)) static void tabulate_powers(void) {
     }
 }
 
-char *decimal_unsigned(char *out, uint64_t value) {
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    memcpy(out, digits + first, sizeof digits - first);
-    return out + sizeof digits - first;
-}
-
 // The eight digits of `value`, one to a byte, the first lowest. Each step halves every lane at once.
 static inline uint64_t spread_digits(uint32_t value) {
     uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
@@ -42,6 +31,23 @@ static inline uint64_t spread_digits(uint32_t value) {
     uint64_t twos = high_twos | (fours - 100 * high_twos) << 16;
     uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000fU;
     return tens | (twos - 10 * tens) << 8;
+}
+
+char *decimal_unsigned(char *out, uint64_t value) {
+    uint32_t groups[3];
+    size_t count = 0;
+    do {
+        groups[count++] = (uint32_t)(value % EIGHT_DIGITS);
+        value /= EIGHT_DIGITS;
+    } while (value);
+    for (size_t i = count; i-- > 0;) {
+        uint64_t digits = spread_digits(groups[i]);
+        int leading_zeros = i + 1 < count ? 0 : __builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+        digits = (digits + ZEROS) >> (8 * leading_zeros);
+        memcpy(out, &digits, sizeof digits);
+        out += sizeof digits - leading_zeros;
+    }
+    return out;
 }
 
 // A leading digit, then 16 more.

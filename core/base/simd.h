@@ -17,6 +17,13 @@
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 
+// Hides a size's bounds from gcc, which would otherwise copy so few bytes with a string instruction that is slow to
+// start.
+KERNEL_INLINE size_t opaque_size(size_t size) {
+    __asm__("" : "+r"(size));
+    return size;
+}
+
 // out[i] = table[keys[i]] for items of four bytes; `out` may be `keys`. Plain loads beat the gather instructions.
 KERNEL_INLINE void gather_u32(const void *table, const uint32_t *keys, size_t count, void *out) {
 #pragma GCC unroll 4

@@ -33,10 +33,13 @@ KERNEL_INLINE void swap(uint32_t *keys, double *values, size_t i, size_t j) {
 }
 
 KERNEL_INLINE void sort_short(uint32_t *keys, double *values, size_t count) {
-    uint32_t old_keys[SHORT_RUN] = {0};
+    uint32_t old_keys[SHORT_RUN + LANES];
     double old_values[SHORT_RUN];
     uint32_t ranks[SHORT_RUN];
+    uint8_t equals_placed[SHORT_RUN] = {0};
+    count = opaque_size(count);
     memcpy(old_keys, keys, count * sizeof *keys);
+    memset(old_keys + count, 0, LANES * sizeof *keys);
     if (values) {
         memcpy(old_values, values, count * sizeof *values);
     }
@@ -44,18 +47,19 @@ KERNEL_INLINE void sort_short(uint32_t *keys, double *values, size_t count) {
         uint32_t rank[LANES] = {0};
         const uint32_t *own = old_keys + first;
         for (uint32_t j = 0; j < count; j++) {
-            uint32_t key = old_keys[j];
+            uint32_t key = keys[j];
 #pragma omp simd
             for (uint32_t lane = 0; lane < LANES; lane++) {
-                rank[lane] += (key < own[lane]) | ((key == own[lane]) & (j < first + lane));
+                rank[lane] += key < own[lane];
             }
         }
         memcpy(ranks + first, rank, sizeof rank);
     }
     for (size_t i = 0; i < count; i++) {
-        keys[ranks[i]] = old_keys[i];
+        uint32_t place = ranks[i] + equals_placed[ranks[i]]++;
+        keys[place] = old_keys[i];
         if (values) {
-            values[ranks[i]] = old_values[i];
+            values[place] = old_values[i];
         }
     }
     for (size_t i = 1; values && i < count; i++) {
@@ -125,5 +129,38 @@ KERNEL void sort_u32(uint32_t *keys, size_t count) {
 KERNEL void sort_weighted(uint32_t *keys, double *values, size_t count) {
     if (!strictly_rising(keys, count)) {
         sort(keys, values, count);
+    }
+}
+
+void sort_by_radix(uint32_t *keys, double *values, size_t count, uint32_t *spare_keys, double *spare_values) {
+    uint32_t *const key_sides[] = {keys, spare_keys};
+    double *const value_sides[] = {values, spare_values};
+    uint32_t varying = 0;
+    for (size_t i = 0; i < count; i++) {
+        varying |= keys[i] ^ keys[0];
+    }
+    unsigned side = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        if ((uint8_t)(varying >> shift) == 0) {
+            continue;
+        }
+        const uint32_t *from = key_sides[side];
+        size_t places[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++) {
+            places[(uint8_t)(from[i] >> shift) + 1]++;
+        }
+        for (size_t digit = 0; digit < UINT8_MAX; digit++) {
+            places[digit + 1] += places[digit];
+        }
+        for (size_t i = 0; i < count; i++) {
+            size_t place = places[(uint8_t)(from[i] >> shift)]++;
+            key_sides[!side][place] = from[i];
+            value_sides[!side][place] = value_sides[side][i];
+        }
+        side = !side;
+    }
+    if (side) {
+        memcpy(keys, spare_keys, count * sizeof *keys);
+        memcpy(values, spare_values, count * sizeof *values);
     }
 }

@@ -47,17 +47,21 @@ bool strings_collect(Run *run, uint32_t count, Text (*at)(void *context, uint32_
     return true;
 }
 
-typedef struct {
-    const uint32_t *values;
-    char digits[DECIMAL_SIZE];
-} Numbers;
-
-static Text number_at(void *context, uint32_t index) {
-    Numbers *numbers = context;
-    char *end = decimal_unsigned(numbers->digits, numbers->values ? numbers->values[index] : index);
-    return (Text){numbers->digits, (size_t)(end - numbers->digits)};
-}
-
 bool strings_from_numbers(Run *run, const uint32_t *values, uint32_t count, Strings *out) {
-    return strings_collect(run, count, number_at, &(Numbers){.values = values}, out);
+    enum { MOST_DIGITS = 10 };
+    *out = (Strings){.count = count, .offsets = memory_alloc(run, (size_t)count + 1, sizeof(uint64_t))};
+    char *bytes = out->bytes = memory_alloc(run, (size_t)count * MOST_DIGITS + DECIMAL_SIZE, 1);
+    uint64_t size = 0;
+    for (uint32_t i = 0; out->offsets && bytes && i < count; i++) {
+        out->offsets[i] = size;
+        size = (uint64_t)(decimal_unsigned(bytes + size, values ? values[i] : i) - bytes);
+    }
+    bytes = out->offsets && bytes ? memory_resize(run, bytes, size, 1) : NULL;
+    if (!bytes) {
+        strings_free(out);
+        return false;
+    }
+    out->bytes = bytes;
+    out->offsets[count] = size;
+    return true;
 }

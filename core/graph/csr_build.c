@@ -32,6 +32,7 @@ struct Build {
     Arc *arcs;
     double *weights;
     Csr *out;
+    _Atomic uint64_t kept_repeats;
 };
 
 static ArcList fetch_listed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
@@ -99,8 +100,8 @@ static void place_pieces(Build *build) {
 }
 
 // Sorts the row in [begin, end), and rewrites it from `to` with its repeats merged. Returns its new end. Repeats
-// without weights stay, since they need weights to be counted in.
-static uint64_t merge_row(const Build *build, uint64_t begin, uint64_t end, uint64_t to) {
+// without weights are only counted, since they need weights to be added up in.
+static uint64_t merge_row(const Build *build, uint64_t begin, uint64_t end, uint64_t to, uint64_t *kept_repeats) {
     uint32_t *columns = build->out->columns;
     double *weights = build->out->weights;
     if (weights) {
@@ -108,10 +109,15 @@ static uint64_t merge_row(const Build *build, uint64_t begin, uint64_t end, uint
     } else {
         sort_u32(columns + begin, end - begin);
     }
-    bool keep_repeats = !weights && build->repeats == REPEATS_ADD;
+    if (!weights && build->repeats == REPEATS_ADD) {
+        for (uint64_t entry = begin + 1; entry < end; entry++) {
+            *kept_repeats += columns[entry] == columns[entry - 1];
+        }
+        return end;
+    }
     uint64_t first = to;
     for (uint64_t entry = begin; entry < end; entry++) {
-        bool repeat = !keep_repeats && to > first && columns[to - 1] == columns[entry];
+        bool repeat = to > first && columns[to - 1] == columns[entry];
         if (weights) {
             weights[to - repeat] = weights[entry] + (repeat ? weights[to - 1] : 0);
         }
@@ -148,12 +154,14 @@ static void fill_bucket(void *context, size_t bucket, size_t end, unsigned slot)
         }
     }
     if (build->merge) {
+        uint64_t kept_repeats = 0;
         place = begin;
         for (size_t row = first_row, from = begin; row < last_row; row++) {
-            place = merge_row(build, from, ends[row], place);
+            place = merge_row(build, from, ends[row], place, &kept_repeats);
             from = ends[row];
             ends[row] = place;
         }
+        build->kept_repeats += kept_repeats;
     }
     build->bucket_size[bucket] = place - begin;
 }
@@ -177,22 +185,8 @@ static void close_gaps(const Build *build) {
     }
 }
 
-static uint64_t count_distinct(const Csr *a) {
-    uint64_t repeats = 0;
-    for (size_t row = 0; row < a->rows; row++) {
-        for (uint64_t entry = a->offsets[row] + 1; entry < a->offsets[row + 1]; entry++) {
-            repeats += a->columns[entry] == a->columns[entry - 1];
-        }
-    }
-    return csr_entries(a) - repeats;
-}
-
-// Gives a matrix without weights the number of each entry's repeats as its weight, if it has any repeats.
-static bool weigh_repeats(Run *run, Csr *a) {
-    uint64_t distinct = count_distinct(a);
-    if (distinct == csr_entries(a)) {
-        return true;
-    }
+// Gives a matrix without weights the number of each entry's repeats as its weight.
+static bool weigh_repeats(Run *run, Csr *a, uint64_t distinct) {
     a->weights = memory_zeroed(run, distinct, sizeof *a->weights);
     if (!a->weights) {
         return false;
@@ -247,7 +241,7 @@ static bool build_rows(Run *run, Build *build, uint32_t rows) {
     }
     scratch_free(&scratch);
     close_gaps(build);
-    if (out->weights || build->repeats == REPEATS_ONCE || weigh_repeats(run, out)) {
+    if (build->kept_repeats == 0 || weigh_repeats(run, out, csr_entries(out) - build->kept_repeats)) {
         trim(run, out);
     }
 cleanup:

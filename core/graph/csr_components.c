@@ -31,12 +31,15 @@ static uint32_t find_root(const Forest *forest, uint32_t vertex) {
 
 static void link_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
-    const Forest *forest = context;
-    const Csr *a = forest->a;
+    const Forest copy = *(const Forest *)context, *forest = &copy;
+    const Csr a = *forest->a;
     for (size_t row = begin; row < end; row++) {
         uint32_t own = (uint32_t)row;
-        for (uint64_t entry = a->offsets[row]; entry < a->offsets[row + 1]; entry++) {
-            uint32_t other = a->columns[entry];
+        for (uint64_t entry = a.offsets[row], stop = a.offsets[row + 1]; entry < stop; entry++) {
+            uint32_t other = parent_of(forest, a.columns[entry]);
+            if (other == own) {
+                continue;
+            }
             while (own = find_root(forest, own), other = find_root(forest, other), own != other) {
                 uint32_t larger = MAX(own, other);
                 atomic_compare_exchange_weak(&forest->parent[larger], &larger, MIN(own, other));

@@ -120,6 +120,22 @@ bool batch_add(EdgeBatch *batch, Arc ends, double weight, EdgeKind kind, uint64_
     return add(batch, ends, weight, kind, line);
 }
 
+bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, size_t count, EdgeKind kind) {
+    ArcBlock *block = &batch->blocks[kind];
+    while (block->count + count > block->capacity) {
+        if (!grow(batch->run, block)) {
+            return false;
+        }
+    }
+    memcpy(block->arcs + block->count, arcs, count * sizeof *arcs);
+    for (size_t i = 0; block->weights && i < count; i++) {
+        block->weights[block->count + i] = 1;
+    }
+    block->count += count;
+    batch->tally.rows += count;
+    return true;
+}
+
 // A query's place tells its arc, kind and end.
 static inline bool ask(EdgeBatch *batch, Text id, EdgeKind kind, unsigned end, uint64_t line) {
     IdQuery *query = (IdQuery *)buffer_reserve(&batch->queries, sizeof *query);
@@ -127,6 +143,7 @@ static inline bool ask(EdgeBatch *batch, Text id, EdgeKind kind, unsigned end, u
         return false;
     }
     query->text = id;
+    id_table_prepare(batch->texts, query);
     query->place = (batch->blocks[kind].count * EDGE_KINDS + kind) * ENDS + end;
     batch->queries.size += sizeof *query;
     return true;

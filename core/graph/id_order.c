@@ -10,6 +10,8 @@
 
 enum {
     DIGIT_BYTES = 4,
+    AHEAD = 16,
+    RADIX_RANGE = 128,
     PARALLEL_RANGE = 1 << 15,
     GRAIN = 1 << 13,
     FIRST_COMBINING_BYTE = 0xcc, // text without such a byte is composed already
@@ -56,8 +58,9 @@ typedef struct {
     Run *run;
     const Strings *names;
     bool numeric;
-    uint32_t *digits;
-    double *order; // positions in `names`, in the type that sort_weighted carries
+    bool *repeats; // whether each place has the same name as the one before
+    uint32_t *digits, *spare_digits;
+    double *order, *spare_order; // positions in `names`, in the type that the sorts carry
 } Sorter;
 
 typedef struct {
@@ -122,10 +125,15 @@ static void sort_range(const Sorter *sorter, size_t first, size_t count, size_t 
             break;
         }
         if (digits[0] == 0) {
+            memset(sorter->repeats + first + 1, true, count - 1);
             return;
         }
     }
-    sort_weighted(digits, sorter->order + first, count);
+    if (count >= RADIX_RANGE) {
+        sort_by_radix(digits, sorter->order + first, count, sorter->spare_digits + first, sorter->spare_order + first);
+    } else {
+        sort_weighted(digits, sorter->order + first, count);
+    }
     if (count >= PARALLEL_RANGE) {
         sort_ties_in_parallel(sorter, first, count, depth);
         return;
@@ -141,36 +149,46 @@ static void sort_range(const Sorter *sorter, size_t first, size_t count, size_t 
 typedef struct {
     const Strings *names;
     const uint32_t *kept;
+    uint32_t count;
 } Selection;
 
 static Text selected_name(void *context, uint32_t index) {
     const Selection *selection = context;
-    return strings_at(selection->names, selection->kept[index]);
+    const Strings *names = selection->names;
+    __builtin_prefetch(names->offsets + selection->kept[MIN(index + 2 * AHEAD, selection->count - 1)]);
+    __builtin_prefetch(names->bytes + names->offsets[selection->kept[MIN(index + AHEAD, selection->count - 1)]]);
+    return strings_at(names, selection->kept[index]);
 }
 
 static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *vertex_of) {
     Scratch scratch = {.run = run};
-    Sorter sorter = {run, names, true, scratch_alloc(&scratch, names->count, sizeof(uint32_t)),
-                     scratch_alloc(&scratch, names->count, sizeof(double))};
-    if (!sorter.digits || !sorter.order) {
+    Sorter sorter = {run,
+                     names,
+                     true,
+                     scratch_zeroed(&scratch, names->count, sizeof(bool)),
+                     .digits = scratch_alloc(&scratch, names->count, 2 * sizeof(uint32_t)),
+                     .order = scratch_alloc(&scratch, names->count, 2 * sizeof(double))};
+    if (!sorter.repeats || !sorter.digits || !sorter.order) {
         goto cleanup;
     }
+    sorter.spare_digits = sorter.digits + names->count;
+    sorter.spare_order = sorter.order + names->count;
     for (uint32_t i = 0; i < names->count; i++) {
         sorter.numeric = sorter.numeric && id_is_integer(strings_at(names, i));
         sorter.order[i] = i;
     }
     sort_range(&sorter, 0, names->count, 0);
     uint32_t *kept = sorter.digits, count = 0;
-    for (uint32_t i = 0; i < names->count && run_ok(run); i++) {
+    for (uint32_t i = 0; i < names->count; i++) {
         uint32_t name = (uint32_t)sorter.order[i];
-        if (count == 0 || !text_equal(strings_at(names, name), strings_at(names, kept[count - 1]))) {
+        if (!sorter.repeats[i]) {
             kept[count++] = name;
         }
         vertex_of[name] = count - 1;
     }
     out->numeric = sorter.numeric;
     if (run_ok(run)) {
-        strings_collect(run, count, selected_name, &(Selection){names, kept}, &out->names);
+        strings_collect(run, count, selected_name, &(Selection){names, kept, count}, &out->names);
     }
 cleanup:
     scratch_free(&scratch);
@@ -212,7 +230,7 @@ static bool merge_twins(Run *run, Ids *ids, uint32_t *vertex_of, uint32_t name_c
     }
     Strings merged;
     if (count < ids->names.count &&
-        strings_collect(run, count, selected_name, &(Selection){&ids->names, kept}, &merged)) {
+        strings_collect(run, count, selected_name, &(Selection){&ids->names, kept, count}, &merged)) {
         strings_free(&ids->names);
         ids->names = merged;
         for (uint32_t i = 0; i < name_count; i++) {

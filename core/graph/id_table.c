@@ -2,91 +2,125 @@
 
 #include "core/base/memory.h"
 #include "core/base/random.h"
+#include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/graph/graph.h"
+
+#include <endian.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOTS = 64, OFFSET_BITS = 40, GROUP = 64 };
+// A short text's bytes fill `head` and the low three bytes of `tail`, whose top byte is its size plus 1. A long one has
+// LONG_MARK there and part of its hash below; its `head` is its offset, above its size.
+enum {
+    FIRST_SLOTS = 64,
+    LINE_SLOTS = 4,
+    GROUP = 128,
+    LONGEST_SHORT = 11,
+    SIZE_BITS = 26,
+    TOP_BYTE = 24,
+    LONG_MARK = 0x7f
+};
 
-static const uint64_t OFFSET_MASK = ((uint64_t)1 << OFFSET_BITS) - 1;
-static const uint64_t OCCUPIED = (uint64_t)1 << 63;
-
-typedef struct {
-    uint32_t number, size;
-} Record;
-
-static inline uint64_t hash_of(const IdTable *table, Text text) {
-    return XXH3_64bits_withSeed(text.data, text.size, table->seed) | OCCUPIED;
+KERNEL_INLINE uint32_t four_bytes(const char *at) {
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
 }
 
-static inline Text record_at(const IdTable *table, uint64_t offset, uint32_t *number) {
-    Record record;
-    memcpy(&record, table->records.data + offset, sizeof record);
-    *number = record.number;
-    return (Text){table->records.data + offset + sizeof record, record.size};
-}
-
-// The next slot from `at` that is empty or carries the hash's tag.
-static inline size_t next_candidate(const IdTable *table, uint64_t hash, size_t at) {
-    at &= table->mask;
-    while (table->slots[at] && (table->slots[at] ^ hash) > OFFSET_MASK) {
-        at = (at + 1) & table->mask;
+// The pieces overlap unless the size happens to fit, so no byte outside the text is read.
+KERNEL_INLINE IdProbe seek(Text text) {
+    // No result depends on the seed. An address varies from run to run, so no file collides every time.
+    uint64_t seed = (uintptr_t)id_table_find * 0x9e3779b97f4a7c15U;
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    size_t size = text.size;
+    IdProbe sought = {.tail = (uint32_t)(size + 1) << TOP_BYTE};
+    if (size > LONGEST_SHORT) {
+        sought.hash = XXH3_64bits_withSeed(text.data, size, seed);
+        sought.tail = LONG_MARK << TOP_BYTE | (uint32_t)(sought.hash >> (64 - TOP_BYTE));
+        return sought;
     }
-    return at;
+    if (size >= 4) {
+        sought.head = four_bytes(text.data) | (uint64_t)four_bytes(text.data + MIN(size - 4, 4)) << 32;
+        sought.tail |= le32toh(four_bytes(text.data + size - 4)) >> 8;
+    } else if (size > 0) {
+        sought.head = bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16;
+    }
+    sought.hash = random_mix(sought.head + sought.tail * seed);
+    return sought;
 }
 
-// Most ids are too short to be worth a call to memcmp.
-static inline bool same_text(Text a, Text b) {
-    if (a.size != b.size || a.size < sizeof(uint64_t)) {
-        return text_equal(a, b);
-    }
-    uint64_t x, y, difference = 0;
-    for (size_t at = 0; at < a.size; at += sizeof x) {
-        memcpy(&x, a.data + MIN(at, a.size - sizeof x), sizeof x);
-        memcpy(&y, b.data + MIN(at, a.size - sizeof y), sizeof y);
-        difference |= x ^ y;
-    }
-    return difference == 0;
+KERNEL_INLINE Text long_text(const IdTable *table, const IdSlot *slot) {
+    return (Text){table->bytes.data + (slot->head >> SIZE_BITS), slot->head % (1U << SIZE_BITS)};
 }
 
-// Leaves `at` on the text's slot, or on the empty one where it belongs.
-static inline uint32_t probe(const IdTable *table, Text text, uint64_t hash, size_t *at) {
-    for (;; ++*at) {
-        *at = next_candidate(table, hash, *at);
-        if (!table->slots[*at]) {
-            return ID_ABSENT;
+KERNEL_INLINE IdSlot *line_at(const IdTable *table, size_t line) {
+    return &table->slots[line * LINE_SLOTS & table->mask];
+}
+
+// A bit for each slot of the cache line that is empty or may hold the text.
+KERNEL_INLINE unsigned candidates_in(const IdSlot *line, Text text, const IdProbe *sought) {
+    uint64_t compared = text.size > LONGEST_SHORT ? 0 : UINT64_MAX;
+    unsigned hits = 0;
+    for (unsigned i = 0; i < LINE_SLOTS; i++) {
+        bool alike = (((line[i].head ^ sought->head) & compared) | (line[i].tail ^ sought->tail)) == 0;
+        hits |= (unsigned)(alike | (line[i].tail == 0)) << i;
+    }
+    return hits;
+}
+
+KERNEL_INLINE bool ends_search(const IdTable *table, Text text, const IdSlot *candidate) {
+    return text.size <= LONGEST_SHORT || !candidate->tail || text_equal(long_text(table, candidate), text);
+}
+
+// The text's slot, or the empty one where it belongs.
+KERNEL_INLINE IdSlot *locate(const IdTable *table, Text text, const IdProbe *sought) {
+    for (size_t at = sought->hash;; at++) {
+        IdSlot *line = line_at(table, at);
+        for (unsigned hits = candidates_in(line, text, sought); hits; hits &= hits - 1) {
+            if (ends_search(table, text, line + __builtin_ctz(hits))) {
+                return line + __builtin_ctz(hits);
+            }
         }
-        uint32_t number;
-        if (same_text(record_at(table, table->slots[*at] & OFFSET_MASK, &number), text)) {
-            return number;
-        }
     }
 }
 
-static uint64_t offset_of(const IdTable *table, uint32_t number) {
-    return ((const uint64_t *)table->offsets.data)[number];
+KERNEL_INLINE uint32_t number_in(const IdSlot *slot) {
+    return slot->tail ? slot->number : ID_ABSENT;
 }
 
 Text id_table_text(const IdTable *table, uint32_t number) {
-    return record_at(table, offset_of(table, number), &number);
+    const uint64_t *ends = (const uint64_t *)table->ends.data;
+    uint64_t begin = number ? ends[number - 1] : 0;
+    return (Text){ends[number] ? table->bytes.data + begin : "", ends[number] - begin};
+}
+
+static void fill_slot(const IdTable *table, IdSlot *slot, const IdProbe *sought, uint32_t number) {
+    Text text = id_table_text(table, number);
+    *slot = (IdSlot){sought->head, sought->tail, number};
+    if (text.size > LONGEST_SHORT) {
+        slot->head = (uint64_t)(text.data - table->bytes.data) << SIZE_BITS | text.size;
+    }
+}
+
+KERNEL_INLINE IdProbe seek_ahead(const IdTable *table, Text text) {
+    IdProbe sought = seek(text);
+    if (table->slots) {
+        __builtin_prefetch(line_at(table, sought.hash));
+    }
+    return sought;
 }
 
 static void refill_slots(IdTable *table) {
     for (uint32_t first = 0; first < table->count && run_ok(table->run); first += GROUP) {
         uint32_t count = MIN(GROUP, table->count - first);
-        uint64_t hashes[GROUP];
+        IdProbe sought[GROUP];
         for (uint32_t i = 0; i < count; i++) {
-            hashes[i] = hash_of(table, id_table_text(table, first + i));
-            __builtin_prefetch(&table->slots[hashes[i] & table->mask]);
+            sought[i] = seek_ahead(table, id_table_text(table, first + i));
         }
         for (uint32_t i = 0; i < count; i++) {
-            size_t at = hashes[i] & table->mask;
-            while (table->slots[at]) {
-                at = (at + 1) & table->mask;
-            }
-            table->slots[at] = (hashes[i] & ~OFFSET_MASK) | offset_of(table, first + i);
+            fill_slot(table, locate(table, id_table_text(table, first + i), &sought[i]), &sought[i], first + i);
         }
     }
 }
@@ -104,15 +138,11 @@ static bool make_room(IdTable *table, size_t extra) {
     while (size < needed) {
         size *= 2;
     }
-    uint64_t *slots = memory_zeroed(table->run, size, sizeof *slots);
+    IdSlot *slots = memory_zeroed(table->run, size, sizeof *slots);
     if (!slots) {
         return false;
     }
-    if (!table->slots) {
-        // No result depends on the seed. An address varies from run to run, so no file collides every time.
-        table->seed = random_mix((uintptr_t)slots);
-        table->records.run = table->offsets.run = table->run;
-    }
+    table->bytes.run = table->ends.run = table->run;
     memory_free(table->slots);
     table->slots = slots;
     table->mask = size - 1;
@@ -120,32 +150,46 @@ static bool make_room(IdTable *table, size_t extra) {
     return run_ok(table->run);
 }
 
-static bool insert(IdTable *table, IdQuery *query) {
-    size_t at = query->hash;
-    query->number = probe(table, query->text, query->hash, &at);
-    if (query->number != ID_ABSENT) {
-        return true;
+static bool insert(IdTable *table, IdQuery *query, const IdProbe *sought) {
+    IdSlot *slot = locate(table, query->text, sought);
+    if (!slot->tail) {
+        uint64_t end = table->bytes.size + query->text.size;
+        if (query->text.size >> SIZE_BITS || end >> (64 - SIZE_BITS)) {
+            return run_fail(table->run, ERROR_LIMIT, "a name has over 64 MiB, or all have over 256 GiB");
+        }
+        if (!buffer_append(&table->bytes, query->text.data, query->text.size) ||
+            !buffer_append(&table->ends, &end, sizeof end)) {
+            return false;
+        }
+        fill_slot(table, slot, sought, table->count++);
     }
-    uint64_t offset = table->records.size;
-    Record record = {table->count, (uint32_t)query->text.size};
-    if (!buffer_append(&table->records, &record, sizeof record) ||
-        !buffer_append(&table->records, query->text.data, query->text.size) ||
-        !buffer_append(&table->offsets, &offset, sizeof offset)) {
-        return false;
-    }
-    table->slots[at] = (query->hash & ~OFFSET_MASK) | offset;
-    query->number = table->count++;
+    query->number = slot->number;
     return true;
 }
 
-static inline void hash_group(const IdTable *table, IdQuery *queries, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        queries[i].hash = hash_of(table, queries[i].text);
-        __builtin_prefetch(&table->slots[queries[i].hash & table->mask]);
-    }
+void id_table_prepare(const IdTable *table, IdQuery *query) {
+    query->probe = seek_ahead(table, query->text);
 }
 
-void id_table_find_all(const IdTable *table, IdQuery *queries, size_t count) {
+// Answers the query if its first cache line can. Otherwise fetches what a whole search will need next.
+KERNEL_INLINE bool answer_at_once(const IdTable *table, IdQuery *query) {
+    const IdSlot *line = line_at(table, query->probe.hash);
+    unsigned hits = candidates_in(line, query->text, &query->probe);
+    const IdSlot *slot = line + __builtin_ctz(hits | 1U << (LINE_SLOTS - 1));
+    query->number = number_in(slot);
+    if (query->text.size > LONGEST_SHORT && hits && slot->tail) {
+        Text known = long_text(table, slot);
+        __builtin_prefetch(known.data);
+        __builtin_prefetch(known.data + known.size - 1);
+        return false;
+    }
+    if (!hits) {
+        __builtin_prefetch(line_at(table, query->probe.hash + 1));
+    }
+    return hits;
+}
+
+KERNEL void id_table_find_all(const IdTable *table, IdQuery *queries, size_t count) {
     if (!table->count) {
         for (size_t i = 0; i < count; i++) {
             queries[i].number = ID_ABSENT;
@@ -153,17 +197,14 @@ void id_table_find_all(const IdTable *table, IdQuery *queries, size_t count) {
         return;
     }
     for (size_t first = 0; first < count; first += GROUP) {
-        IdQuery *group = queries + first;
-        size_t size = MIN(GROUP, count - first), at[GROUP];
-        hash_group(table, group, size);
-        for (size_t i = 0; i < size; i++) {
-            at[i] = next_candidate(table, group[i].hash, group[i].hash);
-            const char *record = table->records.data + (table->slots[at[i]] & OFFSET_MASK);
-            __builtin_prefetch(record);
-            __builtin_prefetch(record + sizeof(Record) + group[i].text.size - 1);
+        IdQuery *open[GROUP];
+        size_t open_count = 0;
+        for (size_t i = first; i < MIN(first + GROUP, count); i++) {
+            open[open_count] = &queries[i];
+            open_count += !answer_at_once(table, &queries[i]);
         }
-        for (size_t i = 0; i < size; i++) {
-            group[i].number = probe(table, group[i].text, group[i].hash, &at[i]);
+        for (size_t i = 0; i < open_count; i++) {
+            open[i]->number = number_in(locate(table, open[i]->text, &open[i]->probe));
         }
     }
 }
@@ -171,12 +212,15 @@ void id_table_find_all(const IdTable *table, IdQuery *queries, size_t count) {
 bool id_table_add_all(IdTable *table, IdQuery *queries, size_t count) {
     for (size_t first = 0; first < count; first += GROUP) {
         size_t size = MIN(GROUP, count - first);
+        IdProbe sought[GROUP];
         if (!make_room(table, size)) {
             return false;
         }
-        hash_group(table, queries + first, size);
-        for (size_t i = first; i < first + size; i++) {
-            if (!insert(table, &queries[i])) {
+        for (size_t i = 0; i < size; i++) {
+            sought[i] = seek_ahead(table, queries[first + i].text);
+        }
+        for (size_t i = 0; i < size; i++) {
+            if (!insert(table, &queries[first + i], &sought[i])) {
                 return false;
             }
         }
@@ -185,12 +229,8 @@ bool id_table_add_all(IdTable *table, IdQuery *queries, size_t count) {
 }
 
 uint32_t id_table_find(const IdTable *table, Text text) {
-    if (!table->count) {
-        return ID_ABSENT;
-    }
-    uint64_t hash = hash_of(table, text);
-    size_t at = hash;
-    return probe(table, text, hash, &at);
+    IdProbe sought = seek(text);
+    return table->count ? number_in(locate(table, text, &sought)) : ID_ABSENT;
 }
 
 bool id_table_add(IdTable *table, Text text, uint32_t *number) {
@@ -202,7 +242,7 @@ bool id_table_add(IdTable *table, Text text, uint32_t *number) {
 
 void id_table_free(IdTable *table) {
     memory_free(table->slots);
-    buffer_free(&table->records);
-    buffer_free(&table->offsets);
+    buffer_free(&table->bytes);
+    buffer_free(&table->ends);
     *table = (IdTable){.run = table->run};
 }

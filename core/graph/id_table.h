@@ -7,20 +7,33 @@ enum { ID_MAX_BYTES = 4096 };
 
 #define ID_ABSENT UINT32_MAX
 
+// A short text is here in full, so that a hit costs one cache miss. Of a longer one there is a hash, and its place.
+typedef struct {
+    uint64_t head;
+    uint32_t tail; // 0 in an empty slot
+    uint32_t number;
+} IdSlot;
+
 // Starts as {.run = run}.
 typedef struct {
     Run *run;
     uint32_t count;
-    uint64_t seed;
-    uint64_t *slots; // 0, or the top bits of a hash above a record's offset
+    IdSlot *slots;
     size_t mask;
-    Buffer records; // each a number, a size and the text, so that a hit costs two cache misses
-    Buffer offsets; // of each record
+    Buffer bytes;
+    Buffer ends; // of each text in `bytes`
 } IdTable;
+
+// The slot that a text would have, as far as the text alone tells.
+typedef struct {
+    uint64_t head, hash;
+    uint32_t tail;
+} IdProbe;
 
 typedef struct {
     Text text;
-    uint64_t hash;
+    IdProbe probe;
+
     uint32_t number; // the answer
     uint32_t place;  // the caller's
 } IdQuery;
@@ -33,6 +46,8 @@ uint32_t id_table_find(const IdTable *table, Text text);
 // The text's number, new if need be.
 bool id_table_add(IdTable *table, Text text, uint32_t *number);
 
-// The same for many texts, several times faster because their cache misses overlap.
+// The same for many texts, several times faster because their cache misses overlap. Finding needs each query prepared;
+// work done in between hides the miss.
+void id_table_prepare(const IdTable *table, IdQuery *query);
 void id_table_find_all(const IdTable *table, IdQuery *queries, size_t count);
 bool id_table_add_all(IdTable *table, IdQuery *queries, size_t count);

@@ -28,15 +28,31 @@ static inline Key key_of_number(Text id) {
     return value < KEY_TEXT ? (Key)value : KEY_TEXT;
 }
 
-// The same without a branch on each digit. Reads eight bytes, however short the id is.
-static inline Key key_of_padded_number(Text id) {
+// Eight bytes, the first lowest, in which a digit has become its value.
+static inline uint64_t digit_values(const char *at) {
     uint64_t word;
-    if (id.size > sizeof word || id.data[0] == '0') {
+    memcpy(&word, at, sizeof word);
+    return le64toh(word) ^ 0x3030303030303030U;
+}
+
+// Has a bit in the first byte that was no digit, and none before it.
+static inline uint64_t non_digits(uint64_t values) {
+    return (values | (values + 0x0606060606060606U)) & 0xf0f0f0f0f0f0f0f0U;
+}
+
+// The digits that begin the eight bytes at `at`.
+static inline Text leading_digits(const char *at) {
+    uint64_t others = non_digits(digit_values(at));
+    return (Text){at, others ? (size_t)__builtin_ctzll(others) / 8 : sizeof others};
+}
+
+// key_of_number without a branch on each digit. Reads eight bytes, however short the id is.
+static inline Key key_of_padded_number(Text id) {
+    if (id.size > sizeof(uint64_t) || id.data[0] == '0') {
         return key_of_number(id);
     }
-    memcpy(&word, id.data, sizeof word);
-    word = (le64toh(word) ^ 0x3030303030303030U) << (8 * (sizeof word - id.size));
-    if ((word | (word + 0x0606060606060606U)) & 0xf0f0f0f0f0f0f0f0U) {
+    uint64_t word = digit_values(id.data) << (8 * (sizeof word - id.size));
+    if (non_digits(word)) {
         return KEY_TEXT;
     }
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;

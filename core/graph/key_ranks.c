@@ -45,12 +45,7 @@ KERNEL static void bound_span(void *context, size_t begin, size_t end, unsigned 
     }
 }
 
-KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)end, (void)slot;
-    const Pass *pass = context;
-    const KeyRanks ranks = *pass->ranks;
-    KeySpan span = pass->spans[begin];
-    unsigned level = pass->level;
+KERNEL_INLINE void mark_keys(KeyRanks ranks, KeySpan span, unsigned level) {
     for (size_t i = 0; i < span.count; i++) {
         Key key = span.keys[i];
         if (key & KEY_TEXT) {
@@ -64,14 +59,35 @@ KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned s
     }
 }
 
-KERNEL static void rank_span(void *context, size_t begin, size_t end, unsigned slot) {
+// Most files need a single level, whose loops are much shorter once the compiler knows it.
+KERNEL_INLINE KeyRanks single_level(const KeyRanks *ranks) {
+    return (KeyRanks){.depth = 1, .levels = {ranks->levels[0]}, .count = ranks->count};
+}
+
+KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned slot) {
     (void)end, (void)slot;
     const Pass *pass = context;
-    const KeyRanks ranks = *pass->ranks;
-    KeySpan span = pass->spans[begin];
+    if (pass->ranks->depth == 1) {
+        mark_keys(single_level(pass->ranks), pass->spans[begin], 0);
+    } else {
+        mark_keys(*pass->ranks, pass->spans[begin], pass->level);
+    }
+}
+
+KERNEL_INLINE void rank_keys(KeyRanks ranks, KeySpan span) {
     for (size_t i = 0; i < span.count; i++) {
         Key key = span.keys[i];
         span.keys[i] = key & KEY_TEXT ? ranks.count + (key ^ KEY_TEXT) : descend(&ranks, key, ranks.depth);
+    }
+}
+
+KERNEL static void rank_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Pass *pass = context;
+    if (pass->ranks->depth == 1) {
+        rank_keys(single_level(pass->ranks), pass->spans[begin]);
+    } else {
+        rank_keys(*pass->ranks, pass->spans[begin]);
     }
 }
 

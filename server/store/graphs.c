@@ -1,6 +1,7 @@
 #include "server/store/graphs.h"
 
 #include "core/base/memory.h"
+#include "core/base/parallel.h"
 #include "server/data/graph_bundle.h"
 #include "server/json.h"
 #include "server/store/db.h"
@@ -134,33 +135,52 @@ static int64_t insert_graph(Db *db, const char *name, const char *digest, int64_
                            INTEGER(shape->isolated), INTEGER(shape->self_loops), JSON(reading)));
 }
 
+typedef struct {
+    const Graph *graph;
+    StoreSink sink;
+    GraphShape shape;
+    char digest[GRAPH_DIGEST_SIZE];
+} NewGraph;
+
+// Writing keeps only one thread busy, so the others describe the graph meanwhile.
+static void write_or_describe(void *context, size_t task, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    NewGraph *made = context;
+    if (task == 0) {
+        graph_write(&made->sink.sink, made->graph);
+    } else {
+        graph_digest(made->sink.sink.run, made->graph, made->digest);
+        graph_measure(made->sink.sink.run, made->graph, &made->shape);
+    }
+}
+
 json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
                         const json_t *reading, bool *created) {
-    char digest[GRAPH_DIGEST_SIZE];
-    graph_digest(run, graph, digest);
+    NewGraph made = {graph, .sink = store_sink(store, run)};
+    if (store_integer(store, run, "SELECT 1 FROM graphs WHERE name = ?", WITH(TEXT(name)))) {
+        graph_digest(run, graph, made.digest);
+    }
     Db *db = db_borrow(store, run);
-    int64_t id = find_same(db, run, name, digest);
+    int64_t id = made.digest[0] ? find_same(db, run, name, made.digest) : 0;
     db_return(db);
 
     NewColumns columns = write_columns(store, run, attributes);
-    StoreSink sink = store_sink(store, run);
-    GraphShape shape = {0};
     json_t *described = NULL;
     // A second round is needed only if the same graph was there and is deleted meanwhile.
     do {
-        bool written = !id && run_ok(run) && graph_measure(run, graph, &shape) && graph_write(&sink.sink, graph);
+        bool written = !id && parallel_for(run, 2, 1, write_or_describe, &made);
         db = db_begin(store, run, WRITE_SYNCED);
-        id = find_same(db, run, name, digest);
+        id = find_same(db, run, name, made.digest);
         *created = !id && written;
         if (*created) {
-            id = insert_graph(db, name, digest, sink_seal(db, &sink), &shape, reading);
+            id = insert_graph(db, name, made.digest, sink_seal(db, &made.sink), &made.shape, reading);
         }
         if (id) {
             attach_columns(db, id, &columns);
         }
         described = commit_and_describe(db, id);
     } while (!described && run_ok(run));
-    store_sink_close(&sink);
+    store_sink_close(&made.sink);
     close_columns(store, &columns);
     return described;
 }

@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 
 #include <float.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *printed(double value) {
@@ -52,10 +53,25 @@ static void typed_numbers_come_back_as_typed(void **state) {
     }
 }
 
+static void integers_of_every_length_read_back(void **state) {
+    (void)state;
+    uint64_t power = 1;
+    for (int digits = 1; digits <= 20; digits++, power *= 10) {
+        const uint64_t values[] = {power - 1, power, power + 7, UINT64_MAX / power};
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            char text[DECIMAL_SIZE], expected[DECIMAL_SIZE];
+            *decimal_unsigned(text, values[i]) = 0;
+            snprintf(expected, sizeof expected, "%llu", (unsigned long long)values[i]);
+            assert_string_equal(text, expected);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_read_back_exactly),
         cmocka_unit_test(typed_numbers_come_back_as_typed),
+        cmocka_unit_test(integers_of_every_length_read_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

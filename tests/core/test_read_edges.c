@@ -55,6 +55,21 @@ static void separators_and_quotes(void **state) {
     check_read_cases(cases, COUNT_OF(cases));
 }
 
+// Rows of two integers have a path of their own, which must give way at anything else.
+static void integer_pairs_among_other_rows(void **state) {
+    (void)state;
+    static const ReadCase cases[] = {
+        {"5 6\n0 12345678\n123456789 5\n6 2147483648\n5 7\n", NULL, "0~12345678 5~6 5~7 6~2147483648 123456789~5",
+         NULL},
+        {"5,6\n5,07\n07,6\n6,5x\n5x,8\n", NULL, "07~6 5~07 5~6 5x~8 6~5x", NULL},
+        {"5,6\r6, 7\n\n7,8 \n\"8\",9\n9,5\n", NULL, "5~6 6~7 7~8 8~9 9~5", "\"rows\":5"},
+        {"0,1\n5,6\n0,1\n6,7\n", "header=true source=0 target=1", "0~1 5~6 6~7", NULL},
+        {"5 6\n6 7\n7 8\n8\n", NULL, "!MALFORMED 4 1 cell", NULL},
+        {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n4 1\n", NULL, "!MALFORMED 4 outside", NULL},
+    };
+    check_read_cases(cases, COUNT_OF(cases));
+}
+
 static void headers(void **state) {
     (void)state;
     static const ReadCase cases[] = {
@@ -202,13 +217,10 @@ static void options_and_encodings(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cases_that_trouble_other_tools),
-        cmocka_unit_test(separators_and_quotes),
-        cmocka_unit_test(headers),
-        cmocka_unit_test(comments_and_hashtags),
-        cmocka_unit_test(weights),
-        cmocka_unit_test(direction_and_repeats),
-        cmocka_unit_test(ids_stay_as_they_are),
+        cmocka_unit_test(cases_that_trouble_other_tools), cmocka_unit_test(separators_and_quotes),
+        cmocka_unit_test(integer_pairs_among_other_rows), cmocka_unit_test(headers),
+        cmocka_unit_test(comments_and_hashtags),          cmocka_unit_test(weights),
+        cmocka_unit_test(direction_and_repeats),          cmocka_unit_test(ids_stay_as_they_are),
         cmocka_unit_test(options_and_encodings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
