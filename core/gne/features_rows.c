@@ -166,10 +166,7 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
 }
 
 size_t features_rows_memory(size_t rows, size_t columns, unsigned threads) {
-    enum { TALL_ROWS = 1024, TALL_SUMS_BYTES = 8 << 20 }; // of the tall products' blocks
     size_t square = columns * columns * sizeof(double);
-    size_t sums = MIN(parallel_blocks(rows, TALL_ROWS) * square, MAX(TALL_SUMS_BYTES, 2 * square));
-    size_t by_thread = MAX(columns, MIN(rows, TALL_ROWS)) * columns * sizeof(float);
     size_t means = parallel_blocks(rows, FEATURES_ROW_GRAIN) * columns * sizeof(double);
-    return MAX(means, 2 * square + sums + threads * by_thread);
+    return MAX(means, 2 * square + tall_memory(rows, columns, sizeof(float), threads));
 }

@@ -26,6 +26,12 @@ static size_t cross_grain(size_t rows, size_t cells) {
     return MAX(CROSS_ROWS, parallel_blocks(rows, blocks));
 }
 
+size_t tall_memory(size_t rows, size_t columns, size_t number_size, unsigned threads) {
+    size_t square = columns * columns * sizeof(double);
+    size_t sums = MIN(parallel_blocks(rows, CROSS_ROWS) * square, MAX(CROSS_SUMS_BYTES, 2 * square));
+    return sums + threads * MAX(columns, MIN(rows, MULTIPLY_ROWS)) * columns * number_size;
+}
+
 static void add_blocks(double *sums, size_t blocks, bool lower_only, Matrix out) {
     size_t cells = out.rows * out.columns;
     for (size_t block = 1; block < blocks; block++) {

@@ -28,3 +28,6 @@ bool tall_crossf(Run *run, MatrixF a, MatrixF b, Matrix out);
 // c = alpha a b + beta c for tall a and c and a small b. With beta 0, c may be a itself or its first columns.
 bool tall_multiply(Run *run, double alpha, Matrix a, Matrix b, double beta, Matrix c);
 bool tall_multiplyf(Run *run, float alpha, MatrixF a, MatrixF b, float beta, MatrixF c);
+
+// An upper bound on what one tall product allocates, for operands of up to this size.
+size_t tall_memory(size_t rows, size_t columns, size_t number_size, unsigned threads);

@@ -135,7 +135,3 @@ bool modularity_cluster(Run *run, MatrixF units, uint32_t wanted, Partition *rol
     scratch_free(&scratch);
     return run_ok(run);
 }
-
-size_t cosine_modularity_memory(uint32_t count, size_t rank) {
-    return (count + 2) * rank * sizeof(double) + count * sizeof(uint32_t) + partition_memory(count, rank);
-}

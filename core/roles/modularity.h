@@ -6,5 +6,3 @@
 // `roles` starts as a fine division of the unit rows. With `wanted` not 0, merging goes on to that many roles and
 // stops there, whatever it does to the modularity.
 bool modularity_cluster(Run *run, MatrixF units, uint32_t wanted, Partition *roles);
-
-size_t cosine_modularity_memory(uint32_t count, size_t rank);

@@ -103,6 +103,6 @@ size_t similarity_memory(const GraphShape *shape, const FlowParams *flow, const 
     size_t scales = 2 * rows * sizeof(double), factors = 2 * rows * rank * sizeof(double);
     size_t history = 2 * ((size_t)params->max_iterations + 1) * sizeof(SimilarityStep);
     bool symmetric = flow_is_symmetric(shape->direction, flow);
-    size_t solving = factors + history + solve_memory(params->solver, rows, rank, symmetric, threads);
+    size_t solving = factors + history + solve_memory(params, rows, rank, symmetric, threads);
     return scales + MAX(spectrum_memory(shape, params, threads), solving) + SLACK;
 }

@@ -73,7 +73,7 @@ static const struct {
     size_t panels, backward_panels; // of n × r; a symmetric A needs none of the second kind
     size_t widest, squares;         // in units of r and r²: the widest list of panels, and all small matrices
 } SOLVERS[] = {
-    [SOLVER_LRBFGS] = {solve_lrbfgs, 3 + 2 * LRBFGS_MEMORY, 1, 6, 40},
+    [SOLVER_LRBFGS] = {solve_lrbfgs, 3, 1, 6, 40}, // and its pairs
     [SOLVER_RSD] = {solve_rsd, 5, 1, 6, 40},
     [SOLVER_BROWET] = {solve_browet, 2, 1, 4, 40},
     [SOLVER_SUBSPACE] = {solve_subspace, (size_t)2 * SUBSPACE_PANELS, SUBSPACE_PANELS, (size_t)3 * SUBSPACE_PANELS,
@@ -104,8 +104,10 @@ bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve
     return ok;
 }
 
-size_t solve_memory(SimilaritySolver solver, size_t rows, size_t rank, bool symmetric, unsigned threads) {
+size_t solve_memory(const SimilarityParams *params, size_t rows, size_t rank, bool symmetric, unsigned threads) {
+    SimilaritySolver solver = params->solver;
     size_t panels = SOLVERS[solver].panels + (symmetric ? 0 : SOLVERS[solver].backward_panels);
+    panels += solver == SOLVER_LRBFGS ? 2 * lrbfgs_pairs(params->tolerance) : 0;
     size_t numbers = rows * (panels * rank + operator_work_columns(rank)) + SOLVERS[solver].squares * rank * rank;
     return numbers * sizeof(double) + panels_memory(rows, SOLVERS[solver].widest * rank, rank, threads);
 }

@@ -35,11 +35,16 @@ Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *para
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x);
 
 // An upper bound on what solve_operator allocates.
-size_t solve_memory(SimilaritySolver solver, size_t rows, size_t rank, bool symmetric, unsigned threads);
+size_t solve_memory(const SimilarityParams *params, size_t rows, size_t rank, bool symmetric, unsigned threads);
 
 // The rest is for the solvers.
 
 enum { LRBFGS_MEMORY = 4, SUBSPACE_PANELS = 4 };
+
+// A loose tolerance takes a handful of iterations however many past steps are kept, and each costs two panels.
+static inline size_t lrbfgs_pairs(double tolerance) {
+    return tolerance >= 1e-4 ? 1 : LRBFGS_MEMORY;
+}
 
 // Notes the current point, and returns whether to take another step.
 bool solve_continues(Run *run, Solve *solve, const Objective *f, double gradient_norm);

@@ -62,7 +62,7 @@ static bool choose_direction(Run *run, Ascent *a, double *slope) {
 
 // The pair that this iteration fills, which is the oldest once all are in use.
 static Pair *next_pair(Ascent *a) {
-    if (a->count == LRBFGS_MEMORY) {
+    if (a->count > 0 && a->count == a->memory) {
         Pair oldest = a->pairs[0];
         memmove(a->pairs, a->pairs + 1, --a->count * sizeof(Pair));
         a->pairs[a->count] = oldest;
@@ -155,7 +155,7 @@ static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
 }
 
 bool solve_lrbfgs(Run *run, Solve *solve, Panel x) {
-    return ascend(run, solve, LRBFGS_MEMORY, x);
+    return ascend(run, solve, lrbfgs_pairs(solve->tolerance), x);
 }
 
 bool solve_rsd(Run *run, Solve *solve, Panel x) {

@@ -72,7 +72,7 @@ static size_t clustering_memory(const Job *job, uint32_t rank) {
     RolesParams roles = roles_params(job->params);
     size_t factors = job->shape.vertices * rank * sizeof(double);
     size_t clustering = roles_memory(&job->shape, &flow, rank, &roles, parallel_slots(job->run));
-    return held_throughout(job) + factors + MAX(factors, clustering);
+    return held_throughout(job) + 2 * factors + clustering; // a copy in id order is stored meanwhile
 }
 
 static size_t memory(const Job *job) {
@@ -103,6 +103,18 @@ static json_t *summarize(const Similarity *similarity, const RoleTree *tree) {
                      "history", history);
 }
 
+typedef struct {
+    Sink *sink;
+    const Similarity *similarity;
+    const Flow *flow;
+    size_t vertices;
+} Factors;
+
+static void store_factors(void *context) {
+    const Factors *factors = context;
+    factors_write(factors->sink, factors->similarity->factors, factors->flow->vertex, factors->vertices);
+}
+
 static bool execute(Job *job) {
     FlowParams as_flow = flow_params(job->params);
     SimilarityParams solving = similarity_params(job->params);
@@ -122,12 +134,12 @@ static bool execute(Job *job) {
         goto cleanup;
     }
     job_needs_at_most(job, clustering_memory(job, (uint32_t)similarity.factors.columns));
-    job_phase(job, PHASE_STORE, 0.58);
-    if (!factors_write(job->sink, similarity.factors, flow.vertex, graph.edges.rows)) {
-        goto cleanup;
-    }
     job_phase(job, PHASE_CLUSTERING, 0.99);
-    if (!roles_compute(job->run, &graph, &flow, similarity.factors, &clustering, &roles)) {
+    Factors factors = {job->sink, &similarity, &flow, graph.edges.rows};
+    job_store_meanwhile(job, store_factors, &factors);
+    roles_compute(job->run, &graph, &flow, similarity.factors, &clustering, &roles);
+    job_await_storing(job);
+    if (!run_ok(job->run)) {
         goto cleanup;
     }
     job_phase(job, PHASE_STORE, 1);
