@@ -5,6 +5,7 @@
 // in a vector type, or sits under `#pragma omp simd reduction` (which needs no OpenMP library).
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -16,6 +17,15 @@
 #endif
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))
+
+// Whether the kernels have 32 vector registers of 64 bytes. A result must not depend on it.
+static inline bool simd_has_wide_registers(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512vl");
+#else
+    return false;
+#endif
+}
 
 // Hides a size's bounds from gcc, which would otherwise copy so few bytes with a string instruction that is slow to
 // start.

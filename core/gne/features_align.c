@@ -3,6 +3,7 @@
 #include "core/gne/features_stages.h"
 #include "core/linalg/dense.h"
 #include "core/linalg/polar.h"
+#include "core/linalg/tall.h"
 
 #include <math.h>
 
@@ -43,11 +44,11 @@ bool features_align(Run *run, MatrixF features, MatrixF earlier, const uint32_t 
     MatrixF narrowed = matrixf_new(&scratch, width, width);
     double cosine_sum = 0;
     if (run_ok(run) && parallel_for(run, features.rows, FEATURES_ROW_GRAIN, match_rows, &job) &&
-        tall_crossf(run, features, job.matched, rotation) && polar_factor(run, rotation, &cosine_sum)) {
+        tall_cross(run, features, job.matched, rotation) && polar_factor(run, rotation, &cosine_sum)) {
         for (size_t i = 0; i < width * width; i++) {
             narrowed.data[i] = (float)rotation.data[i];
         }
-        tall_multiplyf(run, 1, features, narrowed, 0, features);
+        tall_transform(run, features, narrowed);
         *mean_cosine = fmin(1, cosine_sum / (double)shared);
     }
     scratch_free(&scratch);

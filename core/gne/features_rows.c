@@ -5,6 +5,7 @@
 #include "core/base/util.h"
 #include "core/linalg/small.h"
 #include "core/linalg/sparse.h"
+#include "core/linalg/tall.h"
 
 #include <math.h>
 
@@ -132,7 +133,7 @@ bool features_project(Run *run, MatrixF x, Matrix axes) {
             matrixf_row(transform, j)[i] = (float)(skew < 0 ? -axis[j] : axis[j]);
         }
     }
-    bool ok = run_ok(run) && tall_multiplyf(run, 1, x, transform, 0, matrixf_columns(x, 0, axes.rows));
+    bool ok = run_ok(run) && tall_transform(run, x, transform);
     scratch_free(&scratch);
     return ok;
 }
@@ -148,7 +149,7 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
     Matrix axes = matrix_new(&scratch, x->columns, x->columns);
     double *variance = scratch_alloc(&scratch, x->columns, sizeof(double));
     MatrixF sample = features_sample(*x);
-    if (run_ok(run) && tall_crossf(run, sample, sample, axes) && dense_eigen(run, axes, variance)) {
+    if (run_ok(run) && tall_cross(run, sample, sample, axes) && dense_eigen(run, axes, variance)) {
         size_t kept = 0;
         double total = 0;
         while (kept < MIN(limit, x->columns) && variance[kept] > VARIANCE_ROUNDING * variance[0]) {
@@ -168,5 +169,5 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
 size_t features_rows_memory(size_t rows, size_t columns, unsigned threads) {
     size_t square = columns * columns * sizeof(double);
     size_t means = parallel_blocks(rows, FEATURES_ROW_GRAIN) * columns * sizeof(double);
-    return MAX(means, 2 * square + tall_memory(rows, columns, sizeof(float), threads));
+    return MAX(means, 2 * square + tall_memory(rows, columns, threads));
 }

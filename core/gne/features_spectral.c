@@ -6,6 +6,7 @@
 #include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/linalg/small.h"
+#include "core/linalg/tall.h"
 
 #include <math.h>
 
@@ -81,7 +82,7 @@ static bool filter(const Subspace *space, double edge) {
 }
 
 static bool cross(Run *run, MatrixF a, MatrixF b, bool exact, Matrix out) {
-    return exact ? tall_crossf(run, a, b, out) : tall_crossf(run, features_sample(a), features_sample(b), out);
+    return exact ? tall_cross(run, a, b, out) : tall_cross(run, features_sample(a), features_sample(b), out);
 }
 
 // out = yᵀ N y. It is symmetric, so each panel meets only the columns from its own onwards.

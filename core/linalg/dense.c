@@ -1,14 +1,10 @@
 #include "core/linalg/dense.h"
 
-#include "core/base/parallel.h"
 #include "core/base/util.h"
 
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
-#include <string.h>
-
-enum { CROSS_ROWS = 1024, MULTIPLY_ROWS = 1024, CROSS_MAX_BLOCKS = 64, CROSS_SUMS_BYTES = 8 << 20 };
 
 bool dense_init(void) {
     openblas_set_num_threads(1);
@@ -20,45 +16,16 @@ const char *dense_kernel_name(void) {
     return openblas_get_corename();
 }
 
-// Each block keeps a whole partial sum, so wide products get fewer blocks.
-static size_t cross_grain(size_t rows, size_t cells) {
-    size_t blocks = MAX(2, MIN(CROSS_MAX_BLOCKS, CROSS_SUMS_BYTES / (sizeof(double) * MAX(cells, 1))));
-    return MAX(CROSS_ROWS, parallel_blocks(rows, blocks));
-}
-
-size_t tall_memory(size_t rows, size_t columns, size_t number_size, unsigned threads) {
-    size_t square = columns * columns * sizeof(double);
-    size_t sums = MIN(parallel_blocks(rows, CROSS_ROWS) * square, MAX(CROSS_SUMS_BYTES, 2 * square));
-    return sums + threads * MAX(columns, MIN(rows, MULTIPLY_ROWS)) * columns * number_size;
-}
-
-static void add_blocks(double *sums, size_t blocks, bool lower_only, Matrix out) {
-    size_t cells = out.rows * out.columns;
-    for (size_t block = 1; block < blocks; block++) {
-        for (size_t cell = 0; cell < cells; cell++) {
-            sums[cell] += sums[block * cells + cell];
-        }
+void dense_multiply(Product form, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
+    if (c.rows == 0 || c.columns == 0) {
+        return;
     }
-    for (size_t i = 0; i < out.rows; i++) {
-        for (size_t j = 0; j < out.columns; j++) {
-            matrix_row(out, i)[j] = lower_only && j > i ? sums[j * out.columns + i] : sums[i * out.columns + j];
-        }
-    }
+    size_t inner = form == PRODUCT_AT_B ? a.rows : a.columns;
+    cblas_dgemm(CblasRowMajor, form == PRODUCT_AT_B ? CblasTrans : CblasNoTrans,
+                form == PRODUCT_A_BT ? CblasTrans : CblasNoTrans, (blasint)c.rows, (blasint)c.columns, (blasint)inner,
+                alpha, a.data, (blasint)MAX(a.stride, 1), b.data, (blasint)MAX(b.stride, 1), beta, c.data,
+                (blasint)c.stride);
 }
-
-#define Real double
-#define View Matrix
-#define NAME(name) name
-#define VIEW(name) matrix_##name
-#define BLAS(name) cblas_d##name
-#include "core/linalg/dense_template.h"
-
-#define Real float
-#define View MatrixF
-#define NAME(name) name##f
-#define VIEW(name) matrixf_##name
-#define BLAS(name) cblas_s##name
-#include "core/linalg/dense_template.h"
 
 bool dense_eigen(Run *run, Matrix a, double *values) {
     // LAPACK sorts upwards, so it gets -A. Its columns are our rows, which spares LAPACKE's transposed copy.

@@ -13,6 +13,14 @@ typedef struct {
     size_t ahead_step;
 } NAME(Scalars);
 
+// Row by row, since clearing all at once would take the sums out of the registers.
+KERNEL_INLINE void NAME(clear_tile)(Real sums[TILE][LANES]) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TILE; i++) {
+        memset(sums[i], 0, sizeof sums[i]);
+    }
+}
+
 // sums[i] += Σₖ scalar(i, k) × vectors[k]. Rows past `count` repeat the last.
 KERNEL_INLINE void NAME(add_tile)(NAME(Scalars) a, const Real *vectors, Real sums[TILE][LANES]) {
     for (size_t k = 0; k < a.depth; k++) {
@@ -55,7 +63,8 @@ KERNEL static void NAME(cross_chunk)(Panels left, Panel right, size_t begin, siz
             Panel part = panel_rows(left.at[p], begin, end);
             for (size_t first = 0; first < part.columns; first += TILE) {
                 size_t count = MIN(TILE, part.columns - first);
-                Real tile[TILE][LANES] = {0};
+                Real tile[TILE][LANES];
+                NAME(clear_tile)(tile);
                 NAME(Scalars)
                 a = {(Real *)part.data + first, 1, part.columns, count, part.rows, .ahead_step = part.columns};
                 a.ahead = a.data + (column == 0 && end + CHUNK <= right.rows ? panel_size(part) : 0);
@@ -80,7 +89,8 @@ KERNEL static void NAME(combine_chunk)(Panels in, size_t begin, Panel weights, P
         bool far_from_end = begin + first + PREFETCH_ROWS + TILE <= in.at[0].rows;
         for (size_t vector = vectors; vector-- > 0;) {
             const Real *from = (Real *)weights.data + vector * (weights.rows / vectors) * LANES;
-            Real tile[TILE][LANES] = {0};
+            Real tile[TILE][LANES];
+            NAME(clear_tile)(tile);
             for (size_t p = 0; p < in.count; p++) {
                 size_t columns = in.at[p].columns;
                 const Real *rows = (Real *)in.at[p].data + (begin + first) * columns;

@@ -9,7 +9,8 @@ KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, View x, View
     uint64_t prefetch_until = outgrows_cache ? csr_entries(a) : 0;
     size_t distance = MAX(PREFETCH_LINES / parallel_blocks(width * sizeof(Real), CACHE_LINE), LEAST_DISTANCE);
     for (size_t row = 0; row < y.rows; row++) {
-        Real sum[WIDEST_PANEL] = {0};
+        Real sum[WIDEST_PANEL];
+        memset(sum, 0, width * sizeof(Real));
         for (uint64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
             if (entry + distance < prefetch_until) {
                 const Real *ahead = x.data + columns[entry + distance] * x.stride;

@@ -3,48 +3,25 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/linalg/product.h"
 
 #include <float.h>
 #include <string.h>
-
-enum { BLOCK_ROWS = 4 };
 
 void tile_clear(MatrixF tile) {
     memset(tile.data, 0, tile_cells(tile) * sizeof(float));
 }
 
-// Entry (i, k) of the left factor is a[i × row_step + k × inner_step]. A last, short block repeats its last row.
-KERNEL static void multiply(const float *a, size_t row_step, size_t inner_step, MatrixF b, MatrixF c) {
-    for (size_t first = 0; first < c.rows; first += BLOCK_ROWS) {
-        size_t rows[BLOCK_ROWS];
-        for (size_t i = 0; i < BLOCK_ROWS; i++) {
-            rows[i] = MIN(first + i, c.rows - 1);
-        }
-        for (size_t column = 0; column < c.stride; column += TILE_LANES) {
-            float sums[BLOCK_ROWS][TILE_LANES] = {0};
-            for (size_t k = 0; k < b.rows; k++) {
-                const float *right = matrixf_row(b, k) + column;
-                for (size_t i = 0; i < BLOCK_ROWS; i++) {
-                    float left = a[rows[i] * row_step + k * inner_step];
-#pragma omp simd
-                    for (size_t lane = 0; lane < TILE_LANES; lane++) {
-                        sums[i][lane] += left * right[lane];
-                    }
-                }
-            }
-            for (size_t i = 0; i < BLOCK_ROWS; i++) {
-                memcpy(matrixf_row(c, rows[i]) + column, sums[i], sizeof sums[i]);
-            }
-        }
-    }
+static MatrixF padded(MatrixF tile) {
+    return matrixf_columns(tile, 0, tile.stride);
 }
 
 void tile_multiply(MatrixF a, MatrixF b, MatrixF c) {
-    multiply(a.data, a.stride, 1, b, c);
+    product_multiply(a, b, padded(c));
 }
 
 void tile_cross(MatrixF a, MatrixF b, MatrixF c) {
-    multiply(a.data, 1, a.stride, b, c);
+    product_cross(a, b, false, padded(c));
 }
 
 void tile_transpose(MatrixF from, MatrixF to) {

@@ -2,13 +2,12 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
-#include "core/linalg/dense.h"
+#include "core/linalg/product.h"
 #include "core/linalg/sparse.h"
 #include "core/roles/memberships_parts.h"
 
 // A task is one thread's share of a wave, and goes through it a tile of vertices at a time.
 enum { WAVES = 4, MOST_TASKS = 64, TASK_SUMS_BYTES = 8 << 20 };
-enum { WIDTH_STEP = 8 };
 enum { MOVED, JOINED_OUT, JOINED_IN, MOVES };
 static const double SETTLED = 2e-3; // the mean change of a vertex's shares at which sweeps stop
 
@@ -25,7 +24,7 @@ static void plan_waves(size_t rows, uint32_t capacity, Memberships *m) {
     size_t tasks = MAX(2, MIN(MOST_TASKS, TASK_SUMS_BYTES / sizeof(float) / task_floats(capacity)));
     m->wave_rows = MAX(1, rows / (rows < ROW_GRAIN ? 2 * WAVES : WAVES) + 1);
     m->task_rows = TILE * MAX(2, parallel_blocks(m->wave_rows, tasks * TILE));
-    m->slot_floats = TILE * (3 * width_of(capacity) + FACTS);
+    m->slot_floats = TILE * (2 * width_of(capacity) + FACTS);
 }
 
 bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Memberships *out) {
@@ -38,7 +37,7 @@ bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Me
     out->slot_space = scratch_zeroed(scratch, parallel_slots(out->run), out->slot_floats * sizeof(float));
     out->task_sums =
         scratch_alloc(scratch, parallel_blocks(out->wave_rows, out->task_rows), task_floats(capacity) * sizeof(float));
-    out->log_rates = scratch_alloc(scratch, capacity, evidence_columns(model, width) * sizeof(float));
+    out->log_rates = scratch_alloc(scratch, width, evidence_columns(model, width) * sizeof(float));
     out->lifts = scratch_alloc(scratch, capacity, capacity * sizeof(float));
     out->masses = scratch_zeroed(scratch, capacity, 2 * sizeof(double));
     return run_ok(out->run);
@@ -49,7 +48,7 @@ size_t memberships_memory(size_t rows, uint32_t capacity, unsigned threads) {
     plan_waves(rows, capacity, &m);
     size_t width = width_of(capacity), tasks = parallel_blocks(m.wave_rows, m.task_rows);
     size_t floats = (rows + m.wave_rows) * width + threads * m.slot_floats + tasks * task_floats(capacity) +
-                    capacity * (3 * width + FACTS);
+                    width * (3 * width + FACTS);
     size_t doubles = (size_t)capacity * (capacity + FACTS + 2) + (capacity + 1) * parallel_blocks(rows, ROW_GRAIN);
     return floats * sizeof(float) + doubles * sizeof(double);
 }
@@ -94,16 +93,55 @@ bool memberships_start(Memberships *m, const Partition *partition) {
            tally_partition(m->run, m->model, partition, &m->tally);
 }
 
-// Writes the tile's probabilities to the rows of `to`. Adds, by role, how far they are from `before` to the first row
-// of `moves`, and the weight out and in that has joined to the other two.
-KERNEL static void settle_tile(MatrixF tile, MatrixF facts, MatrixF before, MatrixF to, MatrixF moves) {
-    softmax(tile);
-    memset(to.data, 0, to.rows * to.columns * sizeof(float));
-    for (size_t r = 0; r < tile.rows; r++) {
-        for (size_t i = 0; i < tile.columns; i++) {
-            matrixf_row(to, i)[r] = matrixf_row(tile, r)[i];
+// A row's largest number, or its sum.
+KERNEL_INLINE float reduce_row(const float *row, size_t width, bool adding) {
+    float lanes[WIDTH_STEP];
+    memcpy(lanes, row, sizeof lanes);
+    for (size_t first = WIDTH_STEP; first < width; first += WIDTH_STEP) {
+#pragma omp simd
+        for (size_t r = 0; r < WIDTH_STEP; r++) {
+            lanes[r] = adding ? lanes[r] + row[first + r] : MAX(lanes[r], row[first + r]);
         }
     }
+#pragma GCC unroll 3
+    for (size_t half = WIDTH_STEP / 2; half > 0; half /= 2) {
+#pragma omp simd
+        for (size_t r = 0; r < half; r++) {
+            lanes[r] = adding ? lanes[r] + lanes[r + half] : MAX(lanes[r], lanes[r + half]);
+        }
+    }
+    return lanes[0];
+}
+
+// Takes each row's largest number from it, or divides it by its sum.
+KERNEL_INLINE void level_rows(MatrixF scores, bool dividing) {
+    float levels[TILE];
+    for (size_t i = 0; i < scores.rows; i++) {
+        float level = reduce_row(matrixf_row(scores, i), scores.columns, dividing);
+        levels[i] = dividing ? 1 / level : level;
+    }
+    for (size_t i = 0; i < scores.rows; i++) {
+        for (size_t first = 0; first < scores.columns; first += WIDTH_STEP) {
+            float *score = matrixf_row(scores, i) + first;
+#pragma omp simd
+            for (size_t r = 0; r < WIDTH_STEP; r++) {
+                score[r] = dividing ? score[r] * levels[i] : score[r] - levels[i];
+            }
+        }
+    }
+}
+
+KERNEL void memberships_softmax(MatrixF scores) {
+    level_rows(scores, false);
+    for (size_t i = 0; i < scores.rows * scores.columns; i++) {
+        scores.data[i] = vector_expf(scores.data[i]);
+    }
+    level_rows(scores, true);
+}
+
+// Adds, by role, how far the rows of `to` are from `before` to the first row of `moves`, and the weight out and in that
+// has joined to the other two.
+KERNEL static void measure_moves(MatrixF facts, MatrixF before, MatrixF to, MatrixF moves) {
     for (size_t first = 0; first < to.columns; first += WIDTH_STEP) {
         float sums[MOVES][WIDTH_STEP] = {0};
         for (size_t i = 0; i < to.rows; i++) {
@@ -144,13 +182,13 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
             if (!model->symmetric) {
                 sparse_multiply_rowsf(&model->in, first, m->shares, matrixf_columns(evidence, 0, width));
             }
-            MatrixF tile = {space + TILE * columns, m->count, rows, TILE};
-            dense_multiplyf(PRODUCT_A_BT, 1, matrixf_of(m->log_rates, m->count, columns), evidence, 0, tile);
-            settle_tile(tile, matrixf_columns(evidence, facts, columns), shares, wave_rows(wave, at, at + rows), moves);
+            MatrixF before = shares;
             shares = wave_rows(wave, at, at + rows);
+            product_multiply(evidence, matrixf_of(m->log_rates, columns, width), shares);
+            memberships_softmax(shares);
+            measure_moves(matrixf_columns(evidence, facts, columns), before, shares, moves);
         }
-        dense_multiplyf(PRODUCT_AT_B, 1, matrixf_columns(shares, 0, m->count),
-                        matrixf_columns(evidence, facts - width, columns), 1, sums);
+        product_cross(shares, matrixf_columns(evidence, facts - width, columns), true, sums);
     }
 }
 

@@ -3,28 +3,38 @@
 
 static const double RATE_PRIOR = 0.5; // counts added to each side of a ratio
 
-static void set_fact_rates(const Model *model, const double *facts, float *rates) {
+// `rates` is the role's column, in the facts' rows.
+static void set_fact_rates(const Model *model, const double *facts, MatrixF rates) {
     double size = facts[FACT_ONE] + 1e-9, one_way = facts[FACT_SENDS] + facts[FACT_TAKES] + 2 * RATE_PRIOR;
     double constant = model->favour_large ? log(size) : 0;
-    rates[FACT_SENDS] = log((facts[FACT_SENDS] + RATE_PRIOR) / one_way);
-    rates[FACT_TAKES] = log((facts[FACT_TAKES] + RATE_PRIOR) / one_way);
+    *matrixf_row(rates, FACT_SENDS) = log((facts[FACT_SENDS] + RATE_PRIOR) / one_way);
+    *matrixf_row(rates, FACT_TAKES) = log((facts[FACT_TAKES] + RATE_PRIOR) / one_way);
     for (size_t trait = FIRST_TRAIT; trait <= LAST_TRAIT; trait++) {
         double mean = facts[trait] / size;
-        rates[trait] = model->precision[trait] * mean;
+        *matrixf_row(rates, trait) = model->precision[trait] * mean;
         constant -= model->precision[trait] * mean * mean / 2;
     }
-    rates[FACT_ONE] = constant;
+    *matrixf_row(rates, FACT_ONE) = constant;
 }
 
-// A vertex's log-likelihood of a role is the dot product of its evidence and that role's row of log_rates.
+static MatrixF fact_rates(const Memberships *m) {
+    size_t rows = evidence_columns(m->model, m->shares.columns);
+    return matrixf_rows(matrixf_of(m->log_rates, rows, m->shares.columns), rows - FACTS, rows);
+}
+
+// A vertex's log-likelihood of a role is the dot product of its evidence and that role's column of log_rates.
 KERNEL void memberships_set_rates(Memberships *m) {
     const Model *model = m->model;
     size_t count = m->count, width = m->shares.columns;
-    MatrixF rates = matrixf_of(m->log_rates, count, evidence_columns(model, width));
+    MatrixF rates = matrixf_of(m->log_rates, evidence_columns(model, width), width);
+    MatrixF sent = matrixf_rows(rates, rates.rows - FACTS - width, rates.rows - FACTS);
     const double *edges = m->tally.edges;
     double *out = m->masses, *in = m->masses + count;
     memset(m->masses, 0, 2 * count * sizeof(double));
-    memset(rates.data, 0, count * rates.columns * sizeof(float));
+    memset(rates.data, 0, rates.rows * width * sizeof(float));
+    for (size_t r = count; r < width; r++) {
+        matrixf_row(fact_rates(m), FACT_ONE)[r] = IMPOSSIBLE;
+    }
     for (size_t r = 0; r < count; r++) {
         for (size_t s = 0; s < count; s++) {
             out[r] += edges[r * count + s];
@@ -32,15 +42,15 @@ KERNEL void memberships_set_rates(Memberships *m) {
         }
     }
     for (size_t r = 0; r < count; r++) {
-        float *sent = matrixf_row(rates, r) + rates.columns - FACTS - width;
-        set_fact_rates(model, tally_facts(&m->tally, r), sent + width);
+        set_fact_rates(model, tally_facts(&m->tally, r), matrixf_columns(fact_rates(m), r, r + 1));
+        float *logs = matrixf_row(rates, r); // in a symmetric model these are the rows of `sent`
         for (size_t s = 0; s < count; s++) {
             float lift = (edges[r * count + s] + RATE_PRIOR) / (out[r] * in[s] / model->total + RATE_PRIOR);
             m->lifts[r * count + s] = lift;
-            sent[s] = model->scale * (model->symmetric ? 2 : 1) * vector_logf(lift);
+            logs[s] = model->scale * (model->symmetric ? 2 : 1) * vector_logf(lift);
         }
         for (size_t s = 0; s < count && !model->symmetric; s++) {
-            matrixf_row(rates, s)[r] = sent[s];
+            matrixf_row(sent, s)[r] = logs[s];
         }
     }
     for (size_t r = 0; r < count; r++) {
@@ -53,7 +63,7 @@ KERNEL void memberships_set_rates(Memberships *m) {
 // moved; without it, dense graphs then stampede into one role.
 KERNEL void memberships_set_expected_edges(Memberships *m) {
     const Model *model = m->model;
-    size_t count = m->count, columns = evidence_columns(model, m->shares.columns);
+    size_t count = m->count;
     const double *out = m->masses, *in = m->masses + count;
     double unit = model->scale / model->total;
     for (size_t r = 0; r < count; r++) {
@@ -63,8 +73,7 @@ KERNEL void memberships_set_expected_edges(Memberships *m) {
             sent += m->lifts[r * count + s] * in[s];
             taken += m->lifts[s * count + r] * out[s];
         }
-        float *rates = m->log_rates + (r + 1) * columns - FACTS;
-        rates[FACT_OUT] = model->scale * (1 - sent * unit);
-        rates[FACT_IN] = model->scale * (1 - taken * unit);
+        matrixf_row(fact_rates(m), FACT_OUT)[r] = model->scale * (1 - sent * unit);
+        matrixf_row(fact_rates(m), FACT_IN)[r] = model->scale * (1 - taken * unit);
     }
 }

@@ -69,24 +69,30 @@ bool memberships_entropy(Memberships *m, const MergePath *path, double *entropy)
     return ok;
 }
 
+KERNEL_INLINE uint32_t likeliest(const float *shares, uint32_t count) {
+    uint32_t best = 0;
+    float top = 0;
+    for (uint32_t r = 0; r < count; r++) {
+        best = shares[r] > top ? r : best;
+        top = MAX(shares[r], top);
+    }
+    return best;
+}
+
 KERNEL static void read_rows(void *context, size_t begin, size_t end, unsigned slot) {
     const Reading *reading = context;
+    const Memberships *m = reading->m;
     for (size_t first = begin; first < end; first += TILE) {
-        MatrixF tile = load_tile(reading->m, first, end, slot);
-        uint32_t *label = reading->partition->label + first, likeliest[TILE] = {0};
-        float top[TILE] = {0};
-        for (uint32_t r = 0; r < tile.rows; r++) {
-            float *share = matrixf_row(tile, r);
-            for (size_t i = 0; i < tile.columns; i++) {
-                likeliest[i] = share[i] > top[i] ? r : likeliest[i];
-                top[i] = share[i] > top[i] ? share[i] : top[i];
-                share[i] = vector_logf(share[i]) / TEMPERATURE;
-            }
+        MatrixF shares = matrixf_rows(m->shares, first, MIN(first + TILE, end));
+        MatrixF tempered = matrixf_of(m->slot_space + slot * m->slot_floats, shares.rows, shares.columns);
+        uint32_t *label = reading->partition->label + first;
+        for (size_t i = 0; i < shares.rows * shares.columns; i++) {
+            tempered.data[i] = vector_logf(shares.data[i]) / TEMPERATURE;
         }
-        softmax(tile);
-        for (size_t i = 0; i < tile.columns; i++) {
-            label[i] = reading->choosing ? likeliest[i] : label[i];
-            reading->partition->confidence[first + i] = matrixf_row(tile, label[i])[i];
+        memberships_softmax(tempered);
+        for (size_t i = 0; i < shares.rows; i++) {
+            label[i] = reading->choosing ? likeliest(matrixf_row(shares, i), m->count) : label[i];
+            reading->partition->confidence[first + i] = matrixf_row(tempered, i)[label[i]];
         }
     }
 }

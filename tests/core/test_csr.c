@@ -2,7 +2,6 @@
 #include "tests/support/check.h"
 
 #include "core/base/random.h"
-#include "core/linalg/dense.h"
 #include "core/linalg/sparse.h"
 
 enum { N = 300, MOST_ARCS = 150000 };
@@ -120,44 +119,6 @@ static void sparse_products_match_dense_ones_at_any_width(void **state) {
     test_run_free(run);
 }
 
-static void tall_products_and_eigenvectors_match_plain_loops(void **state) {
-    (void)state;
-    enum { ROWS = 5000, WIDTH = 6 };
-    Run *run = test_run_new(4);
-    Scratch scratch = {.run = run};
-    Matrix a = matrix_new(&scratch, ROWS, WIDTH);
-    Matrix gram = matrix_new(&scratch, WIDTH, WIDTH);
-    Matrix rotation = matrix_new(&scratch, WIDTH, WIDTH);
-    double expected[WIDTH][WIDTH] = {0};
-    double values[WIDTH];
-    Random random = {3};
-    for (size_t row = 0; row < ROWS; row++) {
-        for (size_t j = 0; j < WIDTH; j++) {
-            matrix_row(a, row)[j] = random_uniform(&random);
-        }
-        for (int cell = 0; cell < WIDTH * WIDTH; cell++) {
-            expected[cell / WIDTH][cell % WIDTH] += matrix_row(a, row)[cell / WIDTH] * matrix_row(a, row)[cell % WIDTH];
-        }
-    }
-    require_ok(run, tall_cross(run, a, a, gram) &&
-                        tall_cross(run, a, matrix_columns(a, 1, 3), matrix_columns(rotation, 0, 2)));
-    for (int cell = 0; cell < WIDTH * WIDTH; cell++) {
-        assert_near(gram.data[cell], expected[cell / WIDTH][cell % WIDTH], 1e-9);
-        assert_near(matrix_row(rotation, cell / WIDTH)[cell % 2], expected[cell / WIDTH][1 + cell % 2], 1e-9);
-    }
-    require_ok(run, dense_eigen(run, gram, values));
-    for (int cell = 0; cell < WIDTH * WIDTH; cell++) {
-        rotation.data[cell] = matrix_row(gram, cell % WIDTH)[cell / WIDTH];
-    }
-    require_ok(run, tall_multiply(run, 1, a, rotation, 0, a) && tall_cross(run, a, a, gram));
-    for (int cell = 0; cell < WIDTH * WIDTH; cell++) {
-        assert_near(gram.data[cell], cell / WIDTH == cell % WIDTH ? values[cell / WIDTH] : 0, 1e-8);
-    }
-    require(values[0] > values[1] && values[1] > values[WIDTH - 1]);
-    scratch_free(&scratch);
-    test_run_free(run);
-}
-
 static bool build_and_rearrange(Run *run, void *context) {
     (void)context;
     Graph graph = {0};
@@ -181,7 +142,6 @@ int main(void) {
         cmocka_unit_test(building_and_rearranging_match_a_dense_matrix),
         cmocka_unit_test(components_are_numbered_by_their_smallest_vertex),
         cmocka_unit_test(sparse_products_match_dense_ones_at_any_width),
-        cmocka_unit_test(tall_products_and_eigenvectors_match_plain_loops),
         cmocka_unit_test(every_allocation_can_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,14 @@
+// Products of float matrices with many rows. They work in parallel by fixed blocks of rows, so they can be cancelled
+// and give the same bytes on any thread count.
+#pragma once
+
+#include "core/linalg/matrix.h"
+
+// out = aᵀ b, with the blocks added in double. Less work if a and b are one view.
+bool tall_cross(Run *run, MatrixF a, MatrixF b, Matrix out);
+
+// Replaces the first columns of `a` by a b, for a small b.
+bool tall_transform(Run *run, MatrixF a, MatrixF b);
+
+// An upper bound on what either allocates, for operands of up to this size.
+size_t tall_memory(size_t rows, size_t columns, unsigned threads);
