@@ -2,6 +2,9 @@
 // block if the list has changed or holds another loop; that is the rotation. Blocks are claimed without the lock.
 // A caller whose blocks are all claimed helps the loops nested in them while it waits, and no others, so it cannot be
 // held up by a stranger's work.
+//
+// A loop's blocks are dealt into stretches. Each thread begins with the same stretch in every loop, so that it finds
+// its rows still in its own cache, and then helps with the others.
 #include "core/base/parallel.h"
 
 #include "core/base/util.h"
@@ -12,6 +15,13 @@
 // Sleeping and waking cost about as much as this many polls, and loops often follow each other closely.
 enum { POLLS_BEFORE_SLEEP = 2000 };
 
+enum { MAX_STRETCHES = 16 };
+
+typedef struct {
+    _Alignas(64) atomic_size_t next; // block
+    size_t end;
+} Stretch;
+
 typedef struct Loop Loop;
 struct Loop {
     Run *run;
@@ -19,8 +29,9 @@ struct Loop {
     void *context;
     size_t count, grain;
     const Loop *outer;
-    atomic_size_t next;
-    // The pool's lock guards the rest.
+    size_t stretch_count;
+ Stretch *stretches;
+ // The pool's lock guards the rest.
     unsigned helpers;
     bool listed;
     bool slot_taken[POOL_MAX_THREADS];
@@ -32,12 +43,13 @@ struct Pool {
     pthread_cond_t changed;
     TAILQ_HEAD(, Loop) loops;
     atomic_uint open_loops, changes;
-    unsigned threads, started;
+    unsigned threads, started, serving;
     bool closing;
     pthread_t workers[POOL_MAX_THREADS];
 };
 
 static _Thread_local const Loop *current_loop;
+static _Thread_local unsigned home; // 0, except on the pool's own threads
 
 static void announce(Pool *pool) {
     pool->changes++;
@@ -66,8 +78,22 @@ static void await_change(Pool *pool) {
     }
 }
 
+// The first item of a block that nobody has had, or the loop's count.
+static size_t claim_block(Loop *loop) {
+    for (size_t i = 0; i < loop->stretch_count; i++) {
+        Stretch *stretch = &loop->stretches[(home + i) % loop->stretch_count];
+        if (atomic_load_explicit(&stretch->next, memory_order_relaxed) < stretch->end) {
+            size_t block = atomic_fetch_add_explicit(&stretch->next, 1, memory_order_relaxed);
+            if (block < stretch->end) {
+                return block * loop->grain;
+            }
+        }
+    }
+    return loop->count;
+}
+
 static bool run_block(Loop *loop, unsigned slot) {
-    size_t begin = atomic_fetch_add_explicit(&loop->next, loop->grain, memory_order_relaxed);
+    size_t begin = claim_block(loop);
     if (begin >= loop->count || !run_ok(loop->run)) {
         return false;
     }
@@ -131,7 +157,8 @@ static void help(Pool *pool, const Loop *within) {
 static void *serve(void *argument) {
     Pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    while (!pool->closing) {
+    home = ++pool->serving;
+ while (!pool->closing) {
         help(pool, NULL);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -182,7 +209,12 @@ bool parallel_for(Run *run, size_t count, size_t grain, ParallelBody *body, void
         }
         return run_ok(run);
     }
-    Loop loop = {.run = run, .body = body, .context = context, .count = count, .grain = grain, .outer = current_loop};
+    Stretch stretches[MAX_STRETCHES];
+    size_t blocks = parallel_blocks(count, grain), dealt = MIN(blocks, MIN(pool->threads, MAX_STRETCHES));
+    for (size_t i = 0; i < dealt; i++) {
+        stretches[i] = (Stretch){blocks * i / dealt, blocks * (i + 1) / dealt};
+    }
+    Loop loop = {run, body, context, count, grain, current_loop, dealt, .stretches = stretches};
     pthread_mutex_lock(&pool->lock);
     TAILQ_INSERT_TAIL(&pool->loops, &loop, link);
     loop.listed = true;
