@@ -6,7 +6,7 @@
 #include "core/gne/map_leaf.h"
 #include "core/gne/pack.h"
 
-enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), SLOT_FIXED_BYTES = 1024 };
+enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), SLOT_FIXED_BYTES = 1024, LOOK_AHEAD = 32 };
 
 enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
 
@@ -42,11 +42,13 @@ static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally)
     Community own = communities[child];
     uint32_t used = 0;
     for (uint64_t e = a->offsets[own.begin], end = a->offsets[own.begin + own.size]; e < end; e++) {
+        __builtin_prefetch(drawing->holder + csr_column_ahead(a, e, LOOK_AHEAD));
         used = tally_add(tally, used, drawing->holder[a->columns[e]], (float)(csr_weight(a, e) * TALLY_SCALE));
     }
     Disc home = drawing->map->discs[own.parent];
     Wishes wishes = {0};
     for (uint32_t i = 0; i < used; i++) {
+        __builtin_prefetch(communities + tally.keys[MIN(i + LOOK_AHEAD, used - 1)]);
         uint32_t other = tally.keys[i];
         float weight = tally_take(tally, other);
         if (communities[other].parent != own.parent) {

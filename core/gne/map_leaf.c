@@ -5,7 +5,7 @@
 #include "core/base/util.h"
 #include "core/gne/pack.h"
 
-enum { SMOOTHING_STEPS = 6 };
+enum { SMOOTHING_STEPS = 6, LOOK_AHEAD = 24 };
 
 // The random start, against a pull of at most 1. It decides only where nothing else does.
 static const double START_SCALE = 0.02;
@@ -29,6 +29,8 @@ static Member survey_member(const Leaf *leaf, const uint32_t *leaf_at, const Dis
     Member member = {0};
     double degree = 0;
     for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++) {
+        __builtin_prefetch(leaf_at + csr_column_ahead(a, e, 2 * (uint64_t)LOOK_AHEAD));
+        __builtin_prefetch(discs + leaf_at[csr_column_ahead(a, e, LOOK_AHEAD)]);
         const Disc *other = &discs[leaf_at[a->columns[e]]];
         Point away = {other->x - own.x, other->y - own.y};
         member.pull = point_along(member.pull, csr_weight(a, e) / (point_length(away) + own.r), away);

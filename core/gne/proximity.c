@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHECK_EVERY = 1024 };
+enum { CHECK_EVERY = 1024, NEAR = 24, FAR = 48, CACHED_COLUMNS = 1 << 16 };
 
 Profiles profiles_new(Scratch *scratch, const Csr *ordered) {
     return (Profiles){
@@ -24,14 +24,19 @@ static inline double row_share(const Csr *a, uint32_t row, Span child) {
     return degree > 0 ? 1 / (sqrt(degree) * child.size) : 0;
 }
 
+KERNEL_INLINE ProfileColumn *touched_column(const Profiles *profiles, uint32_t t) {
+    __builtin_prefetch(profiles->columns + profiles->touched[t + FAR < profiles->touched_count ? t + FAR : t]);
+    return profiles->columns + profiles->touched[t];
+}
+
 static void count_child(Profiles *profiles, Span child, uint16_t tag) {
-    const Csr *a = profiles->ordered;
-    const uint32_t *neighbors = a->columns;
+    const Csr a = *profiles->ordered;
     ProfileColumn *columns = profiles->columns;
     uint32_t *touched = profiles->touched;
     uint32_t count = profiles->touched_count;
-    for (uint64_t e = a->offsets[child.begin], end = a->offsets[child.begin + child.size]; e < end; e++) {
-        uint32_t vertex = neighbors[e];
+    for (uint64_t e = a.offsets[child.begin], end = a.offsets[child.begin + child.size]; e < end; e++) {
+        __builtin_prefetch(columns + csr_column_ahead(&a, e, FAR));
+        uint32_t vertex = a.columns[e];
         ProfileColumn *column = &columns[vertex];
         touched[count] = vertex;
         count += column->last == 0;
@@ -46,9 +51,16 @@ static void fill_child(const Profiles *profiles, Span child, uint16_t tag) {
     ProfileColumn *columns = profiles->columns;
     float *values = profiles->values;
     uint8_t *children = profiles->children;
+    bool outgrows_cache = profiles->touched_count > CACHED_COLUMNS;
     for (uint32_t row = child.begin; row < child.begin + child.size; row++) {
         double share = row_share(&a, row, child);
         for (uint64_t e = a.offsets[row], end = a.offsets[row + 1]; e < end; e++) {
+            __builtin_prefetch(columns + csr_column_ahead(&a, e, FAR));
+            if (outgrows_cache) {
+                uint32_t soon = columns[csr_column_ahead(&a, e, NEAR)].start;
+                __builtin_prefetch(values + soon);
+                __builtin_prefetch(children + soon);
+            }
             ProfileColumn *column = &columns[a.columns[e]];
             column->count += column->last != tag;
             column->last = tag;
@@ -66,7 +78,7 @@ bool profiles_gather(Run *run, Profiles *profiles, const Span *children, uint32_
     }
     size_t total = 0;
     for (uint32_t t = 0; t < profiles->touched_count; t++) {
-        ProfileColumn *column = &profiles->columns[profiles->touched[t]];
+        ProfileColumn *column = touched_column(profiles, t);
         total += column->count;
         *column = (ProfileColumn){.start = (uint32_t)(total - column->count)};
     }
@@ -86,7 +98,7 @@ bool profiles_gather(Run *run, Profiles *profiles, const Span *children, uint32_
 
 void profiles_release(Profiles *profiles) {
     for (uint32_t t = 0; t < profiles->touched_count; t++) {
-        profiles->columns[profiles->touched[t]] = (ProfileColumn){0};
+        *touched_column(profiles, t) = (ProfileColumn){0};
     }
     memory_free(profiles->values);
     profiles->values = NULL;
@@ -125,7 +137,7 @@ KERNEL bool profiles_proximity(Run *run, const Profiles *profiles, MatrixF proxi
     bool shared = false;
     tile_clear(proximity);
     for (uint32_t t = 0; t < profiles->touched_count && (t % CHECK_EVERY != 0 || run_ok(run)); t++) {
-        ProfileColumn column = profiles->columns[profiles->touched[t]];
+        ProfileColumn column = *touched_column(profiles, t);
         add_outer_product(profiles->values + column.start, profiles->children + column.start, column.count, proximity);
         shared |= column.count > 1;
     }

@@ -42,6 +42,11 @@ static inline double csr_weight(const Csr *a, uint64_t entry) {
     return a->weights ? a->weights[entry] : 1;
 }
 
+// For loops over entries that read a table by column: the column to prefetch for, `distance` entries further on.
+static inline uint32_t csr_column_ahead(const Csr *a, uint64_t entry, uint64_t distance) {
+    return a->columns[entry + distance < csr_entries(a) ? entry + distance : entry];
+}
+
 static inline size_t csr_bytes(size_t rows, size_t entries, bool weighted) {
     return (rows + 1) * sizeof(uint64_t) + entries * (sizeof(uint32_t) + (weighted ? sizeof(double) : 0));
 }

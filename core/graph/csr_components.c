@@ -6,7 +6,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { BLOCK_ENTRIES = 1 << 16 };
+enum { BLOCK_ENTRIES = 1 << 16, LOOK_AHEAD = 32 };
 
 typedef struct {
     const Csr *a;
@@ -36,6 +36,7 @@ static void link_rows(void *context, size_t begin, size_t end, unsigned slot) {
     for (size_t row = begin; row < end; row++) {
         uint32_t own = (uint32_t)row;
         for (uint64_t entry = a.offsets[row], stop = a.offsets[row + 1]; entry < stop; entry++) {
+            __builtin_prefetch(forest->parent + csr_column_ahead(&a, entry, LOOK_AHEAD));
             uint32_t other = parent_of(forest, a.columns[entry]);
             if (other == own) {
                 continue;
