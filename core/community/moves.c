@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, NODE_BYTES = 22 };
+enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8, NODE_BYTES = 22 };
 
 static const float REFINING_HEAT = 0.01F;
 
@@ -103,6 +103,12 @@ static double commit(Sweep *sweep, Move move) {
     return gain;
 }
 
+static void prefetch_cluster(const Mover *mover, uint32_t cluster) {
+    __builtin_prefetch(mover->volumes + cluster);
+    __builtin_prefetch(mover->shares + cluster);
+    __builtin_prefetch(mover->counts + cluster);
+}
+
 static double commit_round(Sweep *sweep, size_t count) {
     Move *round = sweep->mover->round;
     size_t moving = 0;
@@ -113,6 +119,10 @@ static double commit_round(Sweep *sweep, size_t count) {
     }
     double gain = 0;
     for (size_t i = 0; i < moving; i++) {
+        if (i + LOOK_AHEAD < moving && network_is_large(sweep->clustering.network)) {
+            prefetch_cluster(sweep->mover, sweep->cluster[round[i + LOOK_AHEAD].node]);
+            prefetch_cluster(sweep->mover, MIN(round[i + LOOK_AHEAD].target, sweep->clustering.network->size - 1));
+        }
         gain += commit(sweep, round[i]);
     }
     return gain;

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 8, BATCH = 16 };
+enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 8, BATCH = 16, CACHED_NODES = 1 << 18 };
 
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted) {
     return (Network){
@@ -150,6 +150,7 @@ static void contract_rows(void *context, size_t begin, size_t end, unsigned slot
     Network out = *job->out;
     Tally tally = job->tallies[network_is_large(fine) ? slot : 0];
     uint32_t last = fine->size - 1;
+    bool outgrows_cache = fine->size > CACHED_NODES;
     for (size_t group = begin; group < end; group++) {
         uint32_t used = 0;
         for (uint32_t i = starts[group]; i < starts[group + 1]; i++) {
@@ -161,6 +162,10 @@ static void contract_rows(void *context, size_t begin, size_t end, unsigned slot
             __builtin_prefetch(fine->neighbors + near + 16);
             if (fine->weights) {
                 __builtin_prefetch(fine->weights + near);
+            }
+            uint32_t next = members[MIN(i + 2, last)];
+            for (uint64_t e = fine->begin[next]; outgrows_cache && e < fine->end[next]; e++) {
+                __builtin_prefetch(labels + fine->neighbors[e]);
             }
             used = network_tally(fine, members[i], labels, (uint32_t)group, tally, used);
         }

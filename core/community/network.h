@@ -55,6 +55,7 @@ KERNEL_INLINE uint32_t network_tally(const Network *network, uint32_t node, cons
             keys[count] = label;
             their_weights[count] = weights ? weights[e] : 1;
             count += label != own;
+            __builtin_prefetch(tally.sums + label);
         }
         for (uint32_t i = 0; i < count; i++) {
             used = tally_add(tally, used, keys[i], their_weights[i]);

@@ -130,7 +130,7 @@ KERNEL_INLINE void list_doubts(const Clustering *clustering, Move *moves, size_t
         }
         float others = clustering->shares[doubt.own] - (float)(network->volumes[node] * clustering->penalty);
         doubt.staying = doubt.own_weight * INERTIA - doubt.volume * others;
-        doubt.heat = clustering->heat * all / (float)MAX(doubt.degree, 1);
+        doubt.heat = weighted ? clustering->heat * all / (float)MAX(doubt.degree, 1) : clustering->heat;
         moves[i].target = doubt.own;
         uint32_t places = MAX(listed, LANES) - LANES + 1;
         uint32_t window = (uint32_t)((doubt.random >> 32) * places >> 32);
