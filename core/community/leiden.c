@@ -10,7 +10,7 @@ enum {
     SPARSE_DEGREE = 8,
 };
 
-// The relative gain on coarse networks below which an iteration is the last.
+// The relative gain below which the nodes' moves leave the communities settled, and the coarse ones end the iterations.
 static const double ITERATION_TOLERANCE = 1e-3;
 
 // A refinement that keeps this share of the nodes and gains under this modularity has found little but pairs.
@@ -33,18 +33,19 @@ Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, u
 }
 
 // Fills `cluster` and returns the number of clusters, or 0 if they are not worth merging. Where neighbours seldom know
-// each other, they would leave the network with nearly all its entries, for level after level.
-static uint32_t refine(Leiden *leiden, const Network *network) {
+// each other, they would leave the network with nearly all its entries, for level after level; that pays
+// only while the communities are not yet `settled`.
+static uint32_t refine(Leiden *leiden, const Network *network, bool settled) {
     double gain = moves_refine(&leiden->mover, network, leiden->community, leiden->cluster);
     uint32_t clusters = labels_compact(leiden->cluster, network->size, leiden->spare);
     bool costly = network->entries > MAX(CHEAP_ENTRIES, (uint64_t)SPARSE_DEGREE * network->size);
     bool poor = clusters > POOR_SHRINKAGE * network->size && gain < POOR_GAIN;
-    return clusters == network->size || (costly && poor) ? 0 : clusters;
+    return clusters == network->size || (settled && costly && poor) ? 0 : clusters;
 }
 
 // Refines, contracts and moves until nothing merges, starting from `community`. Returns the last network, whose nodes
 // are the communities, or NULL if the run fails.
-static const Network *coarsen(Leiden *leiden, Effort effort) {
+static const Network *coarsen(Leiden *leiden, Effort effort, bool settled) {
     const Network *network = leiden->network;
     fill_identity(leiden->node_of, network->size);
     for (unsigned turn = 0;; turn ^= 1) {
@@ -52,7 +53,7 @@ static const Network *coarsen(Leiden *leiden, Effort effort) {
         if (communities == network->size) {
             return network;
         }
-        uint32_t clusters = effort.refines ? refine(leiden, network) : 0;
+        uint32_t clusters = effort.refines ? refine(leiden, network, settled) : 0;
         if (clusters == 0) {
             clusters = communities;
             memcpy(leiden->cluster, leiden->community, network->size * sizeof(uint32_t));
@@ -92,7 +93,7 @@ double leiden_improve(Leiden *leiden, Effort effort, double merit) {
         memcpy(leiden->community, leiden->node_of, leiden->network->size * sizeof(uint32_t));
         moves_improve(mover, leiden->network, effort.tolerance, leiden->community);
         double moved = mover->gained;
-        const Network *communities = coarsen(leiden, effort);
+        const Network *communities = coarsen(leiden, effort, moved - merit < ITERATION_TOLERANCE * merit);
         if (!communities) {
             break;
         }

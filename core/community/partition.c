@@ -11,37 +11,37 @@
 // Work is counted in entries.
 enum {
     NODE_WORK = 8,
-    VOTING_BELOW = 1500000, // larger networks vary less from run to run
+    SMALL_WORK = 1500000, // larger networks have less time to spare, and vary less from run to run
     VOTES = 2,
+    COOLING_STEPS = 4,
     RESTART_WORK = 50000,
     MAX_STARTS = 8,
     ATTEMPT_WORK = 60000,
     MAX_ATTEMPTS = 4,
 };
 
-// Without weights, the first decides only between clusters that have as many of a node's edges. The second gives up an
-// edge now and then, which frees faint communities from a poor start.
+// Without weights, this heat decides only between clusters that have as many of a node's edges. Twice as much gives up
+// an edge now and then, which frees faint communities from a poor start; a thorough search cools from there.
 static const float WARM = 0.95F;
-static const float HOT = 2;
 
 // A sweep that gains less than this share of the modularity so far is the last.
 static const double GATHERING_TOLERANCE[] = {[false] = 0.2, [true] = 0.05};
-static const double SETTLING_TOLERANCE[] = {[false] = 0.03, [true] = 0.003};
+static const double SETTLING_TOLERANCE[] = {[false] = 0.03, [true] = 0.002};
 
-// Communities that heat has improved by this share are still far from settled.
-static const double UNSETTLED = 0.05;
+// Communities that heat has changed by this share of their merit need more cooling.
+static const double UNSETTLED = 0.005;
 
 static const Effort QUICK = {.iterations = 1, .tolerance = 2e-2};
 static const Effort THOROUGH_ON_GROUPS = {.iterations = 2, .tolerance = 5e-4, .refines = true};
 static const Effort THOROUGH_ON_NODES = {.iterations = 3, .tolerance = 5e-4, .refines = true};
 
-static size_t work_of(size_t nodes, size_t entries) {
-    return entries + NODE_WORK * nodes + 1;
+static size_t work_of(const Network *network) {
+    return network->entries + (size_t)NODE_WORK * network->size + 1;
 }
 
 // How often the network fits in `work`.
 static size_t affordable(size_t work, const Network *network, size_t most) {
-    return MAX(1, MIN(most, work / work_of(network->size, network->entries)));
+    return MAX(1, MIN(most, work / work_of(network)));
 }
 
 static void gather(Mover *mover, const Network *network, bool thorough, uint32_t *labels) {
@@ -74,7 +74,7 @@ static void cast_vote(void *context, size_t vote, size_t end, unsigned slot) {
 // (the core groups of Ovelgönne and Geyer-Schulz).
 static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
     const Network *network = leiden->network;
-    if (!params->thorough || work_of(network->size, network->entries) >= VOTING_BELOW) {
+    if (!params->thorough || work_of(network) >= SMALL_WORK) {
         gather(&leiden->mover, network, params->thorough, leiden->node_of);
         return labels_compact(leiden->node_of, network->size, leiden->spare);
     }
@@ -97,8 +97,8 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
     Scratch scratch = {.run = leiden->run};
     Leiden inner = leiden_new(&scratch, coarse, params->resolution, random_next(&leiden->mover.random));
     size_t starts = params->thorough ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
-    // Groups that hardly shrink the network hold too little for care to pay.
-    bool careful = params->thorough && (starts > 1 || coarse->entries < network->entries / 2);
+    // Groups that hardly shrink a large network hold too little for care to pay.
+    bool careful = params->thorough && (work_of(network) < SMALL_WORK || coarse->entries < network->entries / 2);
     double best = -INFINITY;
     for (size_t start = 0; start < starts && run_ok(leiden->run); start++) {
         fill_identity(inner.node_of, groups);
@@ -120,10 +120,14 @@ static double settle(Leiden *leiden, bool thorough, double merit) {
     Mover *mover = &leiden->mover;
     double tolerance = SETTLING_TOLERANCE[thorough];
     mover->gained = merit;
-    if (!thorough || moves_stir(mover, leiden->network, HOT, tolerance, leiden->node_of) > UNSETTLED * merit) {
-        moves_stir(mover, leiden->network, WARM, tolerance, leiden->node_of);
+    if (!thorough) {
+        return merit + moves_stir(mover, leiden->network, WARM, tolerance, leiden->node_of);
     }
-    return thorough ? leiden_improve(leiden, THOROUGH_ON_NODES, mover->gained) : mover->gained;
+    double change = INFINITY;
+    for (int step = 0; step < COOLING_STEPS && fabs(change) > UNSETTLED * merit; step++) {
+        change = moves_stir(mover, leiden->network, ldexpf(WARM, 1 - step), tolerance, leiden->node_of);
+    }
+    return leiden_improve(leiden, THOROUGH_ON_NODES, mover->gained);
 }
 
 bool partition_network(Run *run, const Network *network, const PartitionParams *params, uint32_t *community,

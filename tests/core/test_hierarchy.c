@@ -154,6 +154,21 @@ static void faint_groups_are_found_in_a_sparse_graph(void **state) {
     check_first_level(*state, &model);
 }
 
+// With no groups to find, shortcuts cost the most. igraph's Leiden scores about 0.538 on such a graph.
+static void a_random_graph_is_searched_with_care(void **state) {
+    Graph graph;
+    Attributes truth = {0};
+    Run *run = *state;
+    require_ok(run, generate_hierarchical(run, &(HierarchicalModel){20000, {1}, 1, .degree = 4}, &graph, &truth));
+    Specimen specimen;
+    specimen_adopt(run, graph, &specimen);
+    specimen.params.leaf_size = 20000;
+    specimen_grow(run, &specimen);
+    require(specimen.tree.levels[0].modularity > 0.535);
+    attributes_free(&truth);
+    specimen_free(&specimen);
+}
+
 static void planted_groups_are_found_level_by_level(void **state) {
     Specimen specimen;
     specimen_init(*state, SPECIMEN_PLANTED, &specimen);
@@ -315,6 +330,7 @@ int main(void) {
         cmocka_unit_test(every_shape_gives_a_sound_tree),
         cmocka_unit_test(a_large_graph_is_shared_among_threads),
         cmocka_unit_test(faint_groups_are_found_in_a_sparse_graph),
+        cmocka_unit_test(a_random_graph_is_searched_with_care),
         cmocka_unit_test(planted_groups_are_found_level_by_level),
         cmocka_unit_test(faint_groups_are_found_below_the_first_level),
         cmocka_unit_test(graphs_without_communities_stay_whole),
