@@ -26,6 +26,11 @@ def status_bytes(pid: int, field: str) -> int:
     return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(f"{field}:"))
 
 
+def enough_runs(times: list[float]) -> bool:
+    """Orrery and each peer get up to ten runs: as many as start within a second, and three if those are not slow."""
+    return len(times) == 10 or sum(times) >= (20 if len(times) < 3 else 1)
+
+
 class ApiError(Exception):
     """A reply with a status of 400 or more."""
 

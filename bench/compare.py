@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import inputs
-from client import Daemon
+from client import Daemon, enough_runs
 from inputs import Input
 
 PEERS = {
@@ -40,14 +40,14 @@ class Measure:
 
 
 def measure(daemon: Daemon, work: Callable[[], Any], undo: Callable[[Any], object]) -> Measure:
-    """The best of three where that is quick. The last one's result stays."""
+    """The best of the runs. The last one's result stays."""
     times: list[float] = []
     daemon.reset_peak()
     while True:
         start = time.perf_counter()
         reply = work()
         times.append(time.perf_counter() - start)
-        if len(times) == 3 or sum(times) >= 2:
+        if enough_runs(times):
             return Measure(min(times), daemon.status_bytes("VmHWM"), reply)
         undo(reply)
 

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from client import status_bytes
+from client import enough_runs, status_bytes
 
 Timed = Callable[[], Any]
 DIMENSIONS = 64
@@ -208,7 +208,7 @@ def main() -> None:
     timed = PEERS[sys.argv[1]](Task(folder, **json.loads((folder / "task.json").read_text())))
     print("ready", flush=True)
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 2:  # as for Orrery, the best of three where that is quick
+    while not enough_runs(times):
         start = time.perf_counter()
         answer = timed()
         times.append(time.perf_counter() - start)

@@ -4,11 +4,11 @@
 #include "core/io/edge_rows.h"
 
 #include "core/base/parallel.h"
-#include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/io/number_rows.h"
 #include "core/io/python_dict.h"
 
-enum { MAX_CHUNKS = 40, PAIRS_AT_ONCE = 256 };
+enum { MAX_CHUNKS = 40 };
 
 typedef struct {
     Run run;
@@ -80,10 +80,6 @@ static inline Key index_of(Text cell) {
     return key == KEY_TEXT && count_parse(cell, &padded) ? (Key)MIN(padded, KEY_TEXT) : key;
 }
 
-static inline bool outside_matrix(const EdgeLayout *layout, Arc ends) {
-    return ends.source - 1 >= layout->rows || ends.target - 1 >= layout->columns;
-}
-
 static bool add_entry(Chunk *chunk, const EdgeLayout *layout, Text row, Text column, double weight) {
     Arc ends = {index_of(row), index_of(column)};
     if (outside_matrix(layout, ends)) {
@@ -124,46 +120,6 @@ static inline bool add_row(Chunk *chunk, const EdgeLayout *layout) {
                         : batch_add_ids(&chunk->batch, source, target, weight, kind, chunk->lines);
 }
 
-// Whether a row of two bare integers can only be an edge between them.
-static bool has_pairs(const EdgeLayout *layout) {
-    return layout->width == 2 && layout->source == 0 && layout->target == 1 && layout->weight == NO_COLUMN &&
-           layout->dict == NO_COLUMN && layout->type == NO_COLUMN && !layout->skew &&
-           leading_digits(layout->source_name.data).size == 0;
-}
-
-// The commonest row of all, which needs no cells. Gives the next row, or NULL if this is any other kind.
-static inline const char *read_pair(const char *at, const EdgeLayout *layout, Arc *ends) {
-    Text source = leading_digits(at);
-    if (source.size == 0 || at[source.size] != layout->dialect.delimiter) {
-        return NULL;
-    }
-    Text target = leading_digits(at + source.size + 1);
-    const char *stop = target.data + target.size;
-    if (target.size == 0 || !is_line_end(*stop)) {
-        return NULL;
-    }
-    *ends = (Arc){key_of_padded_number(source), key_of_padded_number(target)};
-    if (((ends->source | ends->target) & KEY_TEXT) || (layout->rows && outside_matrix(layout, *ends))) {
-        return NULL;
-    }
-    return __builtin_expect(stop[0] == '\r', 0) && stop[1] == '\n' ? stop + 2 : stop + 1;
-}
-
-// Takes such rows for as long as they come, and gives the first other one.
-KERNEL static const char *add_pairs(Chunk *chunk, const EdgeLayout *layout, const char *at) {
-    Arc pairs[PAIRS_AT_ONCE];
-    size_t count = 0;
-    do {
-        const char *next = NULL;
-        for (count = 0; count < PAIRS_AT_ONCE && at < chunk->end && (next = read_pair(at, layout, pairs + count));
-             count++) {
-            at = next;
-        }
-        chunk->lines += count;
-    } while (count > 0 && batch_add_plain(&chunk->batch, pairs, count, layout->kind) && count == PAIRS_AT_ONCE);
-    return at;
-}
-
 static void parse_chunk(const EdgeRows *rows, Chunk *chunk) {
     const EdgeLayout *layout = rows->layout;
     const char *at = chunk->begin, *limit = rows->reader->window.end;
@@ -172,9 +128,11 @@ static void parse_chunk(const EdgeRows *rows, Chunk *chunk) {
     scratch_free(&row->copies);
     batch_clear(&chunk->batch);
     chunk->lines = chunk->comments = chunk->repeated_headers = 0;
-    bool pairs = has_pairs(layout);
+    bool numbers = number_rows_apply(layout);
     for (;;) {
-        at = pairs && leading_digits(at).size ? add_pairs(chunk, layout, at) : at;
+        if (numbers && is_digit(*at)) {
+            at = number_rows_take(layout, at, chunk->end, &chunk->batch, &chunk->lines);
+        }
         if (at >= chunk->end || !run_ok(&chunk->run) || !row_split(row, at, limit)) {
             break;
         }

@@ -31,5 +31,9 @@ typedef struct {
     bool skew;              // each entry also stands for its negative across the diagonal
 } EdgeLayout;
 
+static inline bool outside_matrix(const EdgeLayout *layout, Arc ends) {
+    return ends.source - 1 >= layout->rows || ends.target - 1 >= layout->columns;
+}
+
 // Reads to the end of the file.
 bool read_edge_rows(Reader *reader, const EdgeLayout *layout);

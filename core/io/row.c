@@ -3,11 +3,7 @@
 #include "core/base/util.h"
 #include "core/io/words.h"
 
-#include <endian.h>
-
 enum { FIRST_CAPACITY = 16, DATA_CELL = 2 };
-
-static const uint64_t EACH_BYTE = 0x0101010101010101U, HIGH_BITS = 0x8080808080808080U;
 
 void row_free(Row *row) {
     memory_free(row->cells);
@@ -27,20 +23,6 @@ static bool grow(Row *row) {
 
 static inline bool ends_cell(char c, char delimiter) {
     return c == delimiter || is_line_end(c) || c == '\0' || (c == '\t' && delimiter == ' ');
-}
-
-// The first byte that is `wanted` or a control character up to CR, looking at eight at a time.
-static inline const char *find_special(const char *at, char wanted) {
-    for (;; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        word = le64toh(word);
-        uint64_t other = word ^ (EACH_BYTE * (unsigned char)wanted);
-        uint64_t hits = (((other - EACH_BYTE) & ~other) | ((word - EACH_BYTE * ('\r' + 1)) & ~word)) & HIGH_BITS;
-        if (hits) {
-            return at + __builtin_ctzll(hits) / 8;
-        }
-    }
 }
 
 static inline const char *skip_padding(const char *at, char delimiter) {

@@ -7,6 +7,8 @@
 #include "core/base/memory.h"
 #include "core/io/window.h"
 
+#include <endian.h>
+
 typedef struct {
     char delimiter; // ' ' is any run of spaces and tabs; a quoted cell then stays on one line
     bool braces;    // a third cell that opens with '{' runs to the end of the line
@@ -41,6 +43,21 @@ bool fail_open_quote(Run *run, uint64_t line);
 static inline Text row_cell(const Row *row, size_t column) {
     static const char nothing[WINDOW_PADDING];
     return column < row->count ? row->cells[column] : (Text){nothing, 0};
+}
+
+// The first byte that is `wanted` or a control character up to CR, looking at eight at a time.
+static inline const char *find_special(const char *at, char wanted) {
+    static const uint64_t EACH_BYTE = 0x0101010101010101U, HIGH_BITS = 0x8080808080808080U;
+    for (;; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word);
+        uint64_t other = word ^ (EACH_BYTE * (unsigned char)wanted);
+        uint64_t hits = (((other - EACH_BYTE) & ~other) | ((word - EACH_BYTE * ('\r' + 1)) & ~word)) & HIGH_BITS;
+        if (hits) {
+            return at + __builtin_ctzll(hits) / 8;
+        }
+    }
 }
 
 static inline bool is_comment_mark(char c) {

@@ -55,7 +55,7 @@ static void separators_and_quotes(void **state) {
     check_read_cases(cases, COUNT_OF(cases));
 }
 
-// Rows of two integers have a path of their own, which must give way at anything else.
+// Rows of bare numbers have a path of their own, which must give way at anything else.
 static void integer_pairs_among_other_rows(void **state) {
     (void)state;
     static const ReadCase cases[] = {
@@ -64,6 +64,11 @@ static void integer_pairs_among_other_rows(void **state) {
         {"5,6\n5,07\n07,6\n6,5x\n5x,8\n", NULL, "07~6 5~07 5~6 5x~8 6~5x", NULL},
         {"5,6\r6, 7\n\n7,8 \n\"8\",9\n9,5\n", NULL, "5~6 6~7 7~8 8~9 9~5", "\"rows\":5"},
         {"0,1\n5,6\n0,1\n6,7\n", "header=true source=0 target=1", "0~1 5~6 6~7", NULL},
+        {"a,b,weight\n5,6,2\n6,7, 3\n7,8,\"4\"\n8,9,1e-1\n9,5,0\n", NULL, "5~6=2 6~7=3 7~8=4 8~9=0.1",
+         "\"dropped_rows\":1"},
+        {"a;b;weight\n5;6;2,5\n6;7;1,25\n", NULL, "5~6=2.5 6~7=1.25", NULL},
+        {"a,b,weight\n5,6,\"2,5\"\n6,7,\"1,25\"\n7,8,1,5\n", NULL, "!MALFORMED 4 4 cells", NULL},
+        {"a,b,weight\n5,6,2\n6,7,3\n7,8,-1\n", NULL, "!AMBIGUOUS 4 negative=", NULL},
         {"5 6\n6 7\n7 8\n8\n", NULL, "!MALFORMED 4 1 cell", NULL},
         {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n4 1\n", NULL, "!MALFORMED 4 outside", NULL},
     };
