@@ -12,6 +12,7 @@
 enum {
     NODE_WORK = 8,
     SMALL_WORK = 1500000, // larger networks have less time to spare, and vary less from run to run
+    DENSE_DEGREE = 32,
     VOTES = 2,
     COOLING_STEPS = 4,
     RESTART_WORK = 50000,
@@ -26,10 +27,12 @@ static const float WARM = 0.95F;
 
 // A sweep that gains less than this share of the modularity so far is the last.
 static const double GATHERING_TOLERANCE[] = {[false] = 0.2, [true] = 0.05};
-static const double SETTLING_TOLERANCE[] = {[false] = 0.03, [true] = 0.002};
+static const double SETTLING_TOLERANCE[] = {[false] = 0.01, [true] = 0.002};
 
 // Communities that heat has changed by this share of their merit need more cooling.
 static const double UNSETTLED = 0.005;
+
+static const double BROAD_SHARE = 0.05; // of the volume
 
 static const Effort QUICK = {.iterations = 1, .tolerance = 2e-2};
 static const Effort THOROUGH_ON_GROUPS = {.iterations = 2, .tolerance = 5e-4, .refines = true};
@@ -44,10 +47,10 @@ static size_t affordable(size_t work, const Network *network, size_t most) {
     return MAX(1, MIN(most, work / work_of(network)));
 }
 
-static void gather(Mover *mover, const Network *network, bool thorough, uint32_t *labels) {
+static void gather(Mover *mover, const Network *network, bool careful, uint32_t *labels) {
     fill_identity(labels, network->size);
     mover->gained = 0;
-    moves_stir(mover, network, WARM, GATHERING_TOLERANCE[thorough], labels);
+    moves_stir(mover, network, WARM, GATHERING_TOLERANCE[careful], labels);
 }
 
 typedef struct {
@@ -70,18 +73,32 @@ static void cast_vote(void *context, size_t vote, size_t end, unsigned slot) {
     scratch_free(&scratch);
 }
 
-// Fills `node_of` with groups and returns their number. To keep only what two runs agree on avoids most poor optima
-// (the core groups of Ovelgönne and Geyer-Schulz).
+static bool has_broad_group(const Mover *mover, const Network *network) {
+    bool found = false;
+    for (uint32_t label = 0; label < network->size; label++) {
+        found |= mover->volumes[label] > BROAD_SHARE * mover->total;
+    }
+    return found;
+}
+
+// Fills `node_of` with groups and returns their number. A broad group may have spread over two communities, which no
+// later step would part; to keep only what two runs agree on avoids that (the core groups of Ovelgönne and
+// Geyer-Schulz). A small network takes both runs at once, since it cannot share one among threads.
 static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
     const Network *network = leiden->network;
-    if (!params->thorough || work_of(network) >= SMALL_WORK) {
-        gather(&leiden->mover, network, params->thorough, leiden->node_of);
-        return labels_compact(leiden->node_of, network->size, leiden->spare);
-    }
-    Votes votes = {leiden->run, network, params->resolution, random_next(&leiden->mover.random),
-                   .labels = {leiden->node_of, leiden->community}};
-    if (!parallel_for(leiden->run, VOTES, 1, cast_vote, &votes)) {
-        return 0;
+    bool careful = params->thorough || network->entries > (uint64_t)DENSE_DEGREE * network->size;
+    if (params->thorough && work_of(network) < SMALL_WORK) {
+        Votes votes = {leiden->run, network, params->resolution, random_next(&leiden->mover.random),
+                       .labels = {leiden->node_of, leiden->community}};
+        if (!parallel_for(leiden->run, VOTES, 1, cast_vote, &votes)) {
+            return 0;
+        }
+    } else {
+        gather(&leiden->mover, network, careful, leiden->node_of);
+        if (!careful || !has_broad_group(&leiden->mover, network)) {
+            return labels_compact(leiden->node_of, network->size, leiden->spare);
+        }
+        gather(&leiden->mover, network, careful, leiden->community);
     }
     return labels_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
 }

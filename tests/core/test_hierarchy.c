@@ -182,7 +182,8 @@ static void planted_groups_are_found_level_by_level(void **state) {
     specimen_free(&specimen);
 }
 
-// Modularity is small in a dense graph, so the gain at which sweeps stop must be small too.
+// Modularity is small in a dense graph, so the gain at which sweeps stop must be small too. With some seeds, one label
+// spreads over two of the groups.
 static void faint_groups_are_found_below_the_first_level(void **state) {
     enum { VERTICES = 480, GROUPS = 4 };
     Run *run = *state;
@@ -202,12 +203,17 @@ static void faint_groups_are_found_below_the_first_level(void **state) {
     require(strings_from_numbers(run, (uint32_t[VERTICES]){0}, VERTICES, &specimen.columns[0]));
     specimen.params.given_count = 1;
     specimen.params.refine = true;
-    specimen_grow(run, &specimen);
-    uint32_t astray = 0;
-    for (uint32_t v = 0; v < VERTICES; v++) {
-        astray += ancestor(&specimen.tree, v, 2) != ancestor(&specimen.tree, v % GROUPS, 2);
+    specimen.params.leaf_size = VERTICES / 2;
+    for (; specimen.params.seed < 16; specimen.params.seed++) {
+        Hierarchy tree;
+        require_ok(run, hierarchy_build(run, &specimen.adjacency, &specimen.params, &tree));
+        uint32_t astray = 0;
+        for (uint32_t v = 0; v < VERTICES; v++) {
+            astray += ancestor(&tree, v, 2) != ancestor(&tree, v % GROUPS, 2);
+        }
+        require(tree.levels[1].communities == GROUPS && astray < VERTICES / 50);
+        hierarchy_free(&tree);
     }
-    require(specimen.tree.levels[1].communities == GROUPS && astray < VERTICES / 50);
     specimen_free(&specimen);
 }
 
