@@ -30,8 +30,8 @@ struct Loop {
     size_t count, grain;
     const Loop *outer;
     size_t stretch_count;
- Stretch *stretches;
- // The pool's lock guards the rest.
+    Stretch *stretches;
+    // The pool's lock guards the rest.
     unsigned helpers;
     bool listed;
     bool slot_taken[POOL_MAX_THREADS];
@@ -158,7 +158,7 @@ static void *serve(void *argument) {
     Pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     home = ++pool->serving;
- while (!pool->closing) {
+    while (!pool->closing) {
         help(pool, NULL);
     }
     pthread_mutex_unlock(&pool->lock);
