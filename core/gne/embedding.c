@@ -141,7 +141,9 @@ void embedding_free(Embedding *embedding) {
     *embedding = (Embedding){0};
 }
 
-void embedding_place(const double *center, double radius, const float *direction, size_t dimensions, double *out) {
+KERNEL void embedding_place(const double *center, double radius, const float *direction, size_t dimensions,
+                            double *out) {
+#pragma omp simd
     for (size_t k = 0; k < dimensions; k++) {
         out[k] = center[k] + radius * direction[k];
     }

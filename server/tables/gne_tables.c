@@ -72,12 +72,32 @@ static Cell center_of(Galaxy *galaxy, uint32_t community) {
     return LIST_CELL(CELL_DOUBLES, galaxy->position, dimensions);
 }
 
+static void prefetch_community(const Galaxy *galaxy, uint32_t community) {
+    enum { LINE_FLOATS = 16 };
+    __builtin_prefetch(galaxy->tree->communities + community);
+    __builtin_prefetch(galaxy->radii + community);
+    for (size_t k = 0; k < galaxy->dimensions; k += LINE_FLOATS) {
+        __builtin_prefetch(galaxy->directions + community * galaxy->dimensions + k);
+    }
+}
+
+// Rows mostly come in id order, in which each has a leaf and a parent of its own to fetch.
+static void prefetch_later_rows(const Galaxy *galaxy, size_t vertex) {
+    enum { PARENT_AHEAD = 3, LEAF_AHEAD = 6 };
+    const Hierarchy *tree = galaxy->tree;
+    if (vertex + LEAF_AHEAD < tree->vertex_count) {
+        prefetch_community(galaxy, tree->leaf[vertex + LEAF_AHEAD]);
+        prefetch_community(galaxy, tree->communities[tree->leaf[vertex + PARENT_AHEAD]].parent);
+    }
+}
+
 static Cell embedding_cell(const Column *column, Row row) {
     Galaxy *galaxy = column->context;
     const float *direction = cursor_row(galaxy->vertex_directions, row.index);
     if (!direction) {
         return NULL_CELL;
     }
+    prefetch_later_rows(galaxy, row.index);
     uint32_t leaf = galaxy->tree->leaf[row.index];
     Cell cell = center_of(galaxy, leaf);
     embedding_place(galaxy->position, galaxy->radii[leaf], direction, galaxy->dimensions, galaxy->position);
