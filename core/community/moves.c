@@ -202,10 +202,10 @@ static double sweep_while_gaining(Sweep *sweep, double tolerance) {
     return total;
 }
 
-double moves_improve(Mover *mover, const Network *network, double tolerance, uint32_t *community) {
+void moves_improve(Mover *mover, const Network *network, double tolerance, uint32_t *community) {
     Sweep sweep = sweep_new(mover, network, community);
     sweep.wakes = true;
-    return sweep_while_gaining(&sweep, tolerance);
+    sweep_while_gaining(&sweep, tolerance);
 }
 
 double moves_stir(Mover *mover, const Network *network, float heat, double tolerance, uint32_t *community) {

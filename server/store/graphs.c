@@ -157,19 +157,20 @@ static void write_or_describe(void *context, size_t task, size_t end, unsigned s
 json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
                         const json_t *reading, bool *created) {
     NewGraph made = {graph, .sink = store_sink(store, run)};
+    int64_t id = 0;
     if (store_integer(store, run, "SELECT 1 FROM graphs WHERE name = ?", WITH(TEXT(name)))) {
         graph_digest(run, graph, made.digest);
+        Db *reader = db_borrow(store, run);
+        id = find_same(reader, run, name, made.digest);
+        db_return(reader);
     }
-    Db *db = db_borrow(store, run);
-    int64_t id = made.digest[0] ? find_same(db, run, name, made.digest) : 0;
-    db_return(db);
 
     NewColumns columns = write_columns(store, run, attributes);
     json_t *described = NULL;
     // A second round is needed only if the same graph was there and is deleted meanwhile.
     do {
         bool written = !id && parallel_for(run, 2, 1, write_or_describe, &made);
-        db = db_begin(store, run, WRITE_SYNCED);
+        Db *db = db_begin(store, run, WRITE_SYNCED);
         id = find_same(db, run, name, made.digest);
         *created = !id && written;
         if (*created) {
