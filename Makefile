@@ -45,10 +45,10 @@ $(OUT)/%.o: %.c
 	@echo "cc $<"
 	@$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
 
-$(OUT)/assets.o: server/embed.sh $(ASSETS)
+$(OUT)/assets.o: server/base/embed.sh $(ASSETS)
 	@mkdir -p $(@D)
 	@echo "embed $(words $(ASSETS)) files"
-	@sh server/embed.sh $(ASSETS) | $(CC) $(COMPILE_FLAGS) -x c -c - -o $@
+	@sh server/base/embed.sh $(ASSETS) | $(CC) $(COMPILE_FLAGS) -x c -c - -o $@
 
 $(OUT)/orrery: $(OUT)/server/main.o $(SERVER) $(CORE)
 	@echo "link $@"

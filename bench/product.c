@@ -5,7 +5,7 @@
 #include "core/community/hierarchy.h"
 #include "core/graph/generate.h"
 #include "core/linalg/sparse.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "core/base/util.h"
 #include "core/linalg/dense.h"
-#include "server/commands.h"
+#include "server/commands/commands.h"
 
 #include <malloc.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 
 #include "core/base/util.h"
 #include "server/api/subject.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 #include <stdlib.h>
 

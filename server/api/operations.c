@@ -1,7 +1,7 @@
 #include "server/api/handlers.h"
 
-#include "server/assets.h"
-#include "server/machine.h"
+#include "server/base/assets.h"
+#include "server/base/machine.h"
 
 bool get_liveness(Request *request) {
     return respond_json(request, 200, json_pack("{ss}", "status", "ok"));

@@ -1,8 +1,8 @@
 // Making graphs and attributes, from a file or a generator.
 #include "server/api/handlers.h"
 
+#include "server/api/models.h"
 #include "server/api/subject.h"
-#include "server/models.h"
 
 #include <malloc.h>
 

@@ -2,7 +2,7 @@
 #include "server/api/handlers.h"
 
 #include "core/base/util.h"
-#include "server/assets.h"
+#include "server/base/assets.h"
 
 #include <inttypes.h>
 #include <xxhash.h>

@@ -3,7 +3,7 @@
 
 #include "server/api/subject.h"
 #include "server/data/file_bundle.h"
-#include "server/jobs/lease.h"
+#include "server/queue/lease.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "server/data/file_bundle.h"
 
 #include "core/base/memory.h"
-#include "server/files.h"
+#include "server/base/files.h"
 
 #include <sys/stat.h>
 #include <sys/uio.h>

@@ -1,6 +1,6 @@
 #include "server/http/internal.h"
 
-#include "server/files.h"
+#include "server/base/files.h"
 
 #include <stdlib.h>
 #include <unistd.h>

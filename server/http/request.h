@@ -1,7 +1,7 @@
 // What a handler sees. Everything here lasts until the response has been sent, so a stream may go on using it.
 #pragma once
 
-#include "server/app.h"
+#include "server/api/app.h"
 #include "server/http/route.h"
 
 enum { REQUEST_MAX_VALUES = 24, REQUEST_MAX_HEADERS = 4, REQUEST_HEADER_SIZE = 256 };

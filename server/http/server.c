@@ -2,9 +2,9 @@
 // reply only at the first and the last of these, and replying at the first closes the connection.
 #include "server/http/server.h"
 
-#include "server/clock.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/http/internal.h"
-#include "server/log.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>

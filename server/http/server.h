@@ -1,7 +1,7 @@
 // The HTTP server. Each connection has a thread, so a handler may block and a slow client holds up nobody else.
 #pragma once
 
-#include "server/app.h"
+#include "server/api/app.h"
 #include "server/http/route.h"
 
 typedef struct {

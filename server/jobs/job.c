@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 #include <math.h>
 #include <stdio.h>

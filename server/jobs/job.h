@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "server/base/params.h"
 #include "server/data/verify.h"
-#include "server/params.h"
 
 typedef enum {
     PHASE_LOAD,

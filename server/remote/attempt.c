@@ -1,9 +1,9 @@
 #include "server/remote/worker.h"
 
 #include "core/base/parallel.h"
+#include "server/base/files.h"
+#include "server/base/log.h"
 #include "server/data/file_bundle.h"
-#include "server/files.h"
-#include "server/log.h"
 #include "server/remote/input_cache.h"
 
 #include <malloc.h>

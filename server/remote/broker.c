@@ -1,6 +1,6 @@
 #include "server/remote/broker.h"
 
-#include "server/config.h"
+#include "server/commands/config.h"
 
 #include <stdlib.h>
 #include <string.h>

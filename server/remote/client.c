@@ -1,7 +1,7 @@
 #include "server/remote/client.h"
 
-#include "server/files.h"
-#include "server/json.h"
+#include "server/base/files.h"
+#include "server/base/json.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

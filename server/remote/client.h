@@ -1,7 +1,7 @@
 // A worker's calls to its daemon; the only caller of libcurl. One thread at a time may use a Client.
 #pragma once
 
-#include "server/config.h"
+#include "server/commands/config.h"
 #include "server/remote/libraries.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "server/remote/input_cache.h"
 
+#include "server/base/files.h"
 #include "server/data/file_bundle.h"
-#include "server/files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "server/remote/publisher.h"
 
-#include "server/clock.h"
-#include "server/files.h"
-#include "server/jobs/lease.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/files.h"
+#include "server/base/log.h"
+#include "server/queue/lease.h"
 #include "server/remote/broker.h"
 
 #include <inttypes.h>

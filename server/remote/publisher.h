@@ -4,8 +4,8 @@
 // messages are missing, it makes the stream anew from the queue. The daemon starts and serves without the broker.
 #pragma once
 
-#include "server/config.h"
-#include "server/jobs/queue.h"
+#include "server/commands/config.h"
+#include "server/queue/queue.h"
 
 typedef struct Publisher Publisher;
 

@@ -1,6 +1,6 @@
 #include "server/remote/worker.h"
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -2,12 +2,12 @@
 
 #include "core/base/util.h"
 #include "core/linalg/dense.h"
-#include "server/clock.h"
-#include "server/commands.h"
-#include "server/files.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/files.h"
+#include "server/base/log.h"
+#include "server/base/signals.h"
+#include "server/commands/commands.h"
 #include "server/remote/input_cache.h"
-#include "server/signals.h"
 
 #include <inttypes.h>
 #include <sys/random.h>

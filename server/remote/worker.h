@@ -5,7 +5,7 @@
 // only waits for a signal. The worker outlasts any absence of the daemon or the broker.
 #pragma once
 
-#include "server/jobs/lease.h"
+#include "server/queue/lease.h"
 #include "server/remote/broker.h"
 #include "server/remote/client.h"
 

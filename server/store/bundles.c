@@ -1,7 +1,7 @@
 // Reading bundles from the database.
 #include "server/store/db.h"
 
-#include "server/json.h"
+#include "server/base/json.h"
 
 #include <stdio.h>
 #include <xxhash.h>

@@ -2,8 +2,8 @@
 
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "server/base/json.h"
 #include "server/data/graph_bundle.h"
-#include "server/json.h"
 #include "server/store/db.h"
 
 #define DESCRIPTION                                                                                           \

@@ -5,9 +5,9 @@
 // short, and it resumes after a restart, since "unused" is a fact in the database.
 #include "server/store/db.h"
 
-#include "server/clock.h"
-#include "server/json.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/json.h"
+#include "server/base/log.h"
 
 #include <stdlib.h>
 

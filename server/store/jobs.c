@@ -1,6 +1,6 @@
 #include "server/store/jobs.h"
 
-#include "server/json.h"
+#include "server/base/json.h"
 #include "server/store/db.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 // Checking a database before anything writes to it, and bringing it up to date.
 #include "server/store/db.h"
 
-#include "server/assets.h"
-#include "server/json.h"
+#include "server/base/assets.h"
+#include "server/base/json.h"
 
 #include <stdio.h>
 

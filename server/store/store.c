@@ -1,6 +1,6 @@
 #include "server/store/db.h"
 
-#include "server/files.h"
+#include "server/base/files.h"
 
 #include <dirent.h>
 #include <fcntl.h>

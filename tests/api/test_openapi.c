@@ -1,9 +1,9 @@
 // The routes and parameters against their description. The replies are checked wherever a test makes a call.
 #include "tests/support/daemon.h"
 
+#include "server/api/models.h"
 #include "server/api/routes.h"
 #include "server/jobs/job.h"
-#include "server/models.h"
 #include "tests/support/contract.h"
 
 #include <ctype.h>

@@ -4,7 +4,7 @@
 #include "core/base/random.h"
 #include "core/linalg/dense.h"
 #include "server/data/file_bundle.h"
-#include "server/jobs/lease.h"
+#include "server/queue/lease.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // How the explorer's files are served. What they do is tested in tests/browser.
 #include "tests/support/daemon.h"
 
-#include "server/assets.h"
+#include "server/base/assets.h"
 
 #include <stdio.h>
 

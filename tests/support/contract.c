@@ -1,6 +1,6 @@
 #include "tests/support/contract.h"
 
-#include "server/json.h"
+#include "server/base/json.h"
 #include "tests/support/check.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 // description. Tests run from the top of the source tree.
 #pragma once
 
-#include "server/json.h"
+#include "server/base/json.h"
 #include "tests/support/check.h"
 
 #include <limits.h>

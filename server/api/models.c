@@ -1,0 +1,155 @@
+#include "server/api/models.h"
+
+#include "core/base/memory.h"
+#include "core/graph/generate.h"
+
+#define MODEL_PARAM \
+    { "model", PARAM_ANY, .fallback = NULL }
+#define HEAVY_TAILS_PARAM \
+    { "heavy_tails", PARAM_BOOLEAN, .fallback = "false" }
+#define SHUFFLE_PARAM \
+    { "shuffle", PARAM_BOOLEAN, .fallback = "true" }
+
+enum { DEFAULT_ROLES = 3, DEFAULT_ROLE_VERTICES = 1200 };
+
+const Param HIERARCHICAL_MODEL_PARAMS[] = {
+    MODEL_PARAM,
+    {"vertices", PARAM_INTEGER, "2000", .low = 1, .high = GRAPH_MAX_VERTICES},
+    {"branching", PARAM_INTEGER, "[5, 4]", .low = 1, .high = GRAPH_MAX_VERTICES, .list_up_to = GENERATE_MAX_LEVELS},
+    {"degree", PARAM_NUMBER, "20.0", .low = 0, .high = GRAPH_MAX_VERTICES},
+    {"mixing", PARAM_NUMBER, "0.2", .low = 0, .high = 1},
+    HEAVY_TAILS_PARAM,
+    SHUFFLE_PARAM,
+    PARAM_SEED,
+    {0},
+};
+
+const Param ROLES_MODEL_PARAMS[] = {
+    MODEL_PARAM,
+    {"role_graph", PARAM_ANY, .fallback = "\"cycle\""},
+    {"roles", PARAM_INTEGER, NULL, .low = 1, .high = GENERATE_MAX_ROLES},
+    {"sizes", PARAM_INTEGER, NULL, .low = 1, .high = GRAPH_MAX_VERTICES, .list_up_to = GENERATE_MAX_ROLES},
+    {"vertices", PARAM_INTEGER, NULL, .low = 1, .high = GRAPH_MAX_VERTICES},
+    {"p_in", PARAM_NUMBER, NULL, .low = 0, .high = 1},
+    {"p_out", PARAM_NUMBER, NULL, .low = 0, .high = 1},
+    {"degree", PARAM_NUMBER, "10.0", .low = 0, .high = GRAPH_MAX_VERTICES},
+    {"noise", PARAM_NUMBER, "0.1", .low = 0, .high = 1},
+    HEAVY_TAILS_PARAM,
+    {"directed", PARAM_BOOLEAN, .fallback = "true"},
+    SHUFFLE_PARAM,
+    PARAM_SEED,
+    {0},
+};
+
+// Returns the sum.
+static int64_t copy_counts(const json_t *list, uint32_t *out) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        out[i] = (uint32_t)json_integer_value(json_array_get(list, i));
+        sum += out[i];
+    }
+    return sum;
+}
+
+static bool make_hierarchical(Run *run, const json_t *params, ReadGraph *out) {
+    const json_t *branching = json_object_get(params, "branching");
+    HierarchicalModel model = {.vertices = (uint32_t)json_get_integer(params, "vertices"),
+                               .levels = (uint32_t)json_array_size(branching),
+                               .degree = json_get_number(params, "degree"),
+                               .mixing = json_get_number(params, "mixing"),
+                               .heavy_tails = json_get_boolean(params, "heavy_tails"),
+                               .shuffle = json_get_boolean(params, "shuffle"),
+                               .seed = (uint64_t)json_get_integer(params, "seed")};
+    copy_counts(branching, model.branching);
+    return generate_hierarchical(run, &model, &out->graph, &out->attributes);
+}
+
+static bool read_role_graph(Scratch *scratch, const json_t *given, RolesModel *model) {
+    int pattern = choice_index(CHOICES([ROLE_PATTERN_CYCLE] = "cycle", [ROLE_PATTERN_COMMUNITY] = "community",
+                                       [ROLE_PATTERN_LAYERS] = "layers", [ROLE_PATTERN_MIXED] = "mixed"),
+                               json_string_value(given));
+    if (pattern >= 0) {
+        model->pattern = pattern;
+        return true;
+    }
+    size_t roles = json_array_size(given);
+    double *links = roles && roles <= GENERATE_MAX_ROLES ? scratch_alloc(scratch, roles * roles, sizeof *links) : NULL;
+    bool ok = links != NULL;
+    for (size_t cell = 0; ok && cell < roles * roles; cell++) {
+        const json_t *row = json_array_get(given, cell / roles);
+        const json_t *link = json_array_get(row, cell % roles);
+        links[cell] = json_number_value(link);
+        ok = json_array_size(row) == roles && json_is_number(link) && links[cell] >= 0;
+    }
+    model->links = links;
+    model->roles = (uint32_t)roles;
+    return ok || run_fail(scratch->run, ERROR_INVALID,
+                          "\"role_graph\" must be cycle, community, layers, mixed, or a square matrix of up to %d rows "
+                          "of numbers that are not negative",
+                          GENERATE_MAX_ROLES);
+}
+
+// Sets a parameter that another one implies, unless it was given as something else.
+static bool imply(Run *run, json_t *params, const char *name, int64_t value, const char *by) {
+    if (json_has(params, name) && json_get_integer(params, name) != value) {
+        return run_fail(run, ERROR_INVALID, "\"%s\" makes \"%s\" %lld; leave one of them out", by, name,
+                        (long long)value);
+    }
+    return json_object_set_new(params, name, json_integer(value)) == 0;
+}
+
+static bool choose_probabilities(Run *run, const json_t *request, json_t *params, RolesModel *model) {
+    model->by_probability = json_has(params, "p_in") || json_has(params, "p_out");
+    if (!model->by_probability) {
+        return true;
+    }
+    if (!json_has(params, "p_in") || !json_has(params, "p_out") || json_has(request, "degree") ||
+        json_has(request, "noise") || json_get_boolean(request, "heavy_tails")) {
+        return run_fail(run, ERROR_INVALID, "give both p_in and p_out, or else degree, noise and heavy_tails");
+    }
+    json_object_set_new(params, "degree", json_null());
+    json_object_set_new(params, "noise", json_null());
+    return true;
+}
+
+static bool make_roles(Run *run, const json_t *request, json_t *params, ReadGraph *out) {
+    Scratch scratch = {.run = run};
+    uint32_t sizes[GENERATE_MAX_ROLES];
+    const json_t *given_sizes = json_object_get(params, "sizes");
+    RolesModel model = {.sizes = json_has(params, "sizes") ? sizes : NULL,
+                        .p_in = json_get_number(params, "p_in"),
+                        .p_out = json_get_number(params, "p_out"),
+                        .degree = json_get_number(params, "degree"),
+                        .noise = json_get_number(params, "noise"),
+                        .heavy_tails = json_get_boolean(params, "heavy_tails"),
+                        .directed = json_get_boolean(params, "directed"),
+                        .shuffle = json_get_boolean(params, "shuffle"),
+                        .seed = (uint64_t)json_get_integer(params, "seed")};
+    bool ok = choose_probabilities(run, request, params, &model) &&
+              read_role_graph(&scratch, json_object_get(params, "role_graph"), &model) &&
+              (!model.links || imply(run, params, "roles", model.roles, "role_graph")) &&
+              (!model.sizes || (imply(run, params, "roles", (int64_t)json_array_size(given_sizes), "sizes") &&
+                                imply(run, params, "vertices", copy_counts(given_sizes, sizes), "sizes"))) &&
+              (json_has(params, "roles") || imply(run, params, "roles", DEFAULT_ROLES, "")) &&
+              (json_has(params, "vertices") || imply(run, params, "vertices", DEFAULT_ROLE_VERTICES, ""));
+    model.roles = (uint32_t)json_get_integer(params, "roles");
+    model.vertices = (uint32_t)json_get_integer(params, "vertices");
+    ok = ok && generate_roles(run, &model, &out->graph, &out->attributes);
+    scratch_free(&scratch);
+    return ok;
+}
+
+bool model_generate(Run *run, const json_t *request, ReadGraph *out) {
+    enum { HIERARCHICAL, ROLES };
+    *out = (ReadGraph){0};
+    int model =
+        choice_index(CHOICES([HIERARCHICAL] = "hierarchical", [ROLES] = "roles"), json_get_string(request, "model"));
+    if (model < 0) {
+        return run_fail(run, ERROR_INVALID, "\"model\" must be \"hierarchical\" or \"roles\"");
+    }
+    json_t *params = params_resolve(run, model == ROLES ? ROLES_MODEL_PARAMS : HIERARCHICAL_MODEL_PARAMS, request);
+    bool ok = params && (model == ROLES ? make_roles(run, request, params, out) : make_hierarchical(run, params, out));
+    out->reading = ok ? json_pack("{ss sO}", "format", "generated", "generator", params) : NULL;
+    json_decref(params);
+    return ok;
+}

@@ -1,0 +1,338 @@
+#include "server/commands/config.h"
+
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/base/util.h"
+#include "server/base/files.h"
+#include "server/base/machine.h"
+#include "server/jobs/job.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+typedef enum {
+    FLAG_TEXT,
+    FLAG_WORD,
+    FLAG_CHOICE,
+    FLAG_KEY,
+    FLAG_KEY_FILE,
+    FLAG_COUNT,
+    FLAG_SIZE,
+    FLAG_SWITCH,
+    FLAG_ORIGIN
+} FlagKind;
+
+typedef struct {
+    const char *name, *value; // `value` is its name in the help
+    unsigned commands;
+    FlagKind kind;
+    size_t offset, size;
+    uint64_t most;
+    const char *fallback, *help;
+} Flag;
+
+#define FIELD(member) offsetof(Config, member), sizeof(((Config *)0)->member)
+#define RUN_WORD(member) COMMAND_RUN, FLAG_WORD, FIELD(member), 0, NULL
+
+static const Flag FLAGS[] = {
+    {"type", "TYPE", RUN_WORD(type), "gne or roles"},
+    {"out", "DIR", RUN_WORD(out), "where <table>.csv and summary.json go"},
+    {"attributes", "FILE", RUN_WORD(attributes), "a table with a row for each vertex: its id, then any columns"},
+    {"show", "NAME,...", RUN_WORD(show), "attributes to add to each table of vertices"},
+    {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, FIELD(raw), 0, NULL, "does not guard text against spreadsheets"},
+    {"directed", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.directed), 0, NULL,
+     "whether the edges have a direction"},
+    {"header", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.header), 0, NULL,
+     "whether the first row names the columns"},
+    {"format", "NAME", RUN_WORD(reading.format), "the format of FILE"},
+    {"delimiter", "TEXT", RUN_WORD(reading.delimiter), "what separates its cells"},
+    {"source", "COLUMN", RUN_WORD(reading.source), "the column of sources, by name or number"},
+    {"target", "COLUMN", RUN_WORD(reading.target), "the column of targets"},
+    {"weight", "COLUMN", RUN_WORD(reading.weight), "the column of weights, or none"},
+    {"negative", "drop|abs", RUN_WORD(reading.negative), "what to do with negative weights"},
+    {"encoding", "NAME", RUN_WORD(reading.encoding), "the text's encoding"},
+    {"member", "NAME", RUN_WORD(reading.member), "the file to read in an archive"},
+    {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, FIELD(listen), 0, "127.0.0.1:7447",
+     "where to listen; port 0 picks a free one"},
+    {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, FIELD(data), 0, NULL,
+     "where the data is kept (default: $XDG_DATA_HOME/orrery)"},
+    {"server", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(server), 0, "http://127.0.0.1:7447", "the daemon's address"},
+    {"queue", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(queue), 0, NULL, "the NATS server that the daemon uses"},
+    {"data", "DIR", COMMAND_WORKER, FLAG_TEXT, FIELD(data), 0, NULL,
+     "where graphs are cached (default: $XDG_CACHE_HOME/orrery)"},
+    {"max-cache", "SIZE", COMMAND_WORKER, FLAG_SIZE, FIELD(max_cache), 0, "16G",
+     "how much that folder keeps between jobs"},
+    {"threads", "N", UINT_MAX, FLAG_COUNT, FIELD(threads), POOL_MAX_THREADS, NULL,
+     "compute threads, shared by all work (default: the usable cores)"},
+    {"workers", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(workers), 256, "2", "jobs running at once"},
+    {"memory", "SIZE", UINT_MAX, FLAG_SIZE, FIELD(memory), 0, NULL,
+     "budget for uploads, jobs and caches (default: 75% of the usable memory)"},
+    {"max-upload", "SIZE", COMMAND_SERVE, FLAG_SIZE, FIELD(max_upload), 0, "16G", "largest file, once decompressed"},
+    {"max-queue", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(max_queue), 1000000, "10000", "jobs waiting at once"},
+    {"max-connections", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(max_connections), 100000, "1024",
+     "connections open at once"},
+    {"idle-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
+     "how long a client may stay silent"},
+    {"api-key", "KEY", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY, FIELD(api_key), 0, NULL,
+     "the bearer key for full access"},
+    {"api-key-file", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY_FILE, FIELD(api_key), 0, NULL,
+     "the same, from a file"},
+    {"read-key", "KEY", COMMAND_SERVE, FLAG_KEY, FIELD(read_key), 0, NULL, "a bearer key that can change nothing"},
+    {"read-key-file", "FILE", COMMAND_SERVE, FLAG_KEY_FILE, FIELD(read_key), 0, NULL, "the same, from a file"},
+    {"allow-origin", "URL", COMMAND_SERVE, FLAG_ORIGIN, FIELD(origins), 0, NULL,
+     "lets pages from this origin call the API; repeatable"},
+    {"demo", NULL, COMMAND_SERVE, FLAG_SWITCH, FIELD(demo), 0, NULL, "adds a sample graph with both results, once"},
+    {"queue", "URL", COMMAND_SERVE, FLAG_TEXT, FIELD(queue), 0, NULL,
+     "hands jobs to workers through this NATS server, such as nats://host:4222"},
+    {"worker-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_timeout), 86400, "15",
+     "how long a worker may stay silent before it loses its job"},
+    {"worker-wait", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_wait), 31536000, "60",
+     "how long a job that is too large for every worker waits before it fails"},
+    {"help", NULL, UINT_MAX, FLAG_SWITCH, FIELD(help), 0, NULL, "prints this"},
+};
+
+static bool set_text(Run *run, const Flag *flag, Text text, char *field, size_t size) {
+    if (text.size == 0 || text.size >= size) {
+        return run_fail(run, ERROR_INVALID, "--%s needs 1 to %zu characters", flag->name, size - 1);
+    }
+    *(char *)mempcpy(field, text.data, text.size) = 0;
+    return true;
+}
+
+static bool set_key(Run *run, const Flag *flag, const char *text, char *field) {
+    char line[CONFIG_TEXT_SIZE + 1];
+    if (flag->kind == FLAG_KEY_FILE && !files_read_line(text, line, sizeof line)) {
+        return run_fail(run, ERROR_INVALID, "cannot read --%s %s: %m", flag->name, text);
+    }
+    Text key = text_of(flag->kind == FLAG_KEY_FILE ? line : text);
+    for (size_t i = 0; i < key.size; i++) {
+        if (!isgraph((unsigned char)key.data[i])) {
+            return run_fail(run, ERROR_INVALID, "the key of --%s must be ASCII, with no spaces", flag->name);
+        }
+    }
+    return set_text(run, flag, key, field, flag->size);
+}
+
+static bool set_count(Run *run, const Flag *flag, const char *text, uint64_t *field) {
+    char *end = NULL;
+    *field = strtoull(text, &end, 10);
+    return (!*end && *field >= 1 && *field <= flag->most) ||
+           run_fail(run, ERROR_INVALID, "--%s must be a whole number from 1 to %llu, not \"%s\"", flag->name,
+                    (unsigned long long)flag->most, text);
+}
+
+static bool set_size(Run *run, const Flag *flag, const char *text, uint64_t *field) {
+    static const char UNITS[] = "KMGT";
+    char *end = NULL;
+    double bytes = strtod(text, &end);
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        bytes *= (double)(1ULL << (10 * (unit - UNITS + 1)));
+        end += 1 + (end[1] == 'i');
+    }
+    end += toupper((unsigned char)*end) == 'B';
+    if (*end || !(bytes >= 1 && bytes < 0x1p60)) {
+        return run_fail(run, ERROR_INVALID, "--%s must be a size such as 512M or 16G, not \"%s\"", flag->name, text);
+    }
+    *field = (uint64_t)bytes;
+    return true;
+}
+
+// The environment has room for only one value, so a comma-separated list works too.
+static bool add_origins(Run *run, const Flag *flag, const char *list, Config *config) {
+    for (Text origin; text_next_field(&list, ',', &origin);) {
+        origin.size -= origin.size && origin.data[origin.size - 1] == '/';
+        const char *host = memmem(origin.data, origin.size, "://", 3);
+        size_t rest = host ? origin.size - (size_t)(host + 3 - origin.data) : 0;
+        if (!rest || memchr(host + 3, '/', rest) || memchr(host + 3, '*', rest)) {
+            return run_fail(run, ERROR_INVALID, "--allow-origin must be one exact origin, such as https://example.org");
+        }
+        if (config->origin_count == CONFIG_MAX_ORIGINS) {
+            return run_fail(run, ERROR_INVALID, "--allow-origin takes up to %d origins", CONFIG_MAX_ORIGINS);
+        }
+        if (!set_text(run, flag, origin, config->origins[config->origin_count++], CONFIG_TEXT_SIZE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool set_switch(Run *run, const Flag *flag, const char *text, bool *field) {
+    *field = !text || strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
+    return *field || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ||
+           run_fail(run, ERROR_INVALID, "--%s must be true or false, not \"%s\"", flag->name, text);
+}
+
+static bool set_flag(Run *run, const Flag *flag, const char *text, Config *config) {
+    void *field = (char *)config + flag->offset;
+    bool yes = false;
+    switch (flag->kind) {
+    case FLAG_WORD:
+        *(const char **)field = text;
+        return text[0] || run_fail(run, ERROR_INVALID, "--%s needs a value", flag->name);
+    case FLAG_CHOICE:
+        *(Choice *)field = set_switch(run, flag, text, &yes) && yes ? CHOICE_YES : CHOICE_NO;
+        return run_ok(run);
+    case FLAG_TEXT:
+        return set_text(run, flag, text_of(text), field, flag->size);
+    case FLAG_COUNT:
+        return set_count(run, flag, text, field);
+    case FLAG_SIZE:
+        return set_size(run, flag, text, field);
+    case FLAG_SWITCH:
+        return set_switch(run, flag, text, field);
+    case FLAG_ORIGIN:
+        return add_origins(run, flag, text, config);
+    default:
+        return set_key(run, flag, text, field);
+    }
+}
+
+// The flag's variable if it is set and not empty, else its default.
+static const char *standing_value(const Flag *flag) {
+    char name[64] = "ORRERY_";
+    for (size_t i = 0, start = strlen(name); flag->name[i]; i++) {
+        name[start + i] = (char)(flag->name[i] == '-' ? '_' : toupper((unsigned char)flag->name[i]));
+    }
+    const char *value = flag->commands == COMMAND_RUN ? NULL : getenv(name);
+    return value && *value ? value : flag->fallback;
+}
+
+static bool fill_from_machine(Run *run, Command command, Config *config) {
+    config->threads = config->threads ? config->threads : MIN(machine_cores(), POOL_MAX_THREADS);
+    config->memory = config->memory ? config->memory : machine_memory() / 4 * 3;
+    if (config->data[0] || config->help || command == COMMAND_RUN) {
+        return true;
+    }
+    bool cache = command == COMMAND_WORKER;
+    const char *variable = cache ? "XDG_CACHE_HOME" : "XDG_DATA_HOME";
+    const char *shared = getenv(variable);
+    const char *home = getenv("HOME");
+    if (shared && *shared) {
+        return files_join(run, config->data, shared, "orrery");
+    }
+    return home ? files_join(run, config->data, home, cache ? ".cache/orrery" : ".local/share/orrery")
+                : run_fail(run, ERROR_INVALID, "neither %s nor HOME is set; give --data", variable);
+}
+
+enum { FIRST_FLAG = 256, FIRST_PARAM = FIRST_FLAG + COUNT_OF(FLAGS), FLAG_NAME_SIZE = 32 };
+
+typedef struct {
+    struct option list[COUNT_OF(FLAGS) + CONFIG_MAX_PARAMS + 1];
+    size_t count, param_count;
+    const char *params[CONFIG_MAX_PARAMS];
+    char names[CONFIG_MAX_PARAMS][FLAG_NAME_SIZE];
+} Options;
+
+// False for a parameter that has no flag: one that names an earlier job, or is settled when the file is read.
+static bool name_flag(const Param *param, char name[FLAG_NAME_SIZE]) {
+    snprintf(name, FLAG_NAME_SIZE, "%s", param->name);
+    for (char *mark = name; (mark = strchr(mark, '_'));) {
+        *mark = '-';
+    }
+    return param->kind != PARAM_JOB && strcmp(name, "directed") != 0;
+}
+
+static void list_options(Command command, Options *out) {
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
+        if (FLAGS[i].commands & command) {
+            out->list[out->count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
+        }
+    }
+    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
+        for (const Param *param = (*type)->params; param->name; param++) {
+            char *name = out->names[out->param_count];
+            if (name_flag(param, name)) {
+                out->list[out->count++] = (struct option){name, true, NULL, FIRST_PARAM + (int)out->param_count};
+                out->params[out->param_count++] = param->name;
+            }
+        }
+    }
+}
+
+static void set_param(const char *name, const char *value, Config *config) {
+    size_t i = 0;
+    while (i < config->param_count && config->params[i].name != name) {
+        i++;
+    }
+    config->params[i].name = name;
+    config->params[i].value = value;
+    config->param_count += i == config->param_count;
+}
+
+static bool has_scheme(const char *url, const char *plain, const char *secure) {
+    return strncmp(url, plain, strlen(plain)) == 0 || strncmp(url, secure, strlen(secure)) == 0;
+}
+
+static bool check_needs(Run *run, Command command, const Config *config) {
+    if (config->help) {
+        return true;
+    }
+    if ((config->queue[0] || command == COMMAND_WORKER) && !has_scheme(config->queue, "nats://", "tls://")) {
+        return run_fail(run, ERROR_INVALID, "--queue must name a NATS server, as nats://host:4222 or tls://host:4222");
+    }
+    if (command == COMMAND_WORKER && !has_scheme(config->server, "http://", "https://")) {
+        return run_fail(run, ERROR_INVALID, "--server must be the daemon's address, such as http://host:7447");
+    }
+    return command != COMMAND_RUN || (config->file && config->type && config->out) ||
+           run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type gne|roles --out DIR; see orrery run --help");
+}
+
+bool config_parse(Run *run, Command command, int count, char **arguments, Config *out) {
+    Options options = {0};
+    bool given[sizeof(Config)] = {0}; // by offset, since two flags may set one field
+    list_options(command, &options);
+    memset(out, 0, sizeof *out);
+    opterr = 0;
+    for (int found = 0; run_ok(run) && (found = getopt_long(count, arguments, ":", options.list, NULL)) != -1;) {
+        if (found < FIRST_FLAG) {
+            const char *flag = arguments[optind - 1];
+            return run_fail(run, ERROR_INVALID, "%.*s %s; see orrery --help", (int)strcspn(flag, "="), flag,
+                            found == ':' ? "needs a value" : "is not a flag of this command");
+        }
+        if (found >= FIRST_PARAM) {
+            set_param(options.params[found - FIRST_PARAM], optarg, out);
+        } else {
+            given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
+        }
+    }
+    if (command == COMMAND_RUN && optind < count) {
+        out->file = arguments[optind++];
+    }
+    if (optind < count) {
+        return run_fail(run, ERROR_INVALID, "\"%s\" is not a flag; see orrery --help", arguments[optind]);
+    }
+    for (size_t i = 0; i < COUNT_OF(FLAGS) && run_ok(run); i++) {
+        const char *value = FLAGS[i].commands & command && !given[FLAGS[i].offset] ? standing_value(&FLAGS[i]) : NULL;
+        if (value) {
+            set_flag(run, &FLAGS[i], value, out);
+        }
+    }
+    return run_ok(run) && check_needs(run, command, out) && fill_from_machine(run, command, out);
+}
+
+static void print_flag(const char *name, const char *value, const char *help, const char *fallback, FILE *out) {
+    int width = fprintf(out, "  --%s %s", name, value ? value : "");
+    fprintf(out, "%*s%s", MAX(1, 27 - width), "", help);
+    fprintf(out, fallback ? " (default: %s)\n" : "\n", fallback);
+}
+
+void config_print_flags(Command command, FILE *out) {
+    for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
+        if (flag->commands & command) {
+            print_flag(flag->name, flag->value, flag->help, flag->fallback, out);
+        }
+    }
+    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
+        fprintf(out, "  With --type %s:\n", (*type)->name);
+        for (const Param *param = (*type)->params; param->name; param++) {
+            char name[FLAG_NAME_SIZE];
+            char help[PARAM_PHRASE_SIZE];
+            if (name_flag(param, name)) {
+                param_describe(param, help);
+                print_flag(name, param->list_up_to ? "VALUE,..." : "VALUE", help, param->fallback, out);
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+#include "server/commands/commands.h"
+
+#include "core/linalg/dense.h"
+#include "server/api/routes.h"
+#include "server/base/keys.h"
+#include "server/base/log.h"
+#include "server/base/signals.h"
+#include "server/commands/demo.h"
+#include "server/http/server.h"
+
+#include <unistd.h>
+
+static void announce(const Listener *listener, const Config *config) {
+    printf("listening on %s\n", listener->url);
+    fflush(stdout);
+    log_event("info", "started",
+              json_pack("{ss ss so sI sI ss}", "version", ORRERY_VERSION, "url", listener->url, "data",
+                        json_lossy_string(config->data), "threads", (json_int_t)config->threads, "memory_bytes",
+                        (json_int_t)config->memory, "blas_kernels", dense_kernel_name()));
+}
+
+bool command_serve(Run *run, Config *config) {
+    App app = {0};
+    Listener listener = {.socket = -1};
+    HttpServer *server = NULL;
+    if (signals_catch(run) && app_open(&app, run, config) && listener_open(run, config->listen, &listener) &&
+        ((listener.loopback && !config->read_key[0]) || keys_ensure(run, config))) {
+        if (config->demo) {
+            demo_add(&app);
+        }
+        server = http_start(run, &app, ROUTES, &listener);
+    }
+    if (server) {
+        announce(&listener, config);
+        signals_await();
+        log_event("info", "stopping", json_object());
+        queue_stop(app.queue);
+        http_stop(server);
+    }
+    if (listener.socket >= 0) {
+        close(listener.socket);
+    }
+    app_close(&app);
+    return server != NULL;
+}

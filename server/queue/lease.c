@@ -1,0 +1,238 @@
+#include "server/queue/lease.h"
+
+#include "server/base/clock.h"
+#include "server/queue/ticket.h"
+
+#include <stdlib.h>
+
+const char *const LEASE_END_NAMES[] = {
+    [LEASE_FAILED] = "failed", [LEASE_INTERRUPTED] = "interrupted", [LEASE_LOST] = "lost", NULL};
+
+// Needs the lock.
+static Ticket *find_lease(Queue *queue, Lease lease) {
+    Ticket *ticket = ticket_find(&queue->running, lease.job);
+    return ticket && ticket->attempt == lease.attempt ? ticket : NULL;
+}
+
+void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt) {
+    ticket_start(queue, ticket);
+    ticket->attempt = attempt;
+    ticket->heard = clock_now();
+}
+
+// Makes the ticket of an attempt that is over agree with the store.
+static void release(Queue *queue, Lease lease, bool job_ended) {
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = find_lease(queue, lease);
+    if (ticket) {
+        ticket_stop(queue, ticket);
+    }
+    if (ticket && job_ended) {
+        free(ticket);
+    } else if (ticket) {
+        TAILQ_INSERT_HEAD(&queue->queued, ticket, link);
+        queue->queued_count++;
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void lease_close(Queue *queue, Lease lease) {
+    release(queue, lease, true);
+}
+
+bool lease_pulse(Queue *queue, const Pulse *pulse) {
+    pthread_mutex_lock(&queue->lock);
+    fleet_hear(&queue->fleet, pulse->worker, pulse->memory);
+    Ticket *ticket = pulse->lease.attempt ? find_lease(queue, pulse->lease) : NULL;
+    if (ticket) {
+        ticket->heard = clock_now();
+        progress_set(&ticket->progress, pulse->phase, pulse->fraction);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return ticket != NULL;
+}
+
+bool lease_check(Queue *queue, Run *run, Lease lease) {
+    pthread_mutex_lock(&queue->lock);
+    bool holds = lease.attempt && find_lease(queue, lease);
+    pthread_mutex_unlock(&queue->lock);
+    return holds || lease_report_over(run);
+}
+
+bool lease_report_over(Run *run) {
+    return run_fail(run, ERROR_CONFLICT, "this attempt is over: the job has ended, or has gone to another worker");
+}
+
+// Moves the ticket to the running ones as attempt 0, which keeps other claims away while the store is asked.
+static bool reserve(Queue *queue, Run *run, int64_t job, size_t memory) {
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = ticket_find(&queue->queued, job);
+    if (queue->stopping) {
+        run_cancel(run);
+    } else if (ticket && ticket->memory <= memory) {
+        lease_begin(queue, ticket, 0);
+    } else if (ticket) {
+        run_record(run, ERROR_CONFLICT, 0, "the job needs %zu bytes; leave it for a larger worker", ticket->memory);
+    } else if (ticket_find(&queue->running, job)) {
+        run_record(run, ERROR_CONFLICT, 0, "another worker has the job");
+    } else {
+        run_record(run, ERROR_NOT_FOUND, 0, "the job has ended");
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return run_ok(run);
+}
+
+json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
+    if (!reserve(queue, run, job, memory)) {
+        return NULL;
+    }
+    Plan plan;
+    Lease reserved = {job, 0};
+    json_t *order = plan_stored(queue->setup.store, run, job, &plan) ? plan_order(&plan) : NULL;
+    plan_free(&plan);
+    int64_t attempt = order ? store_start_job(queue->setup.store, run, job) : 0;
+    if (!attempt) {
+        run_record(run, ERROR_NOT_FOUND, 0, "the job has ended");
+        release(queue, reserved, run->error.kind == ERROR_NOT_FOUND);
+        json_decref(order);
+        return NULL;
+    }
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = find_lease(queue, reserved);
+    if (ticket) {
+        ticket->attempt = attempt;
+        ticket->heard = clock_now();
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return json_pack("{sI so}", "attempt", (json_int_t)attempt, "order", order);
+}
+
+bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *why, const json_t *timings) {
+    const QueueSetup *setup = &queue->setup;
+    if (!lease_check(queue, run, lease)) {
+        return false;
+    }
+    json_t *error = end == LEASE_INTERRUPTED ? NULL : error_json(why);
+    JobOutcome outcome = {.timings = timings, .error = error};
+    if (end == LEASE_FAILED) {
+        store_end_job(setup->store, run, lease.job, lease.attempt, &outcome);
+    } else if (end == LEASE_INTERRUPTED) {
+        store_requeue_job(setup->store, run, lease.job, lease.attempt);
+    } else {
+        store_lose_job(setup->store, run, lease.job, lease.attempt, json_get_string(error, "detail"));
+    }
+    StoredResult now;
+    bool ok = run_ok(run) && store_find_result(setup->store, run, lease.job, &now);
+    if (ok) {
+        bool open = job_status_is_open(now.status);
+        ticket_report(setup, lease.job, job_type_find(now.type), open ? "interrupted" : "failed", &outcome, 0);
+        release(queue, lease, !open);
+    }
+    json_decref(error);
+    return ok;
+}
+
+static bool find_lapsed(Queue *queue, Lease *out) {
+    double overdue = clock_now() - queue->setup.worker_timeout;
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = TAILQ_FIRST(&queue->running);
+    while (ticket && (!ticket->attempt || ticket->heard >= overdue)) {
+        ticket = TAILQ_NEXT(ticket, link);
+    }
+    if (ticket) {
+        *out = (Lease){ticket->id, ticket->attempt};
+        ticket->heard = clock_now(); // if the store refuses, the next try waits
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return ticket != NULL;
+}
+
+// A worker that was large enough may be restarting, so a job fails only if none ever was.
+static int64_t find_hopeless(Queue *queue, Run *why) {
+    double now = clock_now();
+    int64_t id = 0;
+    pthread_mutex_lock(&queue->lock);
+    const Fleet *fleet = &queue->fleet;
+    Ticket *ticket = NULL;
+    TAILQ_FOREACH(ticket, &queue->queued, link) {
+        if (fleet->count == 0 || ticket->memory <= fleet->largest_ever) {
+            ticket->heard = now;
+        } else if (!id && now - ticket->heard > queue->setup.worker_wait) {
+            id = ticket->id;
+            ticket->heard = now;
+            fleet_takes(fleet, why, ticket->memory);
+        }
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return id;
+}
+
+void lease_review(Queue *queue, bool broker_reached) {
+    static const Error SILENT = {ERROR_IO, 0, "the worker fell silent"};
+    pthread_mutex_lock(&queue->lock);
+    queue->broker_reached = broker_reached;
+    fleet_forget(&queue->fleet, clock_now() - queue->setup.worker_timeout);
+    pthread_mutex_unlock(&queue->lock);
+
+    Run run;
+    for (Lease lease; find_lapsed(queue, &lease);) {
+        run_init(&run, NULL, queue->setup.budget);
+        lease_end(queue, &run, lease, LEASE_LOST, &SILENT, NULL);
+    }
+    for (int64_t id = 1; id;) {
+        run_init(&run, NULL, NULL);
+        id = find_hopeless(queue, &run);
+        if (id && ticket_refuse(&queue->setup, id, &run.error)) {
+            queue_drop_job(queue, id);
+        }
+    }
+}
+
+// Counts the tickets that have been offered, and offers those that have not if `ids` is given.
+static size_t visit_offers(Queue *queue, bool all, Buffer *ids) {
+    size_t offered = 0;
+    for (struct Tickets *list = &queue->queued; list; list = list == &queue->queued ? &queue->running : NULL) {
+        Ticket *ticket = NULL;
+        TAILQ_FOREACH(ticket, list, link) {
+            if (ids && (all || !ticket->offered)) {
+                ticket->offered = buffer_append(ids, &ticket->id, sizeof ticket->id);
+            }
+            offered += ticket->offered;
+        }
+    }
+    return offered;
+}
+
+bool lease_take_offers(Queue *queue, bool all, double deadline, Buffer *ids) {
+    pthread_mutex_lock(&queue->lock);
+    do {
+        visit_offers(queue, all, ids);
+    } while (!queue->stopping && !(ids && ids->size) && clock_wait(&queue->work, &queue->lock, deadline));
+    bool stopping = queue->stopping;
+    pthread_mutex_unlock(&queue->lock);
+    return !stopping;
+}
+
+size_t lease_offered(Queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    size_t offered = visit_offers(queue, false, NULL);
+    pthread_mutex_unlock(&queue->lock);
+    return offered;
+}
+
+json_t *queue_obstacle(Queue *queue, int64_t id) {
+    if (!queue->setup.remote) {
+        return NULL;
+    }
+    Run why;
+    run_init(&why, NULL, NULL);
+    pthread_mutex_lock(&queue->lock);
+    const Ticket *ticket = ticket_find(&queue->queued, id);
+    if (ticket && !queue->broker_reached) {
+        run_record(&why, ERROR_IO, 0, "the daemon cannot use the NATS server in --queue; its log says why");
+    } else if (ticket) {
+        fleet_takes(&queue->fleet, &why, ticket->memory);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return run_ok(&why) ? NULL : json_string(why.error.message);
+}

@@ -1,0 +1,102 @@
+// A worker's result, and how the daemon takes it in.
+#include "server/queue/lease.h"
+
+#include "server/base/clock.h"
+#include "server/data/file_bundle.h"
+#include "server/queue/ticket.h"
+
+#include <stdlib.h>
+
+enum { REPORT_MAX_BYTES = 4 << 20 };
+
+static const double LONGEST_PHASE_SECONDS = 1e9;
+
+bool lease_check_timings(Run *run, const json_t *timings) {
+    bool ok = json_is_object(timings);
+    const char *phase = NULL;
+    json_t *seconds = NULL;
+    json_object_foreach((json_t *)timings, phase, seconds) {
+        ok &= choice_index(PHASE_NAMES, phase) >= 0 && json_is_number(seconds) && json_number_value(seconds) >= 0 &&
+              json_number_value(seconds) <= LONGEST_PHASE_SECONDS;
+    }
+    return ok || run_fail(run, ERROR_MALFORMED, "\"timings\" must give the seconds in each phase");
+}
+
+bool lease_write_report(const Job *job, const json_t *order) {
+    json_t *report =
+        json_pack("{sO so sO}", "order", order, "timings", progress_timings(job->progress), "summary", job->summary);
+    char *text = json_dumps(report, JSON_COMPACT);
+    bool ok = text ? sink_put(job->sink, RESULT_REPORT, text, strlen(text), 1)
+                   : run_fail(job->run, ERROR_MEMORY, "the machine is out of memory");
+    free(text);
+    json_decref(report);
+    return ok;
+}
+
+static json_t *read_report(Verifier *verifier) {
+    size_t size = verify_rows(verifier, RESULT_REPORT);
+    bool ok = verify_that(verifier, size <= REPORT_MAX_BYTES, RESULT_REPORT) &&
+              verify_shape(verifier, RESULT_REPORT, size, 1);
+    const char *text = ok ? bundle_load(verifier->bundle, RESULT_REPORT, NULL) : NULL;
+    return text ? json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL) : NULL;
+}
+
+// A job's id and attempt can come round again in a new or restored database, which the order tells apart.
+static bool verify(Plan *plan, Verifier *verifier, const json_t *report) {
+    Run *run = verifier->bundle->run;
+    Job job = plan_job(plan, run);
+    job.summary = json_object_get(report, "summary");
+    json_t *order = plan_order(plan);
+    bool ok = verify_that(verifier, json_equal(order, json_object_get(report, "order")), RESULT_REPORT) &&
+              lease_check_timings(run, json_object_get(report, "timings")) && plan->type->verify(&job, verifier) &&
+              verify_nothing_else(verifier);
+    json_decref(order);
+    bundle_unload(verifier->bundle);
+    return ok;
+}
+
+static bool publish(Queue *queue, Lease lease, const Plan *plan, Bundle *result, json_t *report, double started) {
+    const QueueSetup *setup = &queue->setup;
+    Run *run = result->run;
+    StoreSink sink = store_sink(setup->store, run);
+    for (size_t i = 0; i < result->directory.count && run_ok(run); i++) {
+        if (strcmp(result->directory.arrays[i].name, RESULT_REPORT) != 0) {
+            store_sink_copy(&sink, result, &result->directory.arrays[i]);
+        }
+    }
+    json_t *timings = json_object_get(report, "timings");
+    const char *phase = PHASE_NAMES[PHASE_STORE];
+    json_object_set_new(timings, phase, progress_seconds(json_get_number(timings, phase) + clock_now() - started));
+    JobOutcome outcome = {.result = &sink, .timings = timings, .summary = json_object_get(report, "summary")};
+    bool ok =
+        run_ok(run) && (store_end_job(setup->store, run, lease.job, lease.attempt, &outcome) || lease_report_over(run));
+    store_sink_close(&sink);
+    if (ok) {
+        ticket_report(setup, lease.job, plan->type, "succeeded", &outcome, 0);
+        lease_close(queue, lease);
+    }
+    return ok;
+}
+
+bool lease_deliver(Queue *queue, Run *run, Lease lease, int file) {
+    double started = clock_now();
+    Plan plan = {0};
+    Bundle result = {0};
+    json_t *report = NULL;
+    bool ok = lease_check(queue, run, lease) && plan_stored(queue->setup.store, run, lease.job, &plan) &&
+              file_bundle_open(run, file, &result);
+    if (ok) {
+        Verifier verifier = {.bundle = &result, .vertices = plan.graph.shape.vertices};
+        report = read_report(&verifier);
+        ok = verify(&plan, &verifier, report) && publish(queue, lease, &plan, &result, report, started);
+    }
+    json_decref(report);
+    bundle_close(&result);
+    plan_free(&plan);
+    if (!ok && run->error.kind == ERROR_MALFORMED) {
+        Run losing;
+        run_init(&losing, NULL, run->budget);
+        lease_end(queue, &losing, lease, LEASE_LOST, &run->error, NULL);
+    }
+    return ok;
+}

@@ -1,0 +1,270 @@
+#include "server/queue/ticket.h"
+
+#include "core/base/util.h"
+#include "server/base/clock.h"
+
+#include <stdlib.h>
+
+// A small job takes about a second at most.
+enum { SMALL_EDGES = 1000000, SMALL_MEMORY = 128 << 20 };
+
+// Uploads and reads give memory back without telling the queue, and a full disk may clear.
+static const double RETRY_SECONDS = 0.1;
+
+// Only a job that runs alone may take the last of the budget, which reading results needs.
+static bool admit(Queue *queue, Ticket *ticket) {
+    size_t headroom = queue->running_count ? queue->setup.budget->limit / 16 : 0;
+    budget_init_child(&ticket->budget, queue->setup.budget);
+    if (!budget_reserve(&ticket->budget, ticket->memory + headroom)) {
+        return false;
+    }
+    budget_lower(&ticket->budget, ticket->memory);
+    return true;
+}
+
+static Ticket *next_ticket(Queue *queue) {
+    Ticket *ticket = TAILQ_FIRST(&queue->queued);
+    if (ticket && queue->running_count < queue->setup.workers && admit(queue, ticket)) {
+        return ticket;
+    }
+    if (queue->large_running == 0) {
+        return NULL;
+    }
+    while (ticket && !ticket->small) {
+        ticket = TAILQ_NEXT(ticket, link);
+    }
+    return ticket && admit(queue, ticket) ? ticket : NULL;
+}
+
+// Called with the lock, and returns with it.
+static void run_ticket(Queue *queue, Ticket *ticket) {
+    ticket_start(queue, ticket);
+    pthread_cond_broadcast(&queue->work);
+
+    for (bool settled = false; !settled && !queue->stopping;) {
+        pthread_mutex_unlock(&queue->lock);
+        settled = ticket_attempt(ticket, &queue->setup);
+        pthread_mutex_lock(&queue->lock);
+        if (!settled) {
+            clock_wait(&queue->work, &queue->lock, clock_now() + RETRY_SECONDS);
+        }
+    }
+
+    ticket_stop(queue, ticket);
+    budget_destroy(&ticket->budget);
+    free(ticket);
+}
+
+static void *work(void *argument) {
+    Queue *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->stopping) {
+        Ticket *ticket = next_ticket(queue);
+        if (ticket) {
+            run_ticket(queue, ticket);
+        } else if (queue->queued_count) {
+            clock_wait(&queue->work, &queue->lock, clock_now() + RETRY_SECONDS);
+        } else {
+            pthread_cond_wait(&queue->work, &queue->lock);
+        }
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+QueueFit queue_fit(Queue *queue, const Plan *plan) {
+    if (!queue->setup.remote) {
+        size_t limit = queue->setup.budget->limit;
+        return (QueueFit){plan->memory, limit, plan->memory > limit};
+    }
+    pthread_mutex_lock(&queue->lock);
+    QueueFit fit = {plan->least_memory, queue->fleet.largest, false};
+    pthread_mutex_unlock(&queue->lock);
+    return fit;
+}
+
+static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
+    QueueFit fit = queue_fit(queue, plan);
+    if (fit.refused && !plan_fits(run, plan, fit.available)) {
+        return NULL;
+    }
+    Ticket *ticket = calloc(1, sizeof *ticket);
+    if (!ticket) {
+        run_record(run, ERROR_MEMORY, 0, "the machine is out of memory");
+        return NULL;
+    }
+    ticket->graph = plan->graph.id;
+    ticket->memory = fit.needed;
+    ticket->heard = clock_now();
+    ticket->small = plan->graph.shape.edges <= SMALL_EDGES && plan->memory <= SMALL_MEMORY;
+    return ticket;
+}
+
+static void enqueue(Queue *queue, Ticket *ticket, int64_t id) {
+    ticket->id = id;
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_INSERT_TAIL(&queue->queued, ticket, link);
+    queue->queued_count++;
+    pthread_cond_broadcast(&queue->work);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idempotency_key) {
+    Ticket *ticket = new_ticket(queue, run, plan);
+    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->input_ids, idempotency_key};
+    bool created = false;
+    int64_t id = ticket ? store_add_job(queue->setup.store, run, &job, &created) : 0;
+    if (id && created) {
+        enqueue(queue, ticket, id);
+    } else {
+        free(ticket);
+    }
+    return id;
+}
+
+static void take_up(Queue *queue, int64_t id) {
+    const QueueSetup *setup = &queue->setup;
+    Run run;
+    Plan plan;
+    run_init(&run, setup->pool, setup->budget);
+    int64_t attempt = setup->remote ? store_running_attempt(setup->store, &run, id) : 0;
+    Ticket *ticket = plan_stored(setup->store, &run, id, &plan) ? new_ticket(queue, &run, &plan) : NULL;
+    if (ticket) {
+        enqueue(queue, ticket, id);
+        if (attempt) { // its worker may still be at it; no other thread has the queue yet
+            lease_begin(queue, ticket, attempt);
+        }
+    } else {
+        ticket_refuse(setup, id, &run.error);
+    }
+    plan_free(&plan);
+}
+
+Queue *queue_start(Run *run, const QueueSetup *setup) {
+    unsigned threads = setup->remote ? 0 : setup->workers + 1;
+    Queue *queue = calloc(1, sizeof *queue + threads * sizeof(pthread_t));
+    if (!queue) {
+        run_fail_errno(run, "start the queue");
+        return NULL;
+    }
+    queue->setup = *setup;
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->work, NULL);
+    pthread_cond_init(&queue->ended, NULL);
+    TAILQ_INIT(&queue->queued);
+    TAILQ_INIT(&queue->running);
+
+    if (!setup->remote) {
+        store_recover_jobs(setup->store, run);
+    }
+    for (int64_t id = 0; (id = store_next_open_job(setup->store, run, id));) {
+        take_up(queue, id);
+    }
+    while (run_ok(run) && queue->started < threads) {
+        if (pthread_create(&queue->workers[queue->started], NULL, work, queue) == 0) {
+            queue->started++;
+        } else {
+            run_record(run, ERROR_IO, 0, "cannot start a thread");
+        }
+    }
+    if (!run_ok(run)) {
+        queue_free(queue);
+        return NULL;
+    }
+    return queue;
+}
+
+void queue_stop(Queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    Ticket *ticket = NULL;
+    TAILQ_FOREACH(ticket, &queue->running, link) {
+        run_cancel(&ticket->run);
+    }
+    // The workers do this too, but the process may have to end before they notice.
+    for (ticket = queue->setup.remote ? NULL : TAILQ_FIRST(&queue->running); ticket;
+         ticket = TAILQ_NEXT(ticket, link)) {
+        Run run;
+        run_init(&run, NULL, queue->setup.budget);
+        store_requeue_job(queue->setup.store, &run, ticket->id, ticket->attempt);
+    }
+    pthread_cond_broadcast(&queue->work);
+    pthread_cond_broadcast(&queue->ended);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static bool is_meant(const Ticket *ticket, int64_t id, int64_t graph) {
+    return ticket->id == id || ticket->graph == graph || (!id && !graph);
+}
+
+// Drops the tickets of one job or of one graph; with neither, all.
+static void drop(Queue *queue, int64_t id, int64_t graph) {
+    pthread_mutex_lock(&queue->lock);
+    for (Ticket *ticket = TAILQ_FIRST(&queue->queued), *next = NULL; ticket; ticket = next) {
+        next = TAILQ_NEXT(ticket, link);
+        if (is_meant(ticket, id, graph)) {
+            TAILQ_REMOVE(&queue->queued, ticket, link);
+            queue->queued_count--;
+            free(ticket);
+        }
+    }
+    for (Ticket *ticket = TAILQ_FIRST(&queue->running), *next = NULL; ticket; ticket = next) {
+        next = TAILQ_NEXT(ticket, link);
+        if (is_meant(ticket, id, graph) && queue->setup.remote) { // the worker learns of it at its next pulse
+            ticket_stop(queue, ticket);
+            free(ticket);
+        } else if (is_meant(ticket, id, graph)) {
+            run_cancel(&ticket->run);
+        }
+    }
+    pthread_cond_broadcast(&queue->ended);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void queue_free(Queue *queue) {
+    if (queue) {
+        queue_stop(queue);
+        for (unsigned i = 0; i < queue->started; i++) {
+            pthread_join(queue->workers[i], NULL);
+        }
+        drop(queue, 0, 0);
+        fleet_free(&queue->fleet);
+        free(queue);
+    }
+}
+
+void queue_drop_job(Queue *queue, int64_t id) {
+    drop(queue, id, 0);
+}
+
+void queue_drop_graph(Queue *queue, int64_t graph) {
+    drop(queue, 0, graph);
+}
+
+static bool holds(const Queue *queue, int64_t id) {
+    return ticket_find(&queue->running, id) || ticket_find(&queue->queued, id);
+}
+
+bool queue_wait(Queue *queue, int64_t id, double deadline) {
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->stopping && holds(queue, id) && clock_wait(&queue->ended, &queue->lock, deadline)) {
+    }
+    bool stopping = queue->stopping;
+    pthread_mutex_unlock(&queue->lock);
+    return !stopping;
+}
+
+json_t *queue_progress(Queue *queue, int64_t id) {
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = ticket_find(&queue->running, id);
+    json_t *progress = ticket ? progress_json(&ticket->progress, &ticket->run) : NULL;
+    pthread_mutex_unlock(&queue->lock);
+    return progress;
+}
+
+QueueLength queue_length(Queue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    QueueLength length = {queue->queued_count, queue->running_count, queue->fleet.count};
+    pthread_mutex_unlock(&queue->lock);
+    return length;
+}

@@ -1,0 +1,57 @@
+// The queue's insides: each job's place in it, and one attempt at a job. Private to server/jobs.
+#pragma once
+
+#include "server/queue/fleet.h"
+#include "server/queue/lease.h"
+
+#include <sys/queue.h>
+
+typedef struct Ticket {
+    int64_t id, graph;
+    size_t memory;
+    bool small;
+    bool offered; // to the broker
+    double heard; // from its worker; while it is queued, when it last had hope of one
+    TAILQ_ENTRY(Ticket) link;
+
+    // While it runs:
+    _Atomic int64_t attempt; // 0 until the store has started it
+    Budget budget;
+    Run run;
+    Progress progress;
+} Ticket;
+
+TAILQ_HEAD(Tickets, Ticket);
+
+struct Queue {
+    QueueSetup setup;
+    pthread_mutex_t lock;
+    pthread_cond_t work, ended;
+    struct Tickets queued, running;
+    size_t queued_count, running_count, large_running;
+    bool stopping, broker_reached;
+    Fleet fleet;
+    unsigned started;
+    pthread_t workers[];
+};
+
+// These need the queue's lock. Starting moves a ticket from `queued` to `running`, and stopping takes it from there.
+Ticket *ticket_find(const struct Tickets *tickets, int64_t id);
+void ticket_start(Queue *queue, Ticket *ticket);
+void ticket_stop(Queue *queue, Ticket *ticket);
+void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt);
+
+// Drops the ticket of a job that this attempt has ended.
+void lease_close(Queue *queue, Lease lease);
+bool lease_report_over(Run *run);
+
+// Counts and logs an attempt. `status` is a literal; `type` may be NULL, and `peak` 0 if it is not known.
+void ticket_report(const QueueSetup *setup, int64_t id, const JobType *type, const char *status,
+                   const JobOutcome *outcome, size_t peak);
+
+// Starts the job in the store, runs it and records how it ended. One that is cancelled meanwhile goes back to the
+// queue, which changes nothing if a user cancelled it. False if the store could not be written to: try again later.
+bool ticket_attempt(Ticket *ticket, const QueueSetup *setup);
+
+// Fails a job that cannot be run.
+bool ticket_refuse(const QueueSetup *setup, int64_t id, const Error *error);

@@ -1,0 +1,56 @@
+#include "server/types/roles/parts.h"
+
+const Param ROLES_PARAMS[] = {
+    {"directed", PARAM_BOOLEAN, .fallback = NULL},
+    {"roles", PARAM_INTEGER, NULL, .low = 1, .high = ROLES_MAX},
+    {"rank", PARAM_INTEGER, NULL, .low = 1, .high = SIMILARITY_MAX_RANK},
+    {"solver", PARAM_CHOICE, "\"lrbfgs\"",
+     .choices = CHOICES([SOLVER_LRBFGS] = "lrbfgs", [SOLVER_RSD] = "rsd", [SOLVER_BROWET] = "browet",
+                        [SOLVER_SUBSPACE] = "subspace")},
+    {"weights", PARAM_BOOLEAN, .fallback = "true"},
+    {"beta", PARAM_NUMBER, "0.5", .low = 0, .high = 1, .below_high = true},
+    {"normalize", PARAM_BOOLEAN, .fallback = "true"},
+    {"tolerance", PARAM_NUMBER, "0.001", .low = 0, .above_low = true, .high = 1},
+    {"max_iterations", PARAM_INTEGER, "2000", .low = 1, .high = 10000},
+    {"clustering", PARAM_CHOICE, "\"blockmodel\"",
+     .choices = CHOICES([CLUSTERING_BLOCKMODEL] = "blockmodel", [CLUSTERING_MODULARITY] = "modularity",
+                        [CLUSTERING_KMEANS] = "kmeans")},
+    PARAM_SEED,
+    {0},
+};
+
+FlowParams roles_flow_params(const json_t *params) {
+    return (FlowParams){.directed = json_get_boolean(params, "directed"),
+                        .weights = json_get_boolean(params, "weights"),
+                        .normalize = json_get_boolean(params, "normalize")};
+}
+
+SimilarityParams roles_similarity_params(const json_t *params) {
+    return (SimilarityParams){.rank = (uint32_t)json_get_integer(params, "rank"),
+                              .solver = params_choice(ROLES_PARAMS, params, "solver"),
+                              .beta = json_get_number(params, "beta"),
+                              .normalize = json_get_boolean(params, "normalize"),
+                              .tolerance = json_get_number(params, "tolerance"),
+                              .max_iterations = (uint32_t)json_get_integer(params, "max_iterations"),
+                              .seed = (uint64_t)json_get_integer(params, "seed")};
+}
+
+RolesParams roles_clustering_params(const json_t *params) {
+    return (RolesParams){.roles = (uint32_t)json_get_integer(params, "roles"),
+                         .clustering = params_choice(ROLES_PARAMS, params, "clustering"),
+                         .seed = (uint64_t)json_get_integer(params, "seed")};
+}
+
+bool roles_check_params(Run *run, json_t *params, Direction direction) {
+    if (!json_has(params, "directed")) {
+        if (direction == DIRECTION_UNKNOWN) {
+            return run_fail(run, ERROR_INVALID,
+                            "the file did not say whether its edges have a direction, and roles depend on it; set "
+                            "params.directed to true or false");
+        }
+        json_object_set_new(params, "directed", json_boolean(direction == DIRECTION_DIRECTED));
+    }
+    RolesParams roles = roles_clustering_params(params);
+    return roles.clustering != CLUSTERING_KMEANS || roles.roles ||
+           run_fail(run, ERROR_INVALID, "\"kmeans\" clustering cannot choose the number of roles; set \"roles\"");
+}
