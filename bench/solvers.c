@@ -4,8 +4,8 @@
 #include "core/base/util.h"
 #include "core/graph/generate.h"
 #include "core/linalg/dense.h"
-#include "core/roles/solver.h"
-#include "core/roles/spectrum.h"
+#include "core/similarity/solver.h"
+#include "core/similarity/spectrum.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 // role's share of one-way edges that leave it, and optional Gaussian terms for two traits of a vertex.
 #pragma once
 
-#include "core/roles/flow.h"
 #include "core/roles/partition.h"
+#include "core/similarity/flow.h"
 
 // What the model knows of each vertex apart from its neighbours.
 enum {

@@ -8,8 +8,8 @@
 #include "core/roles/faint.h"
 #include "core/roles/modularity.h"
 #include "core/roles/opposites.h"
-#include "core/roles/role_tree.h"
 #include "core/roles/search.h"
+#include "core/roles/tree.h"
 
 #include <math.h>
 

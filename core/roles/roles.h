@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/linalg/matrix.h"
-#include "core/roles/flow.h"
+#include "core/similarity/flow.h"
 
 enum { ROLES_MAX = 256, ROLE_TYPICAL_MEMBERS = 5, NO_GROUP = UINT16_MAX };
 

@@ -1,8 +1,8 @@
 // The arrays of a gne job's result. Rows of vertices are in id order. What is loaded belongs to the bundle.
 #pragma once
 
-#include "core/gne/embedding.h"
-#include "core/gne/map.h"
+#include "core/gne/embedding/embedding.h"
+#include "core/gne/map/map.h"
 #include "server/data/bundle.h"
 
 bool hierarchy_write(Sink *sink, const Hierarchy *tree);

@@ -1,7 +1,7 @@
 // A graph with its attributes and a job's result as GEXF 1.2, a piece at a time.
 #pragma once
 
-#include "core/gne/map.h"
+#include "core/gne/map/map.h"
 #include "server/tables/census.h"
 
 // All of it must outlast the Gexf.

@@ -1,7 +1,7 @@
 // A result as a figure for a report. Its size has a bound that does not depend on the graph.
 #pragma once
 
-#include "core/gne/map.h"
+#include "core/gne/map/map.h"
 #include "server/pictures/coloring.h"
 
 typedef struct {

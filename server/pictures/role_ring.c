@@ -1,7 +1,7 @@
 #include "server/pictures/role_panels.h"
 
 #include "core/base/util.h"
-#include "core/gne/pack.h"
+#include "core/gne/map/pack.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // The tables of a gne job's result. The bundle must outlast the table.
 #pragma once
 
-#include "core/gne/map.h"
+#include "core/gne/map/map.h"
 #include "server/tables/table.h"
 
 // The result's tree, which lasts as long as the table.

@@ -1,4 +1,4 @@
-#include "core/gne/embedding.h"
+#include "core/gne/embedding/embedding.h"
 #include "tests/support/specimen.h"
 
 #include <math.h>

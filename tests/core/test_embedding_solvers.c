@@ -1,8 +1,8 @@
 // Eq. 1, 2 and 12 for one family, against plain statements of each in double.
-#include "core/gne/embedding.h"
-#include "core/gne/local.h"
-#include "core/gne/proximity.h"
-#include "core/gne/sphere.h"
+#include "core/gne/embedding/embedding.h"
+#include "core/gne/embedding/local.h"
+#include "core/gne/embedding/proximity.h"
+#include "core/gne/embedding/sphere.h"
 #include "tests/support/specimen.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Each stage against its formula in docs/features.md, by plain loops.
 #include "tests/support/features.h"
 
-#include "core/gne/features_stages.h"
+#include "core/gne/features/stages.h"
 #include "core/linalg/dense.h"
 
 #include <math.h>

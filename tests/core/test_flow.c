@@ -1,4 +1,4 @@
-#include "core/roles/flow.h"
+#include "core/similarity/flow.h"
 
 #include "tests/support/similarity.h"
 

@@ -1,4 +1,4 @@
-#include "core/roles/manifold.h"
+#include "core/similarity/manifold.h"
 
 #include "core/linalg/small.h"
 #include "tests/support/similarity.h"

@@ -1,5 +1,5 @@
 #include "core/base/random.h"
-#include "core/gne/pack.h"
+#include "core/gne/map/pack.h"
 #include "tests/support/specimen.h"
 
 static Map draw(Run *run, const Specimen *specimen) {

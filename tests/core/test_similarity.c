@@ -1,4 +1,4 @@
-#include "core/roles/similarity.h"
+#include "core/similarity/similarity.h"
 
 #include "core/graph/generate.h"
 #include "core/linalg/small.h"

@@ -1,5 +1,5 @@
 // Graphs that break eigensolvers.
-#include "core/roles/similarity.h"
+#include "core/similarity/similarity.h"
 
 #include "core/graph/generate.h"
 #include "core/linalg/small.h"

@@ -1,7 +1,7 @@
 // A graph taken through the stages that lead to its features.
 #pragma once
 
-#include "core/gne/features.h"
+#include "core/gne/features/features.h"
 #include "core/graph/generate.h"
 #include "tests/support/check.h"
 

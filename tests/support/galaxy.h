@@ -1,7 +1,7 @@
 // Brute-force checks of what a gne job promises. They take plain arrays, so they serve for results read over HTTP too.
 #pragma once
 
-#include "core/gne/map.h"
+#include "core/gne/map/map.h"
 
 // Community 0 is the root, and a parent comes before its children.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/linalg/panel.h"
-#include "core/roles/similarity.h"
+#include "core/similarity/similarity.h"
 #include "tests/support/check.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Turning a job's features onto the axes of an earlier job's.
 #include "server/types/gne/parts.h"
 
-#include "core/gne/features.h"
+#include "core/gne/features/features.h"
 #include "server/data/graph_bundle.h"
 
 // Each vertex's row in the earlier job, or NO_VERTEX. Refuses graphs with no vertex in common.

@@ -1,6 +1,6 @@
 #include "server/types/gne/parts.h"
 
-#include "core/gne/features.h"
+#include "core/gne/features/features.h"
 #include "server/data/gne_bundle.h"
 #include "server/data/graph_bundle.h"
 

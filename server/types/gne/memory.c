@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
-#include "core/gne/features.h"
+#include "core/gne/features/features.h"
 
 static size_t adjacency_bytes(const Job *job) {
     // A directed graph without weights gets them from the pairs that it lists both ways.

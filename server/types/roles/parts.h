@@ -1,7 +1,7 @@
 // What the files of the roles job type share.
 #pragma once
 
-#include "core/roles/similarity.h"
+#include "core/similarity/similarity.h"
 #include "server/data/roles_bundle.h"
 #include "server/jobs/job.h"
 

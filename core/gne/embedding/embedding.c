@@ -1,0 +1,160 @@
+#include "core/gne/embedding/embedding.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "core/gne/embedding/family.h"
+#include "core/gne/embedding/spacing.h"
+
+enum { MIN_LANDMARKS = 64, CHILDREN_PER_LANDMARK = 16, SLOT_FIXED_BYTES = 2048 };
+
+// Solving for K children costs K³. A level may spend this much, and this much more for each vertex and entry.
+static const double FREE_WORK = 2e8;
+static const double VERTEX_WORK = 1000;
+static const double ENTRY_WORK = 100;
+
+typedef struct {
+    Run *run;
+    const Csr *ordered;
+    const Hierarchy *tree;
+    Arranger *arrangers; // by slot
+    double *needs;       // by community
+    float *stresses;     // by community
+    uint32_t first;      // of the level
+    uint32_t landmarks;  // for the level
+} Galaxy;
+
+// Halves the landmarks while a level has too many large families to afford them.
+static uint32_t affordable_landmarks(const Galaxy *galaxy, uint32_t end) {
+    double allowed =
+        FREE_WORK + VERTEX_WORK * galaxy->tree->vertex_count + ENTRY_WORK * (double)csr_entries(galaxy->ordered);
+    uint32_t landmarks = MAX_LANDMARKS;
+    for (; landmarks > MIN_LANDMARKS; landmarks /= 2) {
+        double work = 0;
+        for (uint32_t c = galaxy->first; c < end; c++) {
+            double solved = MIN(family_size(&galaxy->tree->communities[c]), landmarks);
+            work += solved * solved * solved;
+        }
+        if (work <= allowed) {
+            break;
+        }
+    }
+    return landmarks;
+}
+
+static void arrange_block(void *context, size_t begin, size_t end, unsigned slot) {
+    const Galaxy *galaxy = context;
+    Arranger *arranger = &galaxy->arrangers[slot];
+    for (uint32_t c = galaxy->first + begin; c < galaxy->first + end && run_ok(galaxy->run); c++) {
+        const Community *community = &galaxy->tree->communities[c];
+        uint32_t earned = MIN(MAX_LANDMARKS, family_size(community) / CHILDREN_PER_LANDMARK);
+        galaxy->stresses[c] = (float)family_arrange(arranger, c, MAX(galaxy->landmarks, earned));
+        if (community->child_count > 0 && run_ok(galaxy->run)) {
+            spacing_settle(galaxy->run, galaxy->tree, c, arranger->params, galaxy->needs, arranger->embedding);
+        }
+    }
+}
+
+static bool arrange_levels(Galaxy *galaxy) {
+    const Hierarchy *tree = galaxy->tree;
+    for (uint32_t level = 0; level <= tree->depth; level++) {
+        size_t count = hierarchy_level_size(tree, level);
+        galaxy->landmarks = affordable_landmarks(galaxy, galaxy->first + (uint32_t)count);
+        if (!parallel_for(galaxy->run, count, hierarchy_grain(tree, count), arrange_block, galaxy)) {
+            return false;
+        }
+        galaxy->first += count;
+        run_progress(galaxy->run, (level + 1.0) / (tree->depth + 1));
+    }
+    return true;
+}
+
+static void summarize(const Galaxy *galaxy, Embedding *out) {
+    size_t solved = 0;
+    out->smallest_radius = 1;
+    for (uint32_t c = 0; c < galaxy->tree->community_count; c++) {
+        out->smallest_radius = MIN(out->smallest_radius, out->radii[c]);
+        out->stress += MAX(galaxy->stresses[c], 0);
+        solved += galaxy->stresses[c] >= 0;
+    }
+    out->stress /= (double)MAX(solved, 1);
+}
+
+static void equip_threads(Scratch *scratch, Galaxy *galaxy, const EmbeddingParams *params, Embedding *out) {
+    size_t landmarks = 0;
+    for (uint32_t c = 0; c < galaxy->tree->community_count; c++) {
+        landmarks = MAX(landmarks, MIN(MAX_LANDMARKS, family_size(&galaxy->tree->communities[c])));
+    }
+    galaxy->arrangers = scratch_alloc(scratch, parallel_slots(galaxy->run), sizeof(Arranger));
+    for (unsigned slot = 0; galaxy->arrangers && slot < parallel_slots(galaxy->run); slot++) {
+        galaxy->arrangers[slot] = (Arranger){
+            .run = galaxy->run,
+            .tree = galaxy->tree,
+            .params = params,
+            .embedding = out,
+            .profiles = profiles_new(scratch, galaxy->ordered),
+            .workspace = {scratch_alloc(scratch, family_floats(landmarks, params->dimensions), sizeof(float)),
+                          scratch_alloc(scratch, workspace_doubles(landmarks), sizeof(double))},
+        };
+    }
+}
+
+bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
+                       Embedding *out) {
+    *out = (Embedding){0};
+    if (params->dimensions < 2 || params->dimensions > EMBEDDING_MAX_DIMENSIONS ||
+        !(params->eta > 0 && params->eta < 1.0 / 6)) {
+        return run_fail(run, ERROR_INVALID, "dimensions must be from 2 to %d, and eta above 0 and below 1/6",
+                        EMBEDDING_MAX_DIMENSIONS);
+    }
+    Scratch scratch = {.run = run};
+    size_t row_bytes = params->dimensions * sizeof(float);
+    out->community_directions = memory_alloc(run, tree->community_count, row_bytes);
+    out->vertex_directions = memory_alloc(run, tree->vertex_count, row_bytes);
+    out->radii = memory_alloc(run, tree->community_count, sizeof(double));
+    Galaxy galaxy = {
+        .run = run,
+        .ordered = ordered,
+        .tree = tree,
+        .needs = scratch_alloc(&scratch, tree->community_count, sizeof(double)),
+        .stresses = scratch_alloc(&scratch, tree->community_count, sizeof(float)),
+    };
+    equip_threads(&scratch, &galaxy, params, out);
+    bool ok = run_ok(run) && spacing_find_needs(run, tree, params, galaxy.needs);
+    if (ok) {
+        memset(out->community_directions, 0, row_bytes);
+        out->radii[0] = 1;
+        ok = arrange_levels(&galaxy);
+    }
+    if (ok) {
+        summarize(&galaxy, out);
+    } else {
+        embedding_free(out);
+    }
+    scratch_free(&scratch);
+    return ok;
+}
+
+void embedding_free(Embedding *embedding) {
+    memory_free(embedding->community_directions);
+    memory_free(embedding->vertex_directions);
+    memory_free(embedding->radii);
+    *embedding = (Embedding){0};
+}
+
+KERNEL void embedding_place(const double *center, double radius, const float *direction, size_t dimensions,
+                            double *out) {
+#pragma omp simd
+    for (size_t k = 0; k < dimensions; k++) {
+        out[k] = center[k] + radius * direction[k];
+    }
+}
+
+size_t embedding_memory(const GraphShape *shape, size_t communities, const EmbeddingParams *params, unsigned threads) {
+    size_t landmarks = MIN(shape->vertices, MAX_LANDMARKS);
+    size_t slot = shape->vertices * PROFILES_VERTEX_BYTES +
+                  family_floats(landmarks, params->dimensions) * sizeof(float) +
+                  workspace_doubles(landmarks) * sizeof(double) + SLOT_FIXED_BYTES;
+    size_t level = 2 * shape->edges * PROFILES_ENTRY_BYTES + MIN(shape->vertices, communities) * SPACING_CHILD_BYTES;
+    return (shape->vertices + communities) * params->dimensions * sizeof(float) +
+           communities * (2 * sizeof(double) + sizeof(float)) + threads * slot + level;
+}

@@ -1,0 +1,189 @@
+#include "core/gne/embedding/family.h"
+
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/base/simd.h"
+#include "core/base/util.h"
+#include "core/gne/embedding/local.h"
+#include "core/gne/embedding/sphere.h"
+#include "core/linalg/elementary.h"
+
+#include <float.h>
+
+enum { PLACE_GRAIN = 256 };
+
+// The length of the part of a child's direction that is its own. It is all that a child far from every landmark has.
+static const float OWN_PART = 0.02F;
+
+typedef struct {
+    Arranger *arranger;
+    const Community *parent;
+    uint32_t count;
+    uint64_t seed;
+    MatrixF anchors; // the landmarks' directions less their mean, a row for each; no rows if they say nothing
+} Family;
+
+static Span span_of(const Family *family, size_t child) {
+    const Community *parent = family->parent;
+    if (parent->child_count == 0) {
+        return (Span){parent->begin + (uint32_t)child, 1};
+    }
+    const Community *community = &family->arranger->tree->communities[parent->first_child + child];
+    return (Span){community->begin, community->size};
+}
+
+static float *direction_of(const Family *family, size_t child) {
+    const Arranger *arranger = family->arranger;
+    const Community *parent = family->parent;
+    size_t dimensions = arranger->params->dimensions;
+    if (parent->child_count == 0) {
+        return arranger->embedding->vertex_directions + arranger->tree->order[parent->begin + child] * dimensions;
+    }
+    return arranger->embedding->community_directions + (parent->first_child + child) * dimensions;
+}
+
+// Cuts the children into equal stretches and takes from each the one with most edges.
+static void choose_landmarks(const Family *family, uint32_t count, uint32_t *chosen, Span *spans) {
+    const uint64_t *offsets = family->arranger->profiles.ordered->offsets;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t most = 0;
+        size_t first = i * family->count / count;
+        for (size_t child = first; child == first || child < (i + 1) * family->count / count; child++) {
+            Span span = span_of(family, child);
+            uint64_t entries = offsets[span.begin + span.size] - offsets[span.begin];
+            if (child == first || entries > most) {
+                most = entries;
+                chosen[i] = (uint32_t)child;
+                spans[i] = span;
+            }
+        }
+    }
+}
+
+// The mean of the anchors under the child's log P, which is 0 for a landmark with which it shares no neighbour.
+KERNEL_INLINE void blend_anchors(const Family *family, size_t child, float *direction) {
+    MatrixF anchors = family->anchors;
+    float weights[MAX_LANDMARKS];
+    profiles_compare(&family->arranger->profiles, span_of(family, child), weights);
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t j = 0; j < anchors.rows; j++) {
+        total += weights[j];
+    }
+    if (total < FLT_MIN) {
+        return;
+    }
+    float inverse = 1 / total;
+    total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t j = 0; j < anchors.rows; j++) {
+        weights[j] = vector_logf(1 + weights[j] * inverse * ((float)anchors.rows / LOCAL_SMOOTHING));
+        total += weights[j];
+    }
+    for (size_t j = 0; j < anchors.rows; j++) {
+        if (weights[j] > 0) {
+            const float *anchor = matrixf_row(anchors, j);
+            float weight = weights[j] / total;
+#pragma omp simd
+            for (size_t k = 0; k < anchors.stride; k++) {
+                direction[k] += weight * anchor[k];
+            }
+        }
+    }
+}
+
+KERNEL static void place_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Family *family = context;
+    size_t dimensions = family->arranger->params->dimensions;
+    _Alignas(64) float direction[EMBEDDING_MAX_DIMENSIONS];
+    for (size_t child = begin; child < end && run_ok(family->arranger->run); child++) {
+        memset(direction, 0, tile_stride(dimensions) * sizeof(float));
+        if (family->anchors.rows > 0) {
+            blend_anchors(family, child, direction);
+        }
+        noise_add(direction, dimensions, OWN_PART * sqrtf(3 / (float)dimensions), random_hash(family->seed, child));
+        unit_vector(direction, dimensions, direction_of(family, child));
+    }
+}
+
+KERNEL static void center_rows(MatrixF from, MatrixF to) {
+    float sums[EMBEDDING_MAX_DIMENSIONS];
+    tile_column_sums(from, sums);
+    for (size_t i = 0; i < from.rows; i++) {
+        for (size_t k = 0; k < from.stride; k++) {
+            matrixf_row(to, i)[k] = matrixf_row(from, i)[k] - sums[k] / (float)from.rows;
+        }
+    }
+}
+
+// Eq. 2 and then Eq. 12, in no more dimensions than there are children. Overwrites `targets`.
+static double solve(const Family *family, Workspace workspace, MatrixF targets, MatrixF points) {
+    Run *run = family->arranger->run;
+    const EmbeddingParams *params = family->arranger->params;
+    if (params->solver == EMBEDDING_ADAM) {
+        local_solve_adam(run, workspace, targets, family->seed + 1, points);
+    } else if (!local_solve_direct(run, workspace, targets, points)) {
+        return -1;
+    }
+    SphereProblem problem = {targets, params->mu, params->gamma};
+    sphere_distances(points, problem.distances);
+    return params->solver == EMBEDDING_ADAM ? sphere_adam(run, workspace, &problem, family->seed + 2, points)
+                                            : sphere_majorize(workspace, &problem, family->seed + 2, points);
+}
+
+static double arrange_landmarks(Family *family, const uint32_t *chosen, uint32_t count) {
+    Arranger *arranger = family->arranger;
+    Workspace workspace = arranger->workspace;
+    size_t dimensions = arranger->params->dimensions;
+    MatrixF targets = workspace_take(&workspace, count, count);
+    MatrixF points = workspace_take(&workspace, MIN(count, dimensions), count);
+    if (!profiles_proximity(arranger->run, &arranger->profiles, targets) || !run_ok(arranger->run) ||
+        !local_targets(targets)) {
+        return -1;
+    }
+    double stress = solve(family, workspace, targets, points);
+    if (stress < 0) {
+        return -1;
+    }
+    MatrixF directions = workspace_take(&workspace, count, dimensions);
+    MatrixF frame = tile_of(workspace.next, points.rows, dimensions);
+    tile_random_frame(frame, family->seed + 3);
+    tile_cross(points, frame, directions);
+    if (count < family->count) {
+        family->anchors = workspace_take(&workspace, count, dimensions);
+        center_rows(directions, family->anchors);
+        parallel_for(arranger->run, family->count, PLACE_GRAIN, place_block, family);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        unit_vector(matrixf_row(directions, i), dimensions, direction_of(family, chosen[i]));
+    }
+    return stress;
+}
+
+size_t family_floats(size_t landmarks, size_t dimensions) {
+    return workspace_floats(landmarks) + 2 * landmarks * tile_stride(dimensions);
+}
+
+double family_arrange(Arranger *arranger, uint32_t parent, uint32_t landmarks) {
+    const Community *community = &arranger->tree->communities[parent];
+    Family family = {arranger, community, family_size(community), .seed = random_hash(arranger->params->seed, parent)};
+    double stress = -1;
+    if (family.count > 2) {
+        uint32_t chosen[MAX_LANDMARKS];
+        Span spans[MAX_LANDMARKS];
+        uint32_t count = MIN(family.count, landmarks);
+        choose_landmarks(&family, count, chosen, spans);
+        if (profiles_gather(arranger->run, &arranger->profiles, spans, count)) {
+            stress = arrange_landmarks(&family, chosen, count);
+        }
+        profiles_release(&arranger->profiles);
+    }
+    if (stress < 0 && parallel_for(arranger->run, family.count, PLACE_GRAIN, place_block, &family) &&
+        family.count == 2) {
+        for (size_t k = 0; k < arranger->params->dimensions; k++) {
+            direction_of(&family, 1)[k] = -direction_of(&family, 0)[k];
+        }
+    }
+    return stress;
+}

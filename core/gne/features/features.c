@@ -1,0 +1,220 @@
+// One table with a row for each vertex carries every stage, in place:
+//     lift of each context -> its principal components -> those and the eigenvectors -> principal components of both
+#include "core/gne/features/features.h"
+
+#include "core/base/random.h"
+#include "core/base/simd.h"
+#include "core/base/util.h"
+#include "core/gne/features/stages.h"
+#include "core/linalg/sparse.h"
+
+enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288, LINE_FLOATS = 16 };
+static const float SPECTRAL_LENGTH = 1.4F; // beside walks of length 1
+static const double VARIANCE_CAP = 4.5;
+// A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_TIES: the fewer ties it
+// has, the noisier its own row.
+static const float SMOOTHING = 1.1F, SMOOTHING_TIES = 32;
+static const float ISLAND_LENGTH = 1; // of the direction that tells an island from all else
+static const float NO_LENGTH = 1e-5F;
+
+typedef struct {
+    size_t contexts, components, block, stride;
+} Widths;
+
+static Widths plan_widths(size_t vertices, size_t dimensions) {
+    size_t wanted = MAX(dimensions, FEWEST_COLUMNS), extra = MIN(wanted, MOST_EXTRA_CONTEXTS);
+    Widths widths = {.contexts = MIN(vertices, wanted + extra), .components = MIN(vertices, wanted + extra / 2)};
+    widths.block = MIN(widths.components, WIDEST_BLOCK);
+    widths.stride = roundup(MAX(widths.contexts, widths.components + widths.block), LINE_FLOATS);
+    return widths;
+}
+
+static void measure_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const FeatureWork *work = context;
+    const Csr *a = work->adjacency;
+    for (size_t v = begin; v < end; v++) {
+        double sum = 0, squares = 0;
+        for (uint64_t e = a->offsets[v]; a->weights && e < a->offsets[v + 1]; e++) {
+            sum += a->weights[e];
+            squares += a->weights[e] * a->weights[e];
+        }
+        work->ties[v] = (float)(sum > 0 ? sum * sum / squares : csr_degree(a, v));
+        work->tie_weight[v] = (float)(sum > 0 ? squares / sum : 1);
+    }
+}
+
+bool features_measure_ties(FeatureWork *work) {
+    size_t vertices = work->adjacency->rows, linked = 0;
+    if (!parallel_for(work->run, vertices, FEATURES_ROW_GRAIN, measure_block, work)) {
+        return false;
+    }
+    for (size_t v = 0; v < vertices; v++) {
+        work->mean_ties += work->ties[v];
+        linked += work->ties[v] > 0;
+    }
+    work->mean_ties /= (double)MAX(linked, 1);
+    return true;
+}
+
+// Narrows the table to the principal components of both parts, at most `dimensions`.
+static bool blend(FeatureWork *work, const uint32_t *context, Widths widths, size_t dimensions, MatrixF *table) {
+    Run *run = work->run;
+    Scratch scratch = {.run = run};
+    work->panels[0] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
+    work->panels[1] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
+    MatrixF walks = matrixf_columns(*table, 0, widths.contexts), spectral = {0};
+    bool ok = run_ok(run) && features_walks(work, context, walks) && features_normalize(run, walks, true, 1) &&
+              features_principal(run, &walks, widths.components, INFINITY) && features_normalize(run, walks, false, 1);
+    size_t block = MIN(widths.block, walks.columns);
+    if (ok && features_have_paths(work)) {
+        MatrixF room = matrixf_columns(*table, walks.columns, walks.columns + block);
+        ok = features_spectral(work, matrixf_columns(walks, 0, block), room, &spectral) &&
+             features_normalize(run, spectral, true, SPECTRAL_LENGTH);
+    }
+    scratch_free(&scratch);
+    table->columns = walks.columns + spectral.columns;
+    return ok && features_principal(run, table, dimensions, VARIANCE_CAP);
+}
+
+typedef struct {
+    const FeatureWork *work;
+    const uint32_t *order, *island;
+    uint64_t seed;
+    MatrixF from, to; // each row of `from` is multiplied by its vertex's voice
+    float *voice;     // hubs say less about each of their neighbours
+    float *heard;     // the sum of the neighbours' voices
+} Smoothing;
+
+KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product) {
+    const Smoothing *job = context;
+    size_t width = product.columns;
+    for (size_t row = 0; row < product.rows; row++) {
+        size_t v = first_row + row;
+        float weight = SMOOTHING * SMOOTHING_TIES / (SMOOTHING_TIES + job->work->ties[v]);
+        float by_own = 1 / job->voice[v], by_around = job->heard[v] > 0 ? weight / job->heard[v] : 0;
+        const float *around = matrixf_row(product, row), *own = matrixf_row(job->from, v);
+        float *to = matrixf_row(job->to, job->order[v]);
+#pragma omp simd
+        for (size_t j = 0; j < width; j++) {
+            to[j] = by_own * own[j] + by_around * around[j];
+        }
+    }
+}
+
+KERNEL_INLINE float seeded_entry(uint64_t key, size_t column) {
+    return (float)(int32_t)random_mix(key + column * 0x9e3779b97f4a7c15U) * 0x1p-31F;
+}
+
+KERNEL_INLINE void add_direction(float *row, size_t width, uint64_t key, float length) {
+    float squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t j = 0; j < width; j++) {
+        squares += seeded_entry(key, j) * seeded_entry(key, j);
+    }
+    float factor = length / sqrtf(squares);
+#pragma omp simd
+    for (size_t j = 0; j < width; j++) {
+        row[j] += factor * seeded_entry(key, j);
+    }
+}
+
+// False, leaving the row as it is, if it has no length to speak of.
+KERNEL_INLINE bool make_unit(float *row, size_t width) {
+    float squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t j = 0; j < width; j++) {
+        squares += row[j] * row[j];
+    }
+    bool has_length = squares > NO_LENGTH * NO_LENGTH;
+    float factor = has_length ? 1 / sqrtf(squares) : 1;
+#pragma omp simd
+    for (size_t j = 0; j < width; j++) {
+        row[j] *= factor;
+    }
+    return has_length;
+}
+
+KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Smoothing *job = context;
+    size_t width = job->to.columns, filled = job->from.columns;
+    for (size_t v = begin; v < end; v++) {
+        float *row = matrixf_row(job->to, job->order[v]);
+        memset(row + filled, 0, (width - filled) * sizeof(float));
+        bool is_island = job->island[v] != NO_VERTEX;
+        if (!make_unit(row, width) || is_island) {
+            uint64_t key = random_hash(~job->seed, is_island ? job->island[v] : job->order[v]);
+            add_direction(row, width, key, ISLAND_LENGTH);
+            make_unit(row, width);
+        }
+    }
+}
+
+// Averages each row with its neighbours' and writes it, at length 1, to its place in id order.
+static bool smooth(FeatureWork *work, Smoothing job) {
+    Run *run = work->run;
+    size_t vertices = job.from.rows;
+    for (size_t v = 0; v < vertices; v++) {
+        job.voice[v] = 1 / sqrtf(work->ties[v] + 1);
+    }
+    bool ok = sparse_multiplyf(run, work->adjacency, matrixf_of(job.voice, vertices, 1),
+                               matrixf_of(job.heard, vertices, 1)) &&
+              features_normalize(run, job.from, false, 1) && features_scale_rows(run, job.from, job.voice, job.from);
+    for (size_t first = 0; ok && first < job.from.columns; first += FEATURES_SWEEP_COLUMNS) {
+        size_t end = MIN(first + FEATURES_SWEEP_COLUMNS, job.from.columns);
+        Smoothing part = job;
+        part.from = matrixf_columns(job.from, first, end);
+        part.to = matrixf_columns(job.to, first, end);
+        ok = features_sweep(work, part.from, smooth_rows, &part);
+    }
+    return ok && parallel_for(run, vertices, FEATURES_ROW_GRAIN, finish_rows, &job);
+}
+
+bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint32_t dimensions, uint64_t seed,
+                      float **out) {
+    size_t vertices = ordered->rows;
+    Widths widths = plan_widths(vertices, dimensions);
+    Scratch scratch = {.run = run};
+    FeatureWork work = {.run = run, .adjacency = ordered};
+    work.ties = scratch_alloc(&scratch, vertices, sizeof(float));
+    work.tie_weight = scratch_alloc(&scratch, vertices, sizeof(float));
+    uint32_t *context = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
+    uint32_t *island = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
+    Smoothing smoothing = {.work = &work, .order = tree->order, .island = island, .seed = seed};
+    *out = NULL;
+    if (!run_ok(run) || vertices == 0 || !features_measure_ties(&work) ||
+        !features_contexts(run, ordered, tree, widths.contexts, seed, context, island)) {
+        goto cleanup;
+    }
+    work.columns_planned =
+        features_walks_columns(&work, widths.contexts) + features_spectral_columns(widths.block) + dimensions;
+    bool has_edges = csr_entries(ordered) > 0; // without any, every row is a seeded direction
+    smoothing.from = matrixf_new(&scratch, vertices, has_edges ? widths.stride : 0);
+    if (!run_ok(run) || (has_edges && !blend(&work, context, widths, dimensions, &smoothing.from))) {
+        goto cleanup;
+    }
+    smoothing.voice = scratch_alloc(&scratch, vertices, sizeof(float));
+    smoothing.heard = scratch_alloc(&scratch, vertices, sizeof(float));
+    smoothing.to = matrixf_of(memory_alloc(run, vertices, dimensions * sizeof(float)), vertices, dimensions);
+    if (run_ok(run) && smooth(&work, smoothing)) {
+        *out = smoothing.to.data;
+    } else {
+        memory_free(smoothing.to.data);
+    }
+cleanup:
+    scratch_free(&scratch);
+    return run_ok(run);
+}
+
+size_t features_memory(const GraphShape *shape, uint32_t dimensions, unsigned threads) {
+    enum { VERTEX_ARRAYS = 6, SMALL_BLOCKS = 128 << 10, RITZ_MATRICES = 3, POLAR_MATRICES = 10 };
+    size_t vertices = shape->vertices, column = vertices * sizeof(float);
+    Widths widths = plan_widths(vertices, dimensions);
+    size_t small = features_rows_memory(vertices, widths.stride, threads) +
+                   RITZ_MATRICES * widths.block * widths.block * sizeof(double);
+    size_t computing = column * (widths.stride + MAX(2 * FEATURES_PANEL, dimensions) + VERTEX_ARRAYS) + small;
+    size_t aligning = 2 * column * dimensions + features_rows_memory(vertices, dimensions, threads) +
+                      POLAR_MATRICES * sizeof(double) * dimensions * dimensions;
+    return MAX(computing, aligning) + SMALL_BLOCKS;
+}

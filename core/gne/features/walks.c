@@ -1,0 +1,111 @@
+// The chance of ending in each context, summed over walks of 1 step and more, is P (E + P (E + ...)), where P is one
+// step and E marks each vertex's context. Working from the inside out needs two panels and no running total.
+#include "core/gne/features/stages.h"
+
+#include "core/base/util.h"
+#include "core/linalg/elementary.h"
+
+enum { FEWEST_STEPS = 2, MOST_STEPS = 8 };
+static const double WALK_PATHS = 1e5;
+static const float SELF_LOOP = 0.4F;    // in ties
+static const double GAIN = 60;          // in log(1 + GAIN × chance / share)
+static const double SHARE_POWER = 0.35; // larger contexts count for more
+static const double LEAST_SHARE = 0.01; // of an even one
+
+typedef struct {
+    const FeatureWork *work;
+    const uint32_t *context;
+    uint32_t first_context;
+    MatrixF from, to;
+    bool last;
+    const float *gain, *weight; // by context
+} Step;
+
+KERNEL static void take_step(void *context, size_t first_row, MatrixF product) {
+    const Step *step = context;
+    size_t width = product.columns;
+    const float *gain = step->gain + step->first_context, *weight = step->weight + step->first_context;
+    for (size_t row = 0; row < product.rows; row++) {
+        size_t v = first_row + row;
+        float per_tie = 1 / (step->work->ties[v] + SELF_LOOP);
+        float move = per_tie / step->work->tie_weight[v], stay = per_tie * SELF_LOOP;
+        uint32_t own = step->context[v] - step->first_context;
+        const float *around = matrixf_row(product, row), *from = matrixf_row(step->from, v);
+        float *to = matrixf_row(step->to, v);
+        if (step->last) {
+#pragma omp simd
+            for (size_t j = 0; j < width; j++) {
+                to[j] = weight[j] * vector_logf(1 + gain[j] * (move * around[j] + stay * from[j]));
+            }
+        } else {
+#pragma omp simd
+            for (uint32_t j = 0; j < (uint32_t)width; j++) {
+                to[j] = move * around[j] + stay * from[j] + (j == own ? 1.0F : 0);
+            }
+        }
+    }
+}
+
+static void mark_contexts(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Step *step = context;
+    memset(matrixf_row(step->from, begin), 0, (end - begin) * step->from.stride * sizeof(float));
+    for (size_t v = begin; v < end; v++) {
+        uint32_t own = step->context[v] - step->first_context;
+        if (own < step->from.columns) {
+            matrixf_row(step->from, v)[own] = 1;
+        }
+    }
+}
+
+// Enough for about WALK_PATHS different walks from a vertex. More would only blur a dense graph, which mixes fast.
+static int count_steps(const FeatureWork *work) {
+    double steps = features_have_paths(work) ? log(WALK_PATHS) / log(work->mean_ties) : 0;
+    return (int)lround(fmin(fmax(steps, FEWEST_STEPS), MOST_STEPS));
+}
+
+static bool walk_panel(FeatureWork *work, Step *step, MatrixF lift) {
+    MatrixF spare = matrixf_columns(work->panels[1], 0, lift.columns);
+    step->from = matrixf_columns(work->panels[0], 0, lift.columns);
+    bool ok = parallel_for(work->run, lift.rows, FEATURES_ROW_GRAIN, mark_contexts, step);
+    for (int left = count_steps(work) - 1; ok && left >= 0; left--) {
+        step->last = left == 0;
+        step->to = step->last ? lift : spare;
+        ok = features_sweep(work, step->from, take_step, step);
+        spare = step->from;
+        step->from = step->to;
+    }
+    return ok;
+}
+
+bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift) {
+    size_t count = lift.columns;
+    Scratch scratch = {.run = work->run};
+    double *volume = scratch_zeroed(&scratch, count, sizeof(double)), total = 0;
+    float *gain = scratch_alloc(&scratch, count, sizeof(float));
+    float *weight = scratch_alloc(&scratch, count, sizeof(float));
+    if (!run_ok(work->run)) {
+        goto cleanup;
+    }
+    for (size_t v = 0; v < lift.rows; v++) {
+        double own = (double)(work->ties[v] + SELF_LOOP) * work->tie_weight[v];
+        volume[context[v]] += own;
+        total += own;
+    }
+    for (size_t c = 0; c < count; c++) {
+        double share = fmax(volume[c] / total, LEAST_SHARE / (double)count);
+        gain[c] = (float)(GAIN / share / count_steps(work));
+        weight[c] = (float)pow(share, SHARE_POWER);
+    }
+    for (size_t first = 0; first < count && run_ok(work->run); first += FEATURES_PANEL) {
+        Step step = {.work = work, .context = context, .first_context = first, .gain = gain, .weight = weight};
+        walk_panel(work, &step, matrixf_columns(lift, first, MIN(first + FEATURES_PANEL, count)));
+    }
+cleanup:
+    scratch_free(&scratch);
+    return run_ok(work->run);
+}
+
+size_t features_walks_columns(const FeatureWork *work, size_t contexts) {
+    return contexts * (size_t)count_steps(work);
+}

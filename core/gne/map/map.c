@@ -1,0 +1,188 @@
+#include "core/gne/map/map.h"
+
+#include "core/base/parallel.h"
+#include "core/base/util.h"
+#include "core/community/tally.h"
+#include "core/gne/map/leaf.h"
+#include "core/gne/map/pack.h"
+
+enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), SLOT_FIXED_BYTES = 1024, LOOK_AHEAD = 32 };
+
+enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
+
+static const double FILL = 0.97;    // of a parent's radius, by its children and their margins
+static const double MARGIN = 0.035; // around each child, as a share of the siblings' mean radius
+
+typedef struct {
+    Run *run;
+    const Csr *ordered;
+    const Hierarchy *tree;
+    uint64_t seed;
+    Map *map;
+    uint32_t *holder; // by position: its community on the level being placed, or its leaf if that is higher
+    Tally *tallies;   // by slot, of communities
+    uint32_t first;   // of the parents' level
+} Drawing;
+
+static void remember_tie(Wishes *wishes, Tie tie) {
+    int at = PACK_TIES;
+    for (; at > 0 && wishes->ties[at - 1].weight < tie.weight; at--) {
+        if (at < PACK_TIES) {
+            wishes->ties[at] = wishes->ties[at - 1];
+        }
+    }
+    if (at < PACK_TIES) {
+        wishes->ties[at] = tie;
+    }
+}
+
+static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally) {
+    const Csr *a = drawing->ordered;
+    const Community *communities = drawing->tree->communities;
+    Community own = communities[child];
+    uint32_t used = 0;
+    for (uint64_t e = a->offsets[own.begin], end = a->offsets[own.begin + own.size]; e < end; e++) {
+        __builtin_prefetch(drawing->holder + csr_column_ahead(a, e, LOOK_AHEAD));
+        used = tally_add(tally, used, drawing->holder[a->columns[e]], (float)(csr_weight(a, e) * TALLY_SCALE));
+    }
+    Disc home = drawing->map->discs[own.parent];
+    Wishes wishes = {0};
+    for (uint32_t i = 0; i < used; i++) {
+        __builtin_prefetch(communities + tally.keys[MIN(i + LOOK_AHEAD, used - 1)]);
+        uint32_t other = tally.keys[i];
+        float weight = tally_take(tally, other);
+        if (communities[other].parent != own.parent) {
+            // The other's own place is being chosen at this very time, unless it is on a higher level.
+            Disc there = drawing->map->discs[communities[other].level < own.level ? other : communities[other].parent];
+            Point away = {there.x - home.x, there.y - home.y};
+            wishes.pull = point_along(wishes.pull, weight / MAX(point_length(away), home.r), away);
+        } else if (other != child) {
+            remember_tie(&wishes, (Tie){other - communities[own.parent].first_child, weight});
+        }
+    }
+    return wishes;
+}
+
+// Returns the radius of the pack, which is centred on the origin.
+static double arrange(Run *run, Pack pack) {
+    bool tied = false;
+    for (uint32_t i = 0; i < pack.count; i++) {
+        tied |= pack.wishes[i].ties[0].weight > 0;
+    }
+    bool few = pack.count <= (tied ? PACK_CHAIN_LIMIT : UNTIED_CHAIN_LIMIT);
+    if (!(few ? pack_chain(run, pack) : pack_rings(run, pack))) {
+        return 0;
+    }
+    double radius = pack_enclose(pack);
+    pack_orient(pack);
+    return few && pack.count > 2 ? pack_relax(run, pack, radius) : radius;
+}
+
+static void place_children(const Drawing *drawing, uint32_t parent, Tally tally) {
+    Community community = drawing->tree->communities[parent];
+    const Community *children = drawing->tree->communities + community.first_child;
+    uint32_t count = community.child_count;
+    Wishes *wishes = memory_alloc(drawing->run, count, CHILD_BYTES);
+    if (!wishes) {
+        return;
+    }
+    Point *centers = (Point *)(wishes + count);
+    double *radii = (double *)(centers + count);
+    double margin = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        margin += sqrt(children[i].size) * MARGIN / count;
+    }
+    for (uint32_t i = 0; i < count && run_ok(drawing->run); i++) {
+        wishes[i] = count > 1 ? gather_wishes(drawing, community.first_child + i, tally) : (Wishes){0};
+        radii[i] = sqrt(children[i].size) + margin;
+    }
+    double radius = run_ok(drawing->run) ? arrange(drawing->run, (Pack){count, radii, wishes, centers}) : 0;
+    Disc home = drawing->map->discs[parent];
+    for (uint32_t i = 0; radius > 0 && i < count; i++) {
+        double scale = FILL * home.r / radius;
+        drawing->map->discs[community.first_child + i] =
+            (Disc){home.x + scale * centers[i].x, home.y + scale * centers[i].y, scale * sqrt(children[i].size)};
+    }
+    memory_free(wishes);
+}
+
+static void descend_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Drawing *drawing = context;
+    for (size_t c = drawing->first + begin; c < drawing->first + end; c++) {
+        const Community *parent = &drawing->tree->communities[c];
+        for (uint32_t child = parent->first_child; child < parent->first_child + parent->child_count; child++) {
+            Community community = drawing->tree->communities[child];
+            for (uint32_t i = 0; i < community.size; i++) {
+                drawing->holder[community.begin + i] = child;
+            }
+        }
+    }
+}
+
+static void place_block(void *context, size_t begin, size_t end, unsigned slot) {
+    const Drawing *drawing = context;
+    for (uint32_t c = drawing->first + begin; c < drawing->first + end && run_ok(drawing->run); c++) {
+        if (drawing->tree->communities[c].child_count > 0) {
+            place_children(drawing, c, drawing->tallies[slot]);
+        }
+    }
+}
+
+static void leaf_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Drawing *drawing = context;
+    for (uint32_t c = begin; c < end && run_ok(drawing->run); c++) {
+        if (drawing->tree->communities[c].child_count == 0) {
+            map_leaf(drawing->run, drawing->ordered, drawing->tree, drawing->holder, c, drawing->seed, drawing->map);
+        }
+    }
+}
+
+static bool draw(Drawing *drawing) {
+    Run *run = drawing->run;
+    const Hierarchy *tree = drawing->tree;
+    drawing->map->discs[0] = (Disc){0, 0, 1};
+    for (uint32_t level = 0; level < tree->depth; level++) {
+        size_t count = hierarchy_level_size(tree, level);
+        size_t grain = hierarchy_grain(tree, count);
+        if (!parallel_for(run, count, grain, descend_block, drawing) ||
+            !parallel_for(run, count, grain, place_block, drawing)) {
+            return false;
+        }
+        drawing->first += count;
+        run_progress(run, (level + 1.0) / (tree->depth + 1));
+    }
+    return parallel_for(run, tree->community_count, hierarchy_grain(tree, tree->community_count), leaf_block, drawing);
+}
+
+bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out) {
+    Scratch scratch = {.run = run};
+    out->discs = memory_alloc(run, tree->community_count, sizeof(Disc));
+    out->points = memory_alloc(run, tree->vertex_count, 2 * sizeof(double));
+    Drawing drawing = {run, ordered, tree, seed, .map = out};
+    drawing.holder = scratch_alloc(&scratch, tree->vertex_count, sizeof(uint32_t));
+    drawing.tallies = scratch_alloc(&scratch, parallel_slots(run), sizeof(Tally));
+    for (unsigned slot = 0; drawing.tallies && slot < parallel_slots(run); slot++) {
+        drawing.tallies[slot] = tally_new(&scratch, tree->community_count);
+    }
+    bool ok = run_ok(run) && draw(&drawing);
+    scratch_free(&scratch);
+    if (!ok) {
+        map_free(out);
+    }
+    return ok;
+}
+
+void map_free(Map *map) {
+    memory_free(map->discs);
+    memory_free(map->points);
+    *map = (Map){0};
+}
+
+size_t map_memory(const GraphShape *shape, size_t communities, unsigned threads) {
+    size_t packing = MIN(communities, shape->vertices) * (CHILD_BYTES + PACK_DISC_BYTES);
+    return communities * sizeof(Disc) + shape->vertices * (2 * sizeof(double) + sizeof(uint32_t)) +
+           threads * (communities * TALLY_KEY_BYTES + SLOT_FIXED_BYTES) +
+           MAX(packing, shape->vertices * MAP_LEAF_VERTEX_BYTES);
+}

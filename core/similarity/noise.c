@@ -1,0 +1,80 @@
+#include "core/similarity/noise.h"
+
+#include "core/base/parallel.h"
+#include "core/base/random.h"
+#include "core/base/util.h"
+#include "core/linalg/lanczos.h"
+#include "core/linalg/sparse.h"
+#include "core/linalg/vector.h"
+
+enum { BLOCK_ENTRIES = 1 << 14, VECTORS = 5 };
+
+static const LargestLimits LIMITS = {.max_steps = 12, .tolerance = 3e-3};
+
+// At the edge of a dense band of eigenvalues, Lanczos falls short by about this share of its residual.
+static const double SHORTFALL = 0.6;
+
+typedef struct {
+    ScaledCsr source;
+    uint64_t seed;
+    double *weights;
+} Flipping;
+
+static void flip_rows(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Flipping *f = context;
+    const Csr *a = f->source.weights;
+    for (size_t row = begin; row < end; row++) {
+        for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++) {
+            uint64_t column = a->columns[e], pair = MIN(row, column) << 32 | MAX(row, column);
+            double sign = 1 - 2 * (double)(random_mix(f->seed + pair) >> 63);
+            f->weights[e] = sign * f->source.after[row] * csr_weight(a, e) * f->source.before[column];
+        }
+    }
+}
+
+static bool flip(Scratch *scratch, ScaledCsr source, uint64_t seed, Csr *out) {
+    *out = *source.weights;
+    out->weights = scratch_alloc(scratch, csr_entries(out), sizeof(double));
+    return out->weights && parallel_for(scratch->run, out->rows, csr_grain(out, BLOCK_ENTRIES), flip_rows,
+                                        &(Flipping){source, seed, out->weights});
+}
+
+typedef struct {
+    Csr forward, backward;
+    bool symmetric;
+    Matrix middle, half;
+} Flipped;
+
+static bool apply_flipped_s1(Run *run, void *context, Panel x, Panel y) {
+    const Flipped *f = context;
+    const double *other = f->symmetric ? y.data : f->half.data;
+    return sparse_multiply(run, &f->forward, panel_doubles(x), f->middle) &&
+           sparse_multiply(run, &f->backward, f->middle, panel_doubles(y)) &&
+           (f->symmetric || (sparse_multiply(run, &f->backward, panel_doubles(x), f->middle) &&
+                             sparse_multiply(run, &f->forward, f->middle, f->half))) &&
+           vector_sum(run, y.rows, (VectorSum){1, y.data, 1, other, y.data});
+}
+
+bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
+    Scratch scratch = {.run = run};
+    size_t rows = operator_rows(op);
+    Flipped f = {.symmetric = op->symmetric, matrix_new(&scratch, rows, 1), matrix_new(&scratch, rows, 1)};
+    Panel start = panel_new(&scratch, rows, 1, false);
+    uint64_t signs = random_hash(seed, 0);
+    bool ok = run_ok(run) && flip(&scratch, op->forward, signs, &f.forward);
+    f.backward = f.forward;
+    Largest largest = {0};
+    double square = 0;
+    ok = ok && (op->symmetric || flip(&scratch, op->backward, signs, &f.backward)) &&
+         vector_dot(run, csr_entries(&f.forward), f.forward.weights, f.forward.weights, &square) &&
+         panel_fill_random(run, start, random_hash(seed, 1)) &&
+         lanczos_largest(run, (LinearMap){apply_flipped_s1, &f}, start, LIMITS, &largest);
+    *out = (Noise){.largest = largest.value + SHORTFALL * largest.residual, .trace = 2 * square};
+    scratch_free(&scratch);
+    return ok;
+}
+
+size_t noise_memory(const GraphShape *shape) {
+    return (2 * shape->edges + VECTORS * (shape->vertices - shape->isolated)) * sizeof(double);
+}

@@ -1,0 +1,43 @@
+// Stage 1: the low-rank similarity S = X Xᵀ of Marchand et al.
+#pragma once
+
+#include "core/linalg/matrix.h"
+#include "core/similarity/flow.h"
+
+enum { SIMILARITY_MAX_RANK = 256, SIMILARITY_MAX_AUTOMATIC_RANK = 32 };
+
+typedef enum { SOLVER_LRBFGS, SOLVER_RSD, SOLVER_BROWET, SOLVER_SUBSPACE } SimilaritySolver;
+
+typedef struct {
+    uint32_t rank; // 0 chooses it
+    SimilaritySolver solver;
+    double beta;    // a fraction of the bound 1 / ρ(A + Aᵀ)
+    bool normalize; // divide by the regularised degrees
+    double tolerance;
+    uint32_t max_iterations;
+    uint64_t seed;
+} SimilarityParams;
+
+typedef struct {
+    double objective, gradient_norm;
+} SimilarityStep;
+
+typedef struct {
+    Matrix factors; // X, by row of the Flow; its columns are the rank
+    double beta;    // absolute
+    double objective;
+    uint32_t iterations, products;
+    bool converged;
+    double *spectrum; // the leading eigenvalues of S₁
+    uint32_t spectrum_count;
+    double noise_level;
+    SimilarityStep *history; // iterations + 1 of them
+} Similarity;
+
+// Accepts a Flow with no rows, for which the rank is 1.
+bool similarity_compute(Run *run, const Flow *flow, const SimilarityParams *params, Similarity *out);
+void similarity_free(Similarity *similarity);
+
+// An upper bound on what similarity_compute allocates at one time, its result included and its input not.
+size_t similarity_memory(const GraphShape *shape, const FlowParams *flow, const SimilarityParams *params,
+                         unsigned threads);
