@@ -24,7 +24,11 @@ static void deallocate(void *block) {
 }
 
 uint64_t xml_line(const Xml *xml) {
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+    return XML_GetCurrentLineNumber64(xml->parser);
+#else
     return XML_GetCurrentLineNumber(xml->parser);
+#endif
 }
 
 bool xml_fail(const Xml *xml, const char *message) {
