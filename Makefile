@@ -17,11 +17,15 @@ FLAGS_tsan := -O2 -fsanitize=thread
 CORE_LIBRARIES := openblas lapacke jansson zlib libarchive expat libutf8proc libxxhash
 SERVER_LIBRARIES := $(CORE_LIBRARIES) libmicrohttpd sqlite3
 TEST_LIBRARIES := $(CORE_LIBRARIES) cmocka libcurl sqlite3
+OLDEST_LIBRARIES := 'jansson >= 2.14' 'libnats >= 3.3'
 libraries = $(shell $(PKG_CONFIG) --libs $(1)) -lm
+
+# A newer compiler or library may warn of anything, and must not stop a user's build.
+WERROR ?= $(if $(filter check% %.run,$(MAKECMDGOALS)),-Werror)
 
 SOURCE_FLAGS := -std=c17 -D_GNU_SOURCE -DORRERY_VERSION='"$(VERSION)"' -I. -pthread -fopenmp-simd \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(SERVER_LIBRARIES) 2>/dev/null))
-COMPILE_FLAGS := $(SOURCE_FLAGS) -g -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+COMPILE_FLAGS := $(SOURCE_FLAGS) -g -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-ffp-contract=fast -fno-math-errno -fno-trapping-math $(FLAGS_$(VARIANT)) $(CFLAGS)
 LINK_FLAGS := -pthread -Wl,--as-needed,-z,relro,-z,now $(FLAGS_$(VARIANT)) $(LDFLAGS)
 
@@ -34,16 +38,24 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
+.PHONY: all library-versions again run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(OUT)/orrery
 
-$(OUT)/%.o: %.c
+library-versions:
+	@$(PKG_CONFIG) --print-errors --short-errors --exists $(OLDEST_LIBRARIES) $(SERVER_LIBRARIES) || \
+		{ echo "Orrery needs $(OLDEST_LIBRARIES), and what deploy/install-dependencies.sh --list build names." >&2; exit 1; }
+
+# An object whose warnings were let through is marked, and a strict build compiles it again.
+$(if $(WERROR),$(basename $(shell find $(addprefix $(OUT)/,core server tests bench) -name '*.o.lenient' 2>/dev/null))): again
+
+$(OUT)/%.o: %.c | library-versions
 	@mkdir -p $(@D)
 	@echo "cc $<"
-	@$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
+	@touch $@.lenient
+	@$(CC) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@ $(if $(WERROR),&& rm $@.lenient)
 
 $(OUT)/assets.o: server/base/embed.sh $(ASSETS)
 	@mkdir -p $(@D)
@@ -79,7 +91,7 @@ run:
 test:
 	@deploy/install-dependencies.sh build test
 	@$(MAKE) $(JOBS) -O check
-	@$(MAKE) check-examples
+	@$(MAKE) check-examples check-warnings
 	@python3 -B bench/soak.py --kills 10 --seconds 10 --vertices 0
 	@$(MAKE) check-browser
 	@$(MAKE) $(JOBS) -O check VARIANT=asan

@@ -7,7 +7,7 @@ DEB_MAINTAINER ?= Orrery <root@localhost>
 TARGET = $(DESTDIR)$(PREFIX)
 NOTICES := THIRD_PARTY.md $(wildcard server/web/vendor/*-license.txt)
 UNITS := orrery.service orrery-worker.service
-DEPLOY_CHECKS := $(addprefix check-,arm64 fresh image manifests proxy)
+DEPLOY_CHECKS := $(addprefix check-,arm64 debian13 fresh gcc11 graphs image manifests proxy warnings)
 
 .PHONY: install install-program uninstall deb image-root check-examples check-deb $(DEPLOY_CHECKS)
 
@@ -58,6 +58,6 @@ check-examples: $(OUT)/orrery
 check-deb: deb
 	tests/deploy/deb.sh $(OUT)/orrery_$(VERSION)_amd64.deb
 
-check-proxy: $(OUT)/orrery
+check-graphs check-proxy: $(OUT)/orrery
 $(DEPLOY_CHECKS): check-%:
-	tests/deploy/$*.sh
+	ORRERY_PROGRAM=$(OUT)/orrery tests/deploy/$*.sh

@@ -10,10 +10,13 @@
 #include <string.h>
 
 // ThreadSanitizer crashes in the resolvers of clones, and clang 14 does not know these targets.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#if !defined(__x86_64__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
+#define KERNEL
+#elif __GNUC__ >= 12
 #define KERNEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
-#define KERNEL
+// gcc 11 dispatches only on single features. "fma" brings AVX with it, whereas "avx2" would lack FMA.
+#define KERNEL __attribute__((target_clones("avx512f", "fma", "default")))
 #endif
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))

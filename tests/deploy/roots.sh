@@ -3,12 +3,14 @@
 
 ROOTS=$(realpath -m "${ROOTS:-build/roots}")
 
-# Makes $ROOTS/base once. DEBIAN_MIRROR replaces debootstrap's own choice.
+# Makes $ROOTS/base once. It comes from DEBIAN_MIRROR, or else from where this machine's Debian packages do.
 make_base() {
     [ ! -d "$ROOTS/base" ] || return 0
     rm -rf "$ROOTS/unfinished"
     mkdir -p "$ROOTS"
-    debootstrap --variant=minbase "${DEBIAN_SUITE:-bookworm}" "$ROOTS/unfinished" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
+    # shellcheck disable=SC2016 # apt expands it
+    local mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}
+    debootstrap --variant=minbase "${DEBIAN_SUITE:-bookworm}" "$ROOTS/unfinished" ${mirror:+"$mirror"}
     mv "$ROOTS/unfinished" "$ROOTS/base"
 }
 
