@@ -1,14 +1,13 @@
 // Summaries for drawing a graph or a result without fetching all of it.
 #include "server/api/handlers.h"
 
+#include "core/roles/density.h"
 #include "server/api/derived.h"
 #include "server/data/graph_bundle.h"
-#include "server/tables/density.h"
 #include "server/tables/gne_tables.h"
 #include "server/tables/graph_tables.h"
 #include "server/tables/makeup.h"
 #include "server/tables/search.h"
-#include "server/tables/ties.h"
 
 enum { DEFAULT_DENSITY_SIZE = 128 };
 
@@ -100,6 +99,25 @@ bool get_makeup(Request *request) {
         }
     }
     return wanted && respond_table(request);
+}
+
+static bool density_write_json(const Density *density, const RoleLevel *level, Buffer *out) {
+    buffer_printf(out, "{\"size\":%u,\"bounds\":[0", density->size);
+    uint32_t end = 0;
+    for (uint32_t role = 0; role < level->graph.count; role++) {
+        buffer_printf(out, ",%u", end += level->graph.roles[role].size);
+    }
+    if (level->roles.tree.isolated) {
+        buffer_printf(out, ",%u", end + level->roles.tree.isolated);
+    }
+    buffer_append_text(out, "],\"cells\":[");
+    for (size_t row = 0; row < density->size; row++) {
+        buffer_append_text(out, row ? ",\n[" : "\n[");
+        encode_plain(LIST_CELL(CELL_DOUBLES, density->cells + row * density->size, density->size), ',', out);
+        buffer_append_byte(out, ']');
+    }
+    buffer_append_text(out, "\n]}\n");
+    return run_ok(out->run);
 }
 
 bool get_density(Request *request) {

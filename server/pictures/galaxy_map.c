@@ -4,7 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/base/util.h"
-#include "server/tables/ties.h"
+#include "core/community/ties.h"
 
 enum { GRID_STEP = 3, GRID_SIDE = GALAXY_SIDE / GRID_STEP + 1 };
 enum { MOST_UNTHINNED_VERTICES = 20000 };

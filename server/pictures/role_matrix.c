@@ -1,7 +1,7 @@
 #include "server/pictures/role_panels.h"
 
 #include "core/base/util.h"
-#include "server/tables/density.h"
+#include "core/roles/density.h"
 
 #include <math.h>
 

@@ -2,23 +2,10 @@
 #pragma once
 
 #include "core/base/memory.h"
-#include "core/community/hierarchy.h"
+#include "core/community/paths.h"
 #include "server/tables/roles_tables.h"
 
 enum { CENSUS_MAX_TOP = 18, CENSUS_HUBS = 3 };
-
-typedef struct {
-    const uint32_t *vertices;
-    uint32_t count;
-} Members;
-
-static inline Members community_members(const Hierarchy *tree, uint32_t community) {
-    return (Members){tree->order + tree->communities[community].begin, tree->communities[community].size};
-}
-
-// Each role's members, the isolated vertices' included: by falling degree, unless that is NULL, and then in id order.
-// One role's follow another's in memory.
-const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices);
 
 // The edges that end at each vertex, whichever way they run. A loop counts twice.
 bool degrees_count(Bundle *graph, uint32_t *degrees);

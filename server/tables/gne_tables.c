@@ -1,7 +1,10 @@
 #include "server/tables/gne_tables.h"
 
 #include "core/base/sort.h"
+#include "core/community/ties.h"
 #include "server/data/gne_bundle.h"
+#include "server/data/graph_bundle.h"
+#include "server/tables/graph_tables.h"
 
 static const Array *find_output(const Bundle *result, const char *array, const char *output) {
     const Array *found = bundle_find(result, array);
@@ -26,15 +29,6 @@ bool result_map(Bundle *result, Map *out) {
 const Hierarchy *table_hierarchy(Table *table, Bundle *result) {
     Hierarchy *tree = scratch_alloc(&table->scratch, 1, sizeof *tree);
     return tree && hierarchy_load(result, tree) ? tree : NULL;
-}
-
-size_t community_path(const Hierarchy *tree, uint32_t community, uint32_t path[HIERARCHY_MAX_DEPTH]) {
-    size_t depth = tree->communities[community].level;
-    for (size_t level = depth; level > 0; level--) {
-        path[level - 1] = community;
-        community = tree->communities[community].parent;
-    }
-    return depth;
 }
 
 // Composes positions from the stored directions.
@@ -219,4 +213,35 @@ bool table_of_communities(Table *table, Bundle *result) {
         table_add(table, (Column){"disc", .get = null_cell});
     }
     return run_ok(result->run);
+}
+
+enum { TIE_FROM, TIE_TO, TIE_WEIGHT, TIE_FIELDS };
+
+static Cell tie_cell(const Column *column, Row row) {
+    const ChildTie *tie = (const ChildTie *)column->context + row.index;
+    return column->part == TIE_WEIGHT ? DOUBLE_CELL(tie->weight)
+                                      : INTEGER_CELL(column->part == TIE_FROM ? tie->from : tie->to);
+}
+
+bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent) {
+    static const char *const NAMES[TIE_FIELDS] = {"from", "to", "weight"};
+    Graph loaded;
+    ChildTies ties;
+    if (!graph_load(graph, &loaded) || !ties_find(&table->scratch, &loaded.edges, tree, parent, &ties)) {
+        return false;
+    }
+    table->total = ties.count;
+    table->selection = ties.order;
+    for (size_t field = 0; field < TIE_FIELDS; field++) {
+        table_add(table, (Column){NAMES[field], tie_cell, ties.items, .part = field});
+    }
+    return run_ok(table->scratch.run);
+}
+
+bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community) {
+    Graph loaded;
+    if (table_of_edges(table, graph) && community > 0 && graph_load(graph, &loaded)) {
+        table->selection = inner_edges_find(&table->scratch, &loaded.edges, tree, community, &table->total);
+    }
+    return run_ok(table->scratch.run);
 }

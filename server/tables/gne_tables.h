@@ -1,6 +1,7 @@
 // The tables of a gne job's result. The bundle must outlast the table.
 #pragma once
 
+#include "core/community/paths.h"
 #include "core/gne/map/map.h"
 #include "server/tables/table.h"
 
@@ -18,11 +19,14 @@ bool table_of_communities(Table *table, Bundle *result);
 // Narrows a table of vertices to one community's members.
 bool table_keep_members(Table *table, const Hierarchy *tree, uint32_t community);
 
-// The communities from level 1 down to `community`; returns how many.
-size_t community_path(const Hierarchy *tree, uint32_t community, uint32_t path[HIERARCHY_MAX_DEPTH]);
-
 // The discs and points, which belong to the bundle, or ERROR_NOT_FOUND.
 bool result_map(Bundle *result, Map *out);
 
 // The features array, or ERROR_NOT_FOUND.
 const Array *result_features(const Bundle *result);
+
+// from, to, weight
+bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent);
+
+// source, target, weight
+bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community);

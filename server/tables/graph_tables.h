@@ -1,7 +1,7 @@
 // The tables of a graph. The bundles must outlast the table.
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/neighbors.h"
 #include "server/tables/table.h"
 
 // Starts a table with a row and an `id` for each vertex.
@@ -12,15 +12,6 @@ bool table_add_attribute(Table *table, const char *name, Bundle *values);
 
 // source, target, weight
 bool table_of_edges(Table *table, Bundle *graph);
-
-typedef struct {
-    size_t count;
-    uint32_t *vertices; // rising
-    double *out, *in;   // the weight from the vertex and to it, or 0; for an undirected edge, both
-} Neighbors;
-
-// Lasts as long as the Scratch. Takes one pass over the edges.
-bool neighbors_find(Scratch *scratch, const Graph *graph, uint32_t vertex, Neighbors *out);
 
 // id, out, in
 bool table_of_neighbors(Table *table, Bundle *graph, uint32_t vertex);

@@ -1,7 +1,7 @@
 #include "server/tables/roles_tables.h"
 
+#include "core/base/order.h"
 #include "server/data/roles_bundle.h"
-#include "server/tables/order.h"
 
 static void *copy_into(Scratch *scratch, const void *data, size_t count, size_t size) {
     void *copy = scratch_alloc(scratch, count, size);

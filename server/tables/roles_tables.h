@@ -1,23 +1,11 @@
 // The tables of a roles job's result. The bundle must outlast the table.
 #pragma once
 
-#include "core/roles/roles.h"
+#include "core/roles/level.h"
 #include "server/tables/table.h"
-
-// A result read at one number of roles.
-typedef struct {
-    Roles roles;
-    RoleGraph graph;
-} RoleLevel;
 
 // `count` 0 is the job's own choice. The level lasts as long as the table.
 const RoleLevel *table_role_level(Table *table, Bundle *result, uint32_t count);
-
-// Isolated vertices have the role after the last.
-static inline uint32_t role_of(const RoleLevel *level, size_t vertex) {
-    uint16_t group = level->roles.group[vertex];
-    return group == NO_GROUP ? level->graph.count : level->graph.role_of_group[group];
-}
 
 // Adds role and confidence to a table of vertices.
 bool table_add_roles(Table *table, const RoleLevel *level);

@@ -1,9 +1,9 @@
 // The views on any number of threads, and when memory runs out.
 #include "tests/support/daemon.h"
 
+#include "core/community/ties.h"
 #include "server/pictures/plot.h"
 #include "server/tables/search.h"
-#include "server/tables/ties.h"
 
 static void the_thread_count_leaves_no_trace(void **state) {
     (void)state;

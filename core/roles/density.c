@@ -1,8 +1,7 @@
-#include "server/tables/density.h"
+#include "core/roles/density.h"
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
-#include "server/tables/encode.h"
 
 enum { ENTRIES_PER_BLOCK = 1 << 16 };
 
@@ -95,23 +94,4 @@ bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, 
     }
     scratch_free(&work);
     return ok;
-}
-
-bool density_write_json(const Density *density, const RoleLevel *level, Buffer *out) {
-    buffer_printf(out, "{\"size\":%u,\"bounds\":[0", density->size);
-    uint32_t end = 0;
-    for (uint32_t role = 0; role < level->graph.count; role++) {
-        buffer_printf(out, ",%u", end += level->graph.roles[role].size);
-    }
-    if (level->roles.tree.isolated) {
-        buffer_printf(out, ",%u", end + level->roles.tree.isolated);
-    }
-    buffer_append_text(out, "],\"cells\":[");
-    for (size_t row = 0; row < density->size; row++) {
-        buffer_append_text(out, row ? ",\n[" : "\n[");
-        encode_plain(LIST_CELL(CELL_DOUBLES, density->cells + row * density->size, density->size), ',', out);
-        buffer_append_byte(out, ']');
-    }
-    buffer_append_text(out, "\n]}\n");
-    return run_ok(out->run);
 }

@@ -1,4 +1,4 @@
-#include "server/tables/order.h"
+#include "core/base/order.h"
 
 #include "core/base/memory.h"
 

@@ -1,11 +1,8 @@
-#include "server/tables/ties.h"
+#include "core/community/ties.h"
 
+#include "core/base/order.h"
 #include "core/base/parallel.h"
 #include "core/base/util.h"
-#include "server/data/graph_bundle.h"
-#include "server/tables/census.h"
-#include "server/tables/graph_tables.h"
-#include "server/tables/order.h"
 
 enum { PREFETCH_ROWS = 8 };
 
@@ -146,29 +143,6 @@ bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32
     return out->items && order_ties(scratch, out);
 }
 
-enum { TIE_FROM, TIE_TO, TIE_WEIGHT, TIE_FIELDS };
-
-static Cell tie_cell(const Column *column, Row row) {
-    const ChildTie *tie = (const ChildTie *)column->context + row.index;
-    return column->part == TIE_WEIGHT ? DOUBLE_CELL(tie->weight)
-                                      : INTEGER_CELL(column->part == TIE_FROM ? tie->from : tie->to);
-}
-
-bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent) {
-    static const char *const NAMES[TIE_FIELDS] = {"from", "to", "weight"};
-    Graph loaded;
-    ChildTies ties;
-    if (!graph_load(graph, &loaded) || !ties_find(&table->scratch, &loaded.edges, tree, parent, &ties)) {
-        return false;
-    }
-    table->total = ties.count;
-    table->selection = ties.order;
-    for (size_t field = 0; field < TIE_FIELDS; field++) {
-        table_add(table, (Column){NAMES[field], tie_cell, ties.items, .part = field});
-    }
-    return run_ok(table->scratch.run);
-}
-
 // Counts the entries between members, and lists them unless `entries` is NULL.
 static size_t list_inner_edges(const Csr *edges, const uint32_t *inside, uint32_t *entries) {
     size_t count = 0;
@@ -198,12 +172,4 @@ const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hiera
         list_inner_edges(edges, inside, entries);
     }
     return entries;
-}
-
-bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community) {
-    Graph loaded;
-    if (table_of_edges(table, graph) && community > 0 && graph_load(graph, &loaded)) {
-        table->selection = inner_edges_find(&table->scratch, &loaded.edges, tree, community, &table->total);
-    }
-    return run_ok(table->scratch.run);
 }

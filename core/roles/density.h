@@ -1,7 +1,7 @@
 // The adjacency matrix, ordered by role and then by falling degree, shrunk to a small square.
 #pragma once
 
-#include "server/tables/census.h"
+#include "core/roles/level.h"
 
 enum { DENSITY_MAX_SIZE = 512 };
 
@@ -19,6 +19,3 @@ void density_follow_roles(Density *density, const RoleGraph *roles);
 
 // Fills the cells, which last as long as the Scratch. `roles` is from role_members.
 bool density_fill(Scratch *scratch, const Graph *graph, const RoleLevel *level, const Members *roles, Density *density);
-
-// {"size", "bounds", "cells"}
-bool density_write_json(const Density *density, const RoleLevel *level, Buffer *out);

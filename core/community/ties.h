@@ -1,8 +1,8 @@
 // The edges inside one community: summed between its children, or one by one.
 #pragma once
 
-#include "core/community/hierarchy.h"
-#include "server/tables/table.h"
+#include "core/base/memory.h"
+#include "core/community/paths.h"
 
 typedef struct {
     uint32_t from, to; // communities; from < to
@@ -18,12 +18,6 @@ typedef struct {
 // Lasts as long as the Scratch. Takes one pass over the members' edges.
 bool ties_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t parent, ChildTies *out);
 
-// from, to, weight
-bool table_of_ties(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t parent);
-
 // The entries of `edges` between a community's members, rising. Lasts as long as the Scratch.
 const uint32_t *inner_edges_find(Scratch *scratch, const Csr *edges, const Hierarchy *tree, uint32_t community,
                                  size_t *count);
-
-// source, target, weight
-bool table_of_inner_edges(Table *table, Bundle *graph, const Hierarchy *tree, uint32_t community);
