@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/graph/builder.h"
+#include "core/io/bytes/window.h"
 #include "core/io/number.h"
 #include "core/io/reading.h"
-#include "core/io/window.h"
 #include "core/io/words.h"
 
 enum { MAX_NESTING = 256 };

@@ -1,0 +1,178 @@
+#include "core/io/bytes/stream.h"
+
+#include "core/base/memory.h"
+#include "core/base/util.h"
+#include "core/io/reading.h"
+#include "core/io/words.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LAYERS = 4 };
+
+static const double SHARE_OF_READING = 0.7; // of the progress; building the graph is the rest
+
+void *stream_new(Stream *below, size_t size) {
+    Stream *stream = memory_zeroed(below->run, 1, size);
+    if (stream) {
+        *stream = (Stream){.run = below->run, .below = below, .limit = below->limit};
+    } else {
+        stream_close(below);
+    }
+    return stream;
+}
+
+void stream_close(Stream *stream) {
+    while (stream) {
+        Stream *below = stream->below;
+        if (stream->release) {
+            stream->release(stream);
+        }
+        memory_free(stream->head_space);
+        memory_free(stream);
+        stream = below;
+    }
+}
+
+bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size) {
+    *size = MIN(capacity, stream->head.size);
+    if (*size) {
+        memcpy(out, stream->head.data, *size);
+        stream->head = (Text){stream->head.data + *size, stream->head.size - *size};
+    }
+    while (*size < capacity && !stream->ended) {
+        size_t got = 0;
+        if (!run_ok(stream->run) || !stream->fill(stream, out + *size, capacity - *size, &got)) {
+            return false;
+        }
+        *size += got;
+        stream->ended = got == 0;
+        stream->produced += got;
+        if (stream->produced > stream->limit) {
+            char limit[MEMORY_TEXT_SIZE];
+            return run_fail(stream->run, ERROR_TOO_LARGE, "the file%s is larger than the limit of %s (--max-upload)",
+                            stream->below ? ", once unpacked," : "", memory_describe(stream->limit, limit));
+        }
+    }
+    return true;
+}
+
+bool stream_peek(Stream *stream, Text *head) {
+    if (!stream->head_space) {
+        size_t size = 0;
+        stream->head_space = memory_alloc(stream->run, STREAM_BLOCK, 1);
+        if (!stream->head_space || !stream_read(stream, stream->head_space, STREAM_BLOCK, &size)) {
+            return false;
+        }
+        stream->head = (Text){stream->head_space, size};
+    }
+    *head = stream->head;
+    return true;
+}
+
+typedef struct {
+    Stream stream;
+    int file;
+    off_t size;
+} FileStream;
+
+static bool fill_from_file(Stream *stream, char *out, size_t capacity, size_t *size) {
+    const FileStream *source = (FileStream *)stream;
+    ssize_t got;
+    do {
+        got = pread(source->file, out, capacity, (off_t)stream->produced);
+    } while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        return run_fail_errno(stream->run, "read the file");
+    }
+    *size = got;
+    run_progress(stream->run, SHARE_OF_READING * MIN(1, stream->produced / (source->size + 1.0)));
+    return true;
+}
+
+Stream *stream_of_file(Run *run, int file, uint64_t limit) {
+    struct stat status;
+    if (fstat(file, &status) != 0) {
+        run_fail_errno(run, "read the file");
+        return NULL;
+    }
+    FileStream *source = memory_alloc(run, 1, sizeof *source);
+    if (source) {
+        *source = (FileStream){{.run = run, .fill = fill_from_file, .limit = limit}, file, status.st_size};
+    }
+    return (Stream *)source;
+}
+
+static bool is_gzip(Text head) {
+    return text_starts_with(head, "\x1f\x8b");
+}
+
+// Peels layers until plain bytes show. An archive is listed the first time that it is met, which uses up the layers;
+// the result is then NULL with the run still well, and `member` has a name.
+static Stream *peel(Stream *stream, int file, const ReadOptions *options, Member *member) {
+    bool in_archive = false;
+    Text head;
+    for (unsigned layers = 0; stream && stream_peek(stream, &head); layers++) {
+        const Packing *packing = packing_detect(head);
+        bool archive = packing && packing_is_archive(packing);
+        if (!packing && !is_gzip(head)) {
+            return stream;
+        }
+        if (layers == MAX_LAYERS || (archive && in_archive)) {
+            run_record(stream->run, ERROR_LIMIT, 0,
+                       "the file is packed past the limit of one archive and %d layers in all; unpack it first",
+                       MAX_LAYERS);
+            break;
+        }
+        if (archive && member->index == SIZE_MAX) {
+            archive_choose(stream, packing, file, options->member, member);
+            return NULL;
+        }
+        in_archive |= archive;
+        stream = packing ? stream_unpack(stream, packing, file, archive ? member->index : 0) : stream_gunzip(stream);
+    }
+    stream_close(stream);
+    return NULL;
+}
+
+static bool note_layers(const Stream *stream, json_t *reading) {
+    Buffer names = {.run = stream->run};
+    for (; stream; stream = stream->below) {
+        if (stream->name) {
+            buffer_printf(&names, "%s%s", names.size ? "+" : "", stream->name);
+        }
+    }
+    bool ok = run_ok(names.run) &&
+              (names.size == 0 || reading_text(names.run, reading, "compression", (Text){names.data, names.size}));
+    buffer_free(&names);
+    return ok;
+}
+
+Stream *stream_open(Run *run, int file, const ReadOptions *options, json_t *reading) {
+    Member member = {.index = SIZE_MAX};
+    Stream *stream = NULL;
+    while (!stream && run_ok(run)) {
+        uint64_t limit = options->max_bytes ? options->max_bytes : UINT64_MAX;
+        stream = peel(stream_of_file(run, file, limit), file, options, &member);
+    }
+    if (stream && note_layers(stream, reading) && member.index != SIZE_MAX) {
+        reading_text(run, reading, "member", text_of(member.name.text));
+    }
+    if (stream && options->encoding && reading_text(run, reading, "encoding", text_of(options->encoding))) {
+        stream = stream_transcode(stream, options->encoding);
+    }
+    if (!run_ok(run)) {
+        stream_close(stream);
+        return NULL;
+    }
+    return stream;
+}
+
+bool member_is_unused(const ReadOptions *options, const json_t *reading) {
+    return options->member && !json_object_get(reading, "member");
+}
+
+bool fail_unused_member(Run *run) {
+    return run_fail(run, ERROR_INVALID, "member= picks a file from a zip or tar archive, and this is neither");
+}

@@ -1,0 +1,78 @@
+#include "core/io/delimited/delimited.h"
+
+bool note_delimiter(Run *run, json_t *reading, char delimiter) {
+    return reading_set(run, reading, "separator", json_stringn(&delimiter, 1));
+}
+
+// KONECT opens with "% sym posweighted" and the like, SNAP with "# Directed graph".
+static void read_declarations(Delimited *file) {
+    Declared *declared = &file->reader->builder.declared;
+    for (Text rest = file->sample.comments; rest.size && declared->direction == DIRECTION_UNKNOWN;) {
+        Text line = text_trim(text_take_line(&rest));
+        if (line.size == 0) {
+            continue;
+        }
+        char mark = line.data[0];
+        line = text_from(line, 1);
+        Text first = text_take_word(&line), second = text_take_word(&line);
+        if (mark == '%' && word_in(first, "sym asym bip")) {
+            declared->direction = word_in(first, "asym") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
+            declared->two_mode = word_in(first, "bip");
+            file->weights_declared = second.size && !word_in(second, "unweighted");
+        } else if (word_in(first, "directed undirected") && !word_in(second, ": = false no or")) {
+            declared->direction = word_in(first, "directed") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
+            declared->symmetry_overrides = true;
+        }
+    }
+}
+
+static Format choose_layout(Delimited *file) {
+    const Reader *reader = file->reader;
+    if (reader->format != FORMAT_DELIMITED) {
+        return reader->format;
+    }
+    if (file->header.known || reader->options->source || reader->options->target || reader->weight ||
+        file->weights_declared || file->sample.splitter.dialect.braces) {
+        return FORMAT_EDGES;
+    }
+    if (!file->header.names && looks_like_sif(file)) {
+        return FORMAT_SIF;
+    }
+    return looks_like_table(file) ? FORMAT_MATRIX : FORMAT_EDGES;
+}
+
+static bool read_layout(Delimited *file) {
+    Reader *reader = file->reader;
+    Format format = choose_layout(file);
+    bool lists = format == FORMAT_SIF || format == FORMAT_ADJACENCY_LIST;
+    if (lists && reader->options->header != CHOICE_YES) {
+        file->header = (Header){.data = sample_row(&file->sample, 0)->start};
+    }
+    reading_set(reader->run, reader->reading, "header", json_boolean(file->header.names));
+    reading_count(reader->run, reader->reading, "title_rows", file->header.titles);
+    if (!run_ok(reader->run)) {
+        return false;
+    }
+    window_seek(&reader->window, file->header.data);
+    if (lists) {
+        return reader_note(reader, "format", format == FORMAT_SIF ? "sif" : "adjlist") &&
+               read_neighbor_lists(file, format == FORMAT_SIF);
+    }
+    if (format == FORMAT_MATRIX) {
+        return reader_note(reader, "format", "matrix") && read_table(file);
+    }
+    return reader_note(reader, "format", "edges") && (looks_like_neo4j(file) ? read_neo4j(file) : read_edge_list(file));
+}
+
+bool read_delimited(Reader *reader) {
+    Delimited file = {.reader = reader};
+    bool ok = sample_take(&file.sample, &reader->window, reader->options->delimiter) &&
+              note_delimiter(reader->run, reader->reading, file.sample.splitter.dialect.delimiter);
+    if (ok) {
+        read_declarations(&file);
+        ok = find_header(&file) && read_layout(&file);
+    }
+    row_free(&file.comment);
+    sample_free(&file.sample);
+    return ok;
+}
