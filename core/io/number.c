@@ -145,7 +145,7 @@ static size_t without_grouping(Text text, char *out, bool *stray_point) {
     return size;
 }
 
-void mend_decimal_commas(Strings *values) {
+void convert_decimal_commas(Strings *values) {
     bool stray_point = false;
     if (!memchr(values->bytes, ',', values->offsets[values->count])) {
         return;

@@ -15,4 +15,4 @@ bool count_parse(Text text, uint64_t *value);
 bool weight_parse(Run *run, Text text, DecimalMark mark, uint64_t line, double *value);
 
 // If the values are all numbers such as 12,5 or 1.234,5, writes them as 12.5 and 1234.5.
-void mend_decimal_commas(Strings *values);
+void convert_decimal_commas(Strings *values);

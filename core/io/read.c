@@ -119,7 +119,7 @@ static bool attempt(Reader *reader, int file, Negative negative, ReadGraph *out)
         [CHOICE_UNSET] = DIRECTION_UNKNOWN, [CHOICE_NO] = DIRECTION_UNDIRECTED, [CHOICE_YES] = DIRECTION_DIRECTED};
     Run *run = reader->run;
     builder_init(&reader->builder, run, directions[reader->options->directed], negative);
-    reader->doubtful.ids.run = run;
+    reader->possible_header.ids.run = run;
     out->reading = reader->reading = json_object();
     bool ok = reading_set(run, reader->reading, "format", json_null()) &&
               (reader->stream = stream_open(run, file, reader->options, reader->reading)) && settle_format(reader) &&
@@ -128,8 +128,8 @@ static bool attempt(Reader *reader, int file, Negative negative, ReadGraph *out)
     stream_close(reader->stream);
     ok = ok && builder_finish(&reader->builder, &out->graph, &out->attributes) && note_build(reader);
     builder_free(&reader->builder);
-    ok = ok && check_doubtful_row(reader, &out->graph) && note_look_alikes(run, &out->graph.ids, reader->reading);
-    buffer_free(&reader->doubtful.ids);
+    ok = ok && check_possible_header(reader, &out->graph) && note_look_alikes(run, &out->graph.ids, reader->reading);
+    buffer_free(&reader->possible_header.ids);
     if (!ok) {
         read_graph_free(out);
     }

@@ -26,11 +26,11 @@ typedef enum {
 
 // The first row of a headerless file, while it may yet prove to be a header.
 typedef struct {
-    Buffer ids; // the source and then the target; empty if there is no doubt
+    Buffer ids; // the source and then the target; empty if the row is surely an edge
     size_t source_size;
     uint64_t vertices, edges; // what a row of numbers says if it gives the graph's size
     uint64_t line;
-} DoubtfulRow;
+} PossibleHeader;
 
 typedef struct {
     Run *run;
@@ -42,7 +42,7 @@ typedef struct {
     Window window; // open unless the format is XML
     Builder builder;
     json_t *reading;
-    DoubtfulRow doubtful;
+    PossibleHeader possible_header;
     // Fields of a worse weight_rank are no weights. A reader that lowers this and returns false is started again.
     unsigned worst_weight;
 } Reader;
@@ -67,7 +67,7 @@ Format format_detect(Text head);
 // The name of an unsupported format that would pass for delimited text, or NULL.
 const char *foreign_format(Text head);
 
-// Asks for header= if the doubtful row stands apart from the finished graph.
-bool check_doubtful_row(Reader *reader, const Graph *graph);
+// Asks for header= if the first row stands apart from the finished graph.
+bool check_possible_header(Reader *reader, const Graph *graph);
 // Asks for weight= if the weights so far, which only their column's position made weights, look like times.
 bool check_guessed_weights(Reader *reader, size_t column, uint64_t line);

@@ -108,9 +108,9 @@ static bool is_gzip(Text head) {
     return text_starts_with(head, "\x1f\x8b");
 }
 
-// Peels layers until plain bytes show. An archive is listed the first time that it is met, which uses up the layers;
+// Unpacks layers until plain bytes show. An archive is listed the first time that it is met, which uses up the layers;
 // the result is then NULL with the run still well, and `member` has a name.
-static Stream *peel(Stream *stream, int file, const ReadOptions *options, Member *member) {
+static Stream *unpack_layers(Stream *stream, int file, const ReadOptions *options, Member *member) {
     bool in_archive = false;
     Text head;
     for (unsigned layers = 0; stream && stream_peek(stream, &head); layers++) {
@@ -154,7 +154,7 @@ Stream *stream_open(Run *run, int file, const ReadOptions *options, json_t *read
     Stream *stream = NULL;
     while (!stream && run_ok(run)) {
         uint64_t limit = options->max_bytes ? options->max_bytes : UINT64_MAX;
-        stream = peel(stream_of_file(run, file, limit), file, options, &member);
+        stream = unpack_layers(stream_of_file(run, file, limit), file, options, &member);
     }
     if (stream && note_layers(stream, reading) && member.index != SIZE_MAX) {
         reading_text(run, reading, "member", text_of(member.name.text));

@@ -59,25 +59,25 @@ static bool may_be_numbered(const Sample *sample, size_t first, size_t width) {
     return overlaps_well(next) && next.left < rows && (width > THIRD + 1 || rows > MAX_TITLE_ROWS);
 }
 
-// Ends taken by position are doubtful if they share no id while another column shares many with the second.
+// Ends taken by position are ambiguous if they share no id while another column shares many with the second.
 static bool check_unnamed_ends(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     const Header *header = &file->header;
-    bool doubtful = header->names && (name_in(header->names[layout->source], "target to") ||
-                                      name_in(header->names[layout->target], "source from"));
-    doubtful |= layout->source == 0 && layout->weight == NO_COLUMN && !file->weights_declared &&
-                may_be_numbered(sample, header->first, layout->width);
+    bool ambiguous = header->names && (name_in(header->names[layout->source], "target to") ||
+                                       name_in(header->names[layout->target], "source from"));
+    ambiguous |= layout->source == 0 && layout->weight == NO_COLUMN && !file->weights_declared &&
+                 may_be_numbered(sample, header->first, layout->width);
     if (layout->width > 2 && column_overlap(sample, header->first, layout->source, layout->target).shared == 0) {
         size_t last = MIN(layout->width, COLUMNS_COMPARED);
         for (size_t left = layout->target; left + 1 < last; left++) {
-            doubtful |= left != layout->weight && left + 1 != layout->weight &&
-                        overlaps_well(column_overlap(sample, header->first, left, left + 1)) &&
-                        (column_facts(sample, header->first, left).texts || sample->count > MAX_TITLE_ROWS);
+            ambiguous |= left != layout->weight && left + 1 != layout->weight &&
+                         overlaps_well(column_overlap(sample, header->first, left, left + 1)) &&
+                         (column_facts(sample, header->first, left).texts || sample->count > MAX_TITLE_ROWS);
         }
     }
-    return !doubtful || run_fail_at(sample->run, ERROR_AMBIGUOUS, sample_row(sample, header->titles)->start.line,
-                                    "it is unclear which columns hold the ends of the edges; give their names or "
-                                    "numbers in source= and target=");
+    return !ambiguous || run_fail_at(sample->run, ERROR_AMBIGUOUS, sample_row(sample, header->titles)->start.line,
+                                     "it is unclear which columns hold the ends of the edges; give their names or "
+                                     "numbers in source= and target=");
 }
 
 static size_t first_free(const EdgeLayout *layout, size_t column) {
@@ -249,13 +249,13 @@ static bool check_brackets(const Delimited *file, const EdgeLayout *layout) {
 }
 
 // Only the finished graph can tell whether the first row is a header after all.
-static bool keep_doubtful_row(const Delimited *file, const EdgeLayout *layout) {
+static bool keep_possible_header(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     size_t first = file->header.first;
     if (file->header.names || file->reader->options->header != CHOICE_UNSET || layout->dict != NO_COLUMN) {
         return true;
     }
-    DoubtfulRow *row = &file->reader->doubtful;
+    PossibleHeader *row = &file->reader->possible_header;
     Text source = sample_cell(sample, first, layout->source), target = sample_cell(sample, first, layout->target);
     row->line = file->header.data.line;
     if (!column_facts(sample, first, layout->source).texts && !column_facts(sample, first, layout->target).texts) {
@@ -297,7 +297,7 @@ bool read_edge_list(Delimited *file) {
     bool guessed = false, ok = shift_header(file, &scratch);
     EdgeLayout layout = plain_layout(file);
     ok = ok && choose_columns(file, &layout, &guessed) && check_brackets(file, &layout) &&
-         note_columns(file, &layout) && keep_doubtful_row(file, &layout);
+         note_columns(file, &layout) && keep_possible_header(file, &layout);
     if (ok && file->header.known) {
         layout.source_name = short_text(file->header.names[layout.source]);
         layout.target_name = short_text(file->header.names[layout.target]);

@@ -256,7 +256,7 @@ bool read_attributes(Run *run, int file, const ReadOptions *options, const Ids *
               plan_columns(&table) && read_rows(&table) &&
               attribute_store_pack(&table.store, NULL, ids->names.count, &out->attributes);
     for (size_t i = 0; ok && table.sample.splitter.dialect.delimiter == ';' && i < out->attributes.count; i++) {
-        mend_decimal_commas(&out->attributes.columns[i].values);
+        convert_decimal_commas(&out->attributes.columns[i].values);
     }
     memory_free(table.digests);
     memory_free(table.columns);

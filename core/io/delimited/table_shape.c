@@ -2,7 +2,7 @@
 #include "core/base/util.h"
 #include "core/io/delimited/table.h"
 
-enum { SURELY_WIDE = 6, DOUBTFULLY_WIDE = 16 };
+enum { SURELY_WIDE = 6, PERHAPS_WIDE = 16 };
 
 // pandas heads unnamed columns 0, 1, 2, ...
 static bool is_counting_row(const Sample *sample, size_t row) {
@@ -95,14 +95,14 @@ static bool is_sparse_or_binary(const Sample *sample, const TableShape *shape) {
 
 static bool has_square_pattern(const Sample *sample, const TableShape *shape) {
     size_t rows = sample->count - shape->first;
-    bool hollow = true, symmetric = true;
+    bool zero_diagonal = true, symmetric = true;
     for (size_t row = 0; row < rows; row++) {
-        hollow &= value_at(sample, shape, row, row) == 0;
+        zero_diagonal &= value_at(sample, shape, row, row) == 0;
         for (size_t column = 0; column < row && symmetric; column++) {
             symmetric = value_at(sample, shape, row, column) == value_at(sample, shape, column, row);
         }
     }
-    return hollow || (symmetric && shape->columns > 3);
+    return zero_diagonal || (symmetric && shape->columns > 3);
 }
 
 // A last column far larger than the first holds times.
@@ -123,7 +123,7 @@ static bool ask(const Delimited *file) {
 }
 
 static bool names_edge_data(const Header *header) {
-    for (size_t column = 0; column < header->count && header->count < DOUBTFULLY_WIDE; column++) {
+    for (size_t column = 0; column < header->count && header->count < PERHAPS_WIDE; column++) {
         if (weight_rank(header->names[column]) || name_in(header->names[column], "time timestamp date rating amount")) {
             return true;
         }
@@ -181,5 +181,5 @@ bool looks_like_table(Delimited *file) {
     if (square && (fractions || shape.columns >= SURELY_WIDE || has_square_pattern(sample, &shape))) {
         return true;
     }
-    return (shape.columns >= DOUBTFULLY_WIDE || (shape.columns > 3 && (square || fractions))) && ask(file);
+    return (shape.columns >= PERHAPS_WIDE || (shape.columns > 3 && (square || fractions))) && ask(file);
 }

@@ -70,8 +70,8 @@ static bool count_lone_pairs(const Reader *reader, const Csr *edges, Arc first, 
     return run_ok(run);
 }
 
-bool check_doubtful_row(Reader *reader, const Graph *graph) {
-    const DoubtfulRow *row = &reader->doubtful;
+bool check_possible_header(Reader *reader, const Graph *graph) {
+    const PossibleHeader *row = &reader->possible_header;
     const Csr *edges = &graph->edges;
     if (row->edges >= FEWEST_COUNTED && row->edges + 1 == reader->builder.report.edges.rows &&
         row->vertices + 2 >= edges->rows) {
