@@ -242,9 +242,8 @@ bool find_header(Delimited *file) {
     if (!restore_hashtags(file)) {
         return false;
     }
-    if (sample->count == 0) {
-        return sample->whole ? run_fail(sample->run, ERROR_MALFORMED, "the file is empty, or holds only comments")
-                             : fail_open_quote(sample->run, sample->tight.line);
+    if (!sample_check_rows(sample)) {
+        return false;
     }
     size_t top = count_titles(sample);
     if (asked == CHOICE_YES || (asked == CHOICE_UNSET && is_unknown_header(sample, top))) {

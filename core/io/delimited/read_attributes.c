@@ -83,9 +83,8 @@ static bool find_attribute_header(AttributeTable *table) {
         !sample_split(sample, &table->window, sample->tight, sample->splitter.dialect)) {
         return false;
     }
-    if (sample->count == 0) {
-        return sample->whole ? run_fail(table->run, ERROR_MALFORMED, "the table is empty")
-                             : fail_open_quote(table->run, sample->tight.line);
+    if (!sample_check_rows(sample)) {
+        return false;
     }
     size_t top = count_titles(table);
     const SampleRow *row = sample_row(sample, top);

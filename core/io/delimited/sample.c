@@ -204,6 +204,12 @@ bool sample_take(Sample *sample, Window *window, const char *delimiter) {
     return sample_split(sample, window, from, dialect);
 }
 
+bool sample_check_rows(const Sample *sample) {
+    return sample->count ||
+           (sample->whole ? run_fail(sample->run, ERROR_MALFORMED, "the file is empty, or holds only comments")
+                          : fail_open_quote(sample->run, sample->tight.line));
+}
+
 bool sample_last_comment(const Sample *sample, const Window *window, Row *out) {
     *out = row_new(sample->run, sample->splitter.dialect);
     Text last = {0};

@@ -35,6 +35,9 @@ void sample_free(Sample *sample);
 // Takes the rows again, from another place or in another dialect.
 bool sample_split(Sample *sample, const Window *window, Place from, Dialect dialect);
 
+// Refuses a sample that has no rows.
+bool sample_check_rows(const Sample *sample);
+
 // Splits the last comment, without its mark, into `out`, which the caller frees. False if there is none.
 bool sample_last_comment(const Sample *sample, const Window *window, Row *out);
 
