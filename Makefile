@@ -15,7 +15,7 @@ FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-om
 FLAGS_tsan := -O2 -fsanitize=thread
 
 CORE_LIBRARIES := openblas lapacke jansson zlib libarchive expat libutf8proc libxxhash
-SERVER_LIBRARIES := $(CORE_LIBRARIES) libmicrohttpd sqlite3
+SERVER_LIBRARIES := $(CORE_LIBRARIES) libmicrohttpd sqlite3 libnats libcurl
 TEST_LIBRARIES := $(CORE_LIBRARIES) cmocka libcurl sqlite3
 OLDEST_LIBRARIES := 'jansson >= 2.14' 'libnats >= 3.3'
 libraries = $(shell $(PKG_CONFIG) --libs $(1)) -lm

@@ -1,9 +1,8 @@
 #!/bin/sh
-# usage: image-root.sh ROOT PROGRAM...
-# Fills ROOT with the libraries that the programs load, and the little else that a container needs. It runs on Debian.
+# usage: image-root.sh ROOT PROGRAM
+# Fills ROOT with the libraries that the program loads, and the little else that a container needs. It runs on Debian.
 set -eu
 root=$1
-shift
 
 copy() { cp --dereference --recursive --parents "$@" "$root"; }
 
@@ -17,7 +16,7 @@ for applet in $(busybox --list); do
     [ -e "$root/bin/$applet" ] || ln -s busybox "$root/bin/$applet"
 done
 
-libraries=$(ldd /bin/busybox "$@" | sed -n 's|^\s[^/]*\(/[^ ]*\) (0x.*|\1|p' | sort -u)
+libraries=$(ldd /bin/busybox "$2" | sed -n 's|^\s[^/]*\(/[^ ]*\) (0x.*|\1|p' | sort -u)
 # gconv holds iconv's encodings. The certificates are for workers that reach the daemon or the queue over TLS.
 # shellcheck disable=SC2086 # one word for each library
 copy $libraries /usr/lib/*/gconv /etc/ssl/certs/ca-certificates.crt /etc/os-release /usr/share/common-licenses

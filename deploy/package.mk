@@ -30,24 +30,18 @@ uninstall:
 	rm -f "$(TARGET)/bin/orrery" "$(TARGET)/share/man/man1/orrery.1" $(UNITS:%="$(TARGET)/lib/systemd/system/%")
 	rm -rf "$(TARGET)/share/doc/orrery"
 
-# The program opens these two only when it needs them. This empty one links them, so that ldd and dpkg-shlibdeps can
-# tell what to ship.
-$(OUT)/late-libraries:
-	@mkdir -p $(@D)
-	echo 'int main(void) { return 0; }' | $(CC) -x c - -Wl,--no-as-needed -lnats -lcurl -o $@
-
 deb:
 	@deploy/install-dependencies.sh build deb
 	@rm -rf $(OUT)/deb
-	@$(MAKE) $(JOBS) install $(OUT)/late-libraries PREFIX=/usr DESTDIR=$(OUT)/deb/debian/tmp
+	@$(MAKE) $(JOBS) install PREFIX=/usr DESTDIR=$(OUT)/deb/debian/tmp
 	deploy/debian/build.sh $(OUT) $(VERSION) '$(DEB_MAINTAINER)'
 
 # The Dockerfile's last stage.
 image-root: override PREFIX := /usr
 image-root: override DESTDIR := $(OUT)/image
-image-root: install-program $(OUT)/late-libraries
+image-root: install-program
 	strip "$(TARGET)/bin/orrery"
-	deploy/image-root.sh "$(DESTDIR)" $(OUT)/orrery $(OUT)/late-libraries
+	deploy/image-root.sh "$(DESTDIR)" $(OUT)/orrery
 
 # Debian's pandas and scikit-learn belong to its own Python, which may not be the first on PATH.
 EXAMPLE_PYTHON ?= /usr/bin/python3

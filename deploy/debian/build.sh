@@ -25,9 +25,6 @@ for name in orrery orrery-worker; do
 done >$root/DEBIAN/conffiles
 (cd $root && find usr -type f -exec md5sum {} + | sort -k 2) >$root/DEBIAN/md5sums
 
-# dpkg-shlibdeps wants each program to be in a package's folder.
-mkdir -p debian/late/DEBIAN
-cp ../late-libraries debian/late/
-dpkg-shlibdeps --warnings=0 $root/usr/bin/orrery debian/late/late-libraries
+dpkg-shlibdeps --warnings=0 $root/usr/bin/orrery
 dpkg-gencontrol
 dpkg-deb --root-owner-group --build $root ..

@@ -2,7 +2,9 @@
 // that all its workers share. The stream is kept in the broker's memory: the database can always fill it again.
 #pragma once
 
-#include "server/remote/libraries.h"
+#include "core/base/run.h"
+
+#include <nats/nats.h>
 
 enum { CHANNEL_NAME_SIZE = 32 };
 

@@ -15,7 +15,7 @@ enum {
     RETRY_MICROSECONDS = 250000,
 };
 
-#define SET(option, value) libcurl.curl_easy_setopt(handle, CURLOPT_##option, value)
+#define SET(option, value) curl_easy_setopt(handle, CURLOPT_##option, value)
 
 typedef struct {
     CURL *handle;
@@ -27,7 +27,7 @@ typedef struct {
 
 static long status_of(CURL *handle) {
     long status = 0;
-    libcurl.curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
     return status;
 }
 
@@ -60,7 +60,7 @@ static void set_common(CURL *handle, const Config *config, Transfer *transfer) {
     size_t length = strlen(config->server);
     snprintf(url, sizeof url, "%.*s%s", (int)length - (config->server[length - 1] == '/'), config->server,
              transfer->call->path);
-    libcurl.curl_easy_reset(handle);
+    curl_easy_reset(handle);
     SET(URL, url);
     SET(PROXY, ""); // the key goes to the daemon and nowhere else
     SET(NOSIGNAL, 1L);
@@ -103,7 +103,7 @@ static CURLcode perform(const Config *config, Transfer *transfer) {
     if (body) {
         SET(POSTFIELDS, body);
     }
-    CURLcode code = libcurl.curl_easy_perform(handle);
+    CURLcode code = curl_easy_perform(handle);
     free(body);
     return code;
 }
@@ -111,7 +111,7 @@ static CURLcode perform(const Config *config, Transfer *transfer) {
 Answer client_call(Client *client, Run *run, const Call *call) {
     char *text = NULL;
     size_t size = 0;
-    client->handle = client->handle ? client->handle : libcurl.curl_easy_init();
+    client->handle = client->handle ? client->handle : curl_easy_init();
     Transfer transfer = {client->handle, run, call, open_memstream(&text, &size), 0};
     CURLcode code = client->handle && transfer.text ? perform(client->config, &transfer) : CURLE_OUT_OF_MEMORY;
     if (transfer.text) {
@@ -127,7 +127,7 @@ Answer client_call(Client *client, Run *run, const Call *call) {
         answer.json =
             json_pack("{so}", "detail",
                       answer.status ? json_sprintf("what is at --server answered with the status %ld", answer.status)
-                                    : json_sprintf("cannot reach the daemon: %s", libcurl.curl_easy_strerror(code)));
+                                    : json_sprintf("cannot reach the daemon: %s", curl_easy_strerror(code)));
     }
     return answer;
 }
@@ -150,6 +150,6 @@ bool answer_is(const Answer *answer, const char *code) {
 }
 
 void client_close(Client *client) {
-    libcurl.curl_easy_cleanup(client->handle);
+    curl_easy_cleanup(client->handle);
     client->handle = NULL;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "server/commands/config.h"
-#include "server/remote/libraries.h"
+
+#include <curl/curl.h>
+#include <jansson.h>
 
 typedef struct {
     const Config *config;

@@ -114,7 +114,7 @@ Publisher *publisher_start(Run *run, const Config *config, Queue *queue) {
     }
     *publisher = (Publisher){.config = config, .queue = queue, .lock = PTHREAD_MUTEX_INITIALIZER};
     budget_init(&publisher->budget, SIZE_MAX);
-    if (!libraries_load_nats(run) || !name_stream(run, config->data, publisher->channel.stream) ||
+    if (!name_stream(run, config->data, publisher->channel.stream) ||
         pthread_create(&publisher->thread, NULL, keep_published, publisher) != 0) {
         run_record(run, ERROR_IO, 0, "cannot start a thread");
         free(publisher);

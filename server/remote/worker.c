@@ -149,8 +149,10 @@ bool command_worker(Run *run, Config *config) {
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
     choose_name(&worker);
-    if (!signals_catch(run) || !libraries_load_nats(run) || !libraries_load_curl(run) ||
-        !prepare_folder(&worker, run)) {
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        return run_fail(run, ERROR_IO, "cannot start libcurl");
+    }
+    if (!signals_catch(run) || !prepare_folder(&worker, run)) {
         return false;
     }
     log_event("info", "started",
