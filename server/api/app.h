@@ -4,7 +4,7 @@
 #include "server/commands/config.h"
 #include "server/remote/publisher.h"
 
-typedef struct {
+typedef struct App {
     Config *config;
     Budget budget;
     Pool *pool;

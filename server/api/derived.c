@@ -37,7 +37,7 @@ const uint32_t *derived_degrees(Request *request, const Subject *subject) {
 
 const Members *derived_role_members(Request *request, const Subject *subject, const RoleLevel *level) {
     const uint32_t *degrees = derived_degrees(request, subject);
-    return degrees ? role_members(&request->table.scratch, level, degrees, subject->ids.names.count) : NULL;
+    return degrees ? role_members(&request_table(request)->scratch, level, degrees, subject->ids.names.count) : NULL;
 }
 
 typedef struct {

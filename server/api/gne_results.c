@@ -5,7 +5,7 @@
 #include "server/tables/graph_tables.h"
 
 static bool respond_with_column(Request *request, const char *name, bool (*add)(Table *, const char *, Bundle *)) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Subject subject;
     const RoleLevel *roles = NULL;
     if (!subject_result(request, &subject) || !table_of_vertices(table, subject.graph) ||
@@ -54,7 +54,7 @@ static bool matches(const void *context, size_t index) {
 }
 
 bool get_communities(Request *request) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Subject subject;
     if (!subject_result(request, &subject) || !table_of_communities(table, subject.result)) {
         return false;

@@ -36,18 +36,19 @@ bool delete_graph(Request *request) {
 
 bool get_vertices(Request *request) {
     Subject subject;
-    return subject_graph(request, &subject) && table_of_vertices(&request->table, subject.graph) &&
+    return subject_graph(request, &subject) && table_of_vertices(request_table(request), subject.graph) &&
            subject_add_attributes(request, &subject, request_query(request, "attributes")) && respond_table(request);
 }
 
 bool get_edges(Request *request) {
     Subject subject;
-    return subject_graph(request, &subject) && table_of_edges(&request->table, subject.graph) && respond_table(request);
+    return subject_graph(request, &subject) && table_of_edges(request_table(request), subject.graph) &&
+           respond_table(request);
 }
 
 bool get_neighbors(Request *request) {
     Subject subject;
     uint32_t vertex = 0;
     return subject_graph(request, &subject) && subject_vertex(request, &subject, "id", &vertex) &&
-           table_of_neighbors(&request->table, subject.graph, vertex) && respond_vertices(request, &subject);
+           table_of_neighbors(request_table(request), subject.graph, vertex) && respond_vertices(request, &subject);
 }

@@ -1,7 +1,7 @@
 // The handlers that the routing table names, by the file that has them.
 #pragma once
 
-#include "server/http/request.h"
+#include "server/api/context.h"
 
 // graphs.c
 Handler list_graphs, get_graph, delete_graph, get_vertices, get_edges, get_neighbors;

@@ -16,7 +16,7 @@ static uint32_t *read_neighbors(Request *request, const Ids *ids, size_t *count)
     if (params_check_names(run, request->json, CHOICES("neighbors")) && given == 0) {
         run_record(run, ERROR_INVALID, 0, "\"neighbors\" must be a list of one or more vertex ids");
     }
-    uint32_t *vertices = scratch_alloc(&request->table.scratch, given, sizeof *vertices);
+    uint32_t *vertices = scratch_alloc(&request_table(request)->scratch, given, sizeof *vertices);
     for (size_t i = 0; vertices && i < given && run_ok(run); i++) {
         const json_t *item = json_array_get(list, i);
         char digits[24];
@@ -43,7 +43,7 @@ static uint32_t *read_neighbors(Request *request, const Ids *ids, size_t *count)
 
 // The mean of their features, at length 1 like every other vertex's.
 static json_t *mean_features(Request *request, const Vectors *vectors, const uint32_t *neighbors, size_t count) {
-    double *sum = scratch_zeroed(&request->table.scratch, vectors->width, sizeof *sum);
+    double *sum = scratch_zeroed(&request_table(request)->scratch, vectors->width, sizeof *sum);
     Cursor cursor = {.bundle = vectors->bundle, .array = vectors->array, .keep = true};
     const float *row = NULL;
     for (size_t i = 0; sum && i < count && (row = cursor_row(&cursor, neighbors[i])); i++) {
@@ -98,8 +98,8 @@ bool infer_vertex(Request *request) {
     request->etag[0] = 0;
     size_t count = 0;
     uint32_t *neighbors = read_neighbors(request, &subject.ids, &count);
-    uint32_t *votes = neighbors ? scratch_alloc(&request->table.scratch, count, sizeof *votes) : NULL;
-    const Hierarchy *tree = votes ? table_hierarchy(&request->table, subject.result) : NULL;
+    uint32_t *votes = neighbors ? scratch_alloc(&request_table(request)->scratch, count, sizeof *votes) : NULL;
+    const Hierarchy *tree = votes ? table_hierarchy(request_table(request), subject.result) : NULL;
     json_t *features = tree ? mean_features(request, &vectors, neighbors, count) : NULL;
     return features && respond_json(request, 200,
                                     json_pack("{so so}", "features", features, "path",

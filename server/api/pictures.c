@@ -25,7 +25,7 @@ static bool apply_label(Request *request, const Subject *subject, Members member
 }
 
 static bool draw_galaxy(Request *request, const Subject *subject, Plot *plot) {
-    const Hierarchy *tree = table_hierarchy(&request->table, subject->result);
+    const Hierarchy *tree = table_hierarchy(request_table(request), subject->result);
     uint32_t community = 0;
     Map map;
     return tree && subject_only_for(request, subject, &ROLES_JOB, "count") && result_map(subject->result, &map) &&
@@ -45,7 +45,7 @@ static bool draw_roles(Request *request, const Subject *subject, Plot *plot) {
 bool get_plot(Request *request) {
     Subject subject;
     Buffer out = {.run = &request->run};
-    Plot plot = {&request->table.scratch, .out = &out};
+    Plot plot = {&request_table(request)->scratch, .out = &out};
     forbid_scripts(request);
     plot.degrees = subject_result(request, &subject) ? derived_degrees(request, &subject) : NULL;
     bool ok = plot.degrees && graph_load(subject.graph, &plot.graph) &&
@@ -61,7 +61,7 @@ static bool load_result(Request *request, const Subject *subject, GexfSource *so
         return source->level != NULL;
     }
     Map *map = bundle_find(subject->result, "points") ? request_alloc(request, sizeof *map, NULL) : NULL;
-    source->tree = table_hierarchy(&request->table, subject->result);
+    source->tree = table_hierarchy(request_table(request), subject->result);
     source->map = map;
     return run_ok(&request->run) && subject_only_for(request, subject, &ROLES_JOB, "count") &&
            (!map || result_map(subject->result, map));
@@ -78,7 +78,8 @@ bool get_gexf(Request *request) {
     source.graph = subject.graph;
     source.degrees = derived_degrees(request, &subject);
     source.names = derived_label(request, attributes);
-    Gexf *gexf =
-        subject_load_attributes(request, attributes, &source.attributes) ? gexf_start(&request->table, &source) : NULL;
+    Gexf *gexf = subject_load_attributes(request, attributes, &source.attributes)
+                     ? gexf_start(request_table(request), &source)
+                     : NULL;
     return gexf && respond_stream(request, "application/gexf+xml", gexf_produce, gexf, NULL);
 }

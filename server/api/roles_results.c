@@ -16,12 +16,12 @@ static bool has_role(const void *context, size_t vertex) {
 static bool apply_order(Request *request, const RoleLevel *level) {
     const char *order = request_query(request, "order");
     return !order || (strcmp(order, "confidence") == 0
-                          ? table_order_by_confidence(&request->table, level)
+                          ? table_order_by_confidence(request_table(request), level)
                           : run_fail(&request->run, ERROR_INVALID, "\"order\" can only be \"confidence\""));
 }
 
 bool get_roles(Request *request) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Subject subject;
     RoleFilter filter = {.level = subject_role_level(request, &subject)};
     return filter.level && table_of_vertices(table, subject.graph) && table_add_roles(table, filter.level) &&
@@ -32,20 +32,20 @@ bool get_roles(Request *request) {
 
 bool get_factors(Request *request) {
     Subject subject;
-    return subject_result(request, &subject) && table_of_vertices(&request->table, subject.graph) &&
-           table_add_factors(&request->table, "vector", subject.result) && respond_vertices(request, &subject);
+    return subject_result(request, &subject) && table_of_vertices(request_table(request), subject.graph) &&
+           table_add_factors(request_table(request), "vector", subject.result) && respond_vertices(request, &subject);
 }
 
 bool get_role_links(Request *request) {
     Subject subject;
     const RoleLevel *level = subject_role_level(request, &subject);
-    return level && table_of_role_links(&request->table, level) && respond_table(request);
+    return level && table_of_role_links(request_table(request), level) && respond_table(request);
 }
 
 bool get_role_graph(Request *request) {
     Subject subject;
     const RoleLevel *level = subject_role_level(request, &subject);
-    if (!level || !table_of_role_links(&request->table, level)) {
+    if (!level || !table_of_role_links(request_table(request), level)) {
         return false;
     }
     Buffer opening = {.run = &request->run};

@@ -5,20 +5,20 @@
 #define PAGE "limit offset fields raw "
 #define VERTEX_PAGE PAGE "attributes "
 #define TEXT_OPTIONS "header delimiter encoding member "
-#define CSV FORM_BIT(FORM_CSV)
-#define MATRIX (CSV | FORM_BIT(FORM_NPY) | FORM_BIT(FORM_TXT))
+#define CSV ".csv "
+#define MATRIX CSV ".npy .txt "
 
 // A result has two addresses: under its job, and under its graph for the newest job of a type.
 // clang-format off
 #define RESULT(method, type, path, handler, ...) \
-    {method, "/v1/jobs/{id}/" path, handler, ACCESS_READ, __VA_ARGS__, .job_type = (type)}, \
-    {method, "/v1/graphs/{name}/{type}/" path, handler, ACCESS_READ, __VA_ARGS__, .job_type = (type)}
+    {method, "/v1/jobs/{id}/" path, handler, ACCESS_READ, __VA_ARGS__, .about = (type)}, \
+    {method, "/v1/graphs/{name}/{type}/" path, handler, ACCESS_READ, __VA_ARGS__, .about = (type)}
 // clang-format on
 
 const Route ROUTES[] = {
     {"POST", "/v1/jobs", submit_job, ACCESS_FULL, "wait ", .body = BODY_JSON},
     {"POST", "/v1/jobs/estimate", estimate_job, ACCESS_READ, .body = BODY_JSON},
-    {"GET", "/v1/jobs", list_jobs, ACCESS_READ, PAGE "graph type status ", .forms = CSV},
+    {"GET", "/v1/jobs", list_jobs, ACCESS_READ, PAGE "graph type status ", .suffixes = CSV},
     {"GET", "/v1/jobs/{id}", get_job, ACCESS_READ, .query = "wait "},
     {"DELETE", "/v1/jobs/{id}", delete_job, .access = ACCESS_FULL},
     {"GET", "/v1/jobs/{id}/events", get_job_events, .access = ACCESS_READ},
@@ -46,7 +46,7 @@ const Route ROUTES[] = {
     RESULT("GET", "roles", "role-links", get_role_links, PAGE "count ", CSV),
     RESULT("GET", "roles", "density", get_density, .query = "size count "),
 
-    {"GET", "/v1/graphs", list_graphs, ACCESS_READ, PAGE, .forms = CSV},
+    {"GET", "/v1/graphs", list_graphs, ACCESS_READ, PAGE, .suffixes = CSV},
     {"GET", "/v1/graphs/{name}", get_graph, .access = ACCESS_READ},
     {"PUT", "/v1/graphs/{name}", put_graph, ACCESS_FULL, TEXT_OPTIONS "format directed source target weight negative ",
      .body = BODY_FILE, .check = check_upload},
@@ -54,10 +54,10 @@ const Route ROUTES[] = {
     {"PUT", "/v1/graphs/{name}/attributes", put_attributes, ACCESS_FULL, TEXT_OPTIONS, .body = BODY_FILE,
      .check = check_attributes},
     {"POST", "/v1/graphs/{name}/generate", generate_graph, ACCESS_FULL, .body = BODY_JSON, .check = check_upload},
-    {"GET", "/v1/graphs/{name}/vertices", get_vertices, ACCESS_READ, VERTEX_PAGE, .forms = CSV},
-    {"GET", "/v1/graphs/{name}/edges", get_edges, ACCESS_READ, PAGE, .forms = CSV},
-    {"GET", "/v1/graphs/{name}/neighbors", get_neighbors, ACCESS_READ, VERTEX_PAGE "id ", .forms = CSV},
-    {"GET", "/v1/graphs/{name}/search", search_vertices, ACCESS_READ, VERTEX_PAGE "q ", .forms = CSV},
+    {"GET", "/v1/graphs/{name}/vertices", get_vertices, ACCESS_READ, VERTEX_PAGE, .suffixes = CSV},
+    {"GET", "/v1/graphs/{name}/edges", get_edges, ACCESS_READ, PAGE, .suffixes = CSV},
+    {"GET", "/v1/graphs/{name}/neighbors", get_neighbors, ACCESS_READ, VERTEX_PAGE "id ", .suffixes = CSV},
+    {"GET", "/v1/graphs/{name}/search", search_vertices, ACCESS_READ, VERTEX_PAGE "q ", .suffixes = CSV},
 
     {"POST", "/v1/worker/pulse", take_pulse, ACCESS_FULL, .body = BODY_JSON, .check = check_queue},
     {"POST", "/v1/worker/jobs/{id}/claim", claim_job, ACCESS_FULL, .body = BODY_JSON, .check = check_queue},

@@ -64,7 +64,7 @@ static bool check_result(Request *request, StoredResult found, const char *wante
 
 bool subject_result(Request *request, Subject *out) {
     StoredResult found;
-    if (!find_result(request, &found) || !check_result(request, found, request->route->job_type)) {
+    if (!find_result(request, &found) || !check_result(request, found, request->route->about)) {
         return false;
     }
     *out = (Subject){.graph_id = found.graph,
@@ -84,7 +84,7 @@ bool subject_vertex(Request *request, const Subject *subject, const char *parame
 const RoleLevel *subject_level_of(Request *request, Bundle *result) {
     uint64_t count = 0;
     return query_integer(request, "count", 1, UINT32_MAX, &count)
-               ? table_role_level(&request->table, result, (uint32_t)count)
+               ? table_role_level(request_table(request), result, (uint32_t)count)
                : NULL;
 }
 
@@ -159,7 +159,8 @@ Bundle *subject_open_attribute(Request *request, const json_t *attributes, const
 }
 
 bool subject_load_attributes(Request *request, const json_t *attributes, Attributes *out) {
-    *out = (Attributes){scratch_alloc(&request->table.scratch, json_object_size(attributes), sizeof(Attribute)), 0};
+    *out = (Attributes){
+        scratch_alloc(&request_table(request)->scratch, json_object_size(attributes), sizeof(Attribute)), 0};
     const char *name = NULL;
     json_t *unused = NULL;
     json_object_foreach((json_t *)attributes, name, unused) {
@@ -174,7 +175,7 @@ bool subject_load_attributes(Request *request, const json_t *attributes, Attribu
 
 static bool add_attribute(Request *request, const json_t *attributes, const char *name) {
     Bundle *values = subject_open_attribute(request, attributes, name);
-    return values && table_add_attribute(&request->table, name, values);
+    return values && table_add_attribute(request_table(request), name, values);
 }
 
 // An object whose keys are the names in a list, each once. A name with a comma in it works if it stands alone.
@@ -201,7 +202,7 @@ bool subject_add_attributes(Request *request, const Subject *subject, const char
             return false;
         }
     }
-    request->table.has_attributes = true;
+    request_table(request)->has_attributes = true;
     return run_ok(&request->run);
 }
 

@@ -25,7 +25,7 @@ static bool query_page(Request *request, uint64_t *offset, uint64_t *limit) {
 }
 
 bool respond_table_inside(Request *request, const char *opening) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Encoder *encoder = request_alloc(request, sizeof *encoder, NULL);
     const char *fields = request_query(request, "fields");
     uint64_t offset = 0;
@@ -34,7 +34,9 @@ bool respond_table_inside(Request *request, const char *opening) {
         (fields && !table_keep_fields(table, fields, request_query(request, "attributes")))) {
         return false;
     }
-    encoder->format = FORMATS[request->form];
+    for (Form form = 0; form < FORMS; form++) {
+        encoder->format = strcmp(FORMATS[form]->suffix, request->suffix) == 0 ? FORMATS[form] : encoder->format;
+    }
     encoder->table = table;
     encoder->opening = opening;
     encoder->begin = MIN(offset, table->total);
@@ -49,8 +51,8 @@ bool respond_table(Request *request) {
 
 bool respond_row(Request *request, size_t index) {
     Buffer out = {.run = &request->run};
-    choose_caching(&request->table, 1);
-    encode_json_object(&request->table, (Row){index, 0}, &out);
+    choose_caching(request_table(request), 1);
+    encode_json_object(request_table(request), (Row){index, 0}, &out);
     buffer_append_byte(&out, '\n');
     bool ok = run_ok(out.run) && respond_bytes(request, JSON_FORMAT.media_type, out.data, out.size);
     buffer_free(&out);
@@ -108,9 +110,9 @@ bool respond_listing(Request *request, Lister *list, const char *const *columns,
     }
     *page = (Page){.request = request, .complete = complete, .text = {.run = &request->run}};
     bool ok = list(request, &listing);
-    request->table.total = listing.total;
+    request_table(request)->total = listing.total;
     for (size_t i = 0; ok && columns[i]; i++) {
-        ok = table_add(&request->table, (Column){columns[i], listed_cell, .context = page});
+        ok = table_add(request_table(request), (Column){columns[i], listed_cell, .context = page});
     }
     return ok && respond_table(request);
 }

@@ -1,7 +1,8 @@
 // Answering with a table.
 #pragma once
 
-#include "server/http/request.h"
+#include "server/api/context.h"
+#include "server/tables/encode.h"
 
 // Sends the request's table in the form asked for, after ?fields=, ?limit= and ?offset=.
 bool respond_table(Request *request);

@@ -22,7 +22,7 @@ static bool add_roles_columns(Table *table, Bundle *result) {
 }
 
 bool get_vertex(Request *request) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Subject subject;
     uint32_t vertex = 0;
     return subject_result(request, &subject) && subject_vertex(request, &subject, "id", &vertex) &&
@@ -38,7 +38,8 @@ static bool find_excluded(Request *request, const Subject *subject, uint32_t ver
     }
     Graph graph;
     return strcmp(exclude, "neighbors") == 0
-               ? graph_load(subject->graph, &graph) && neighbors_find(&request->table.scratch, &graph, vertex, out)
+               ? graph_load(subject->graph, &graph) &&
+                     neighbors_find(&request_table(request)->scratch, &graph, vertex, out)
                : run_fail(&request->run, ERROR_INVALID, "\"exclude\" can only be \"neighbors\"");
 }
 
@@ -50,8 +51,9 @@ bool get_similar(Request *request) {
     uint64_t k = DEFAULT_SIMILAR;
     return subject_result(request, &subject) && query_integer(request, "k", 1, MOST_SIMILAR, &k) &&
            subject_vertex(request, &subject, "id", &vertex) && vectors_find(subject.result, &vectors) &&
-           find_excluded(request, &subject, vertex, &excluded) && table_of_vertices(&request->table, subject.graph) &&
-           table_keep_similar(&request->table, &vectors, vertex, k, excluded.vertices, excluded.count) &&
+           find_excluded(request, &subject, vertex, &excluded) &&
+           table_of_vertices(request_table(request), subject.graph) &&
+           table_keep_similar(request_table(request), &vectors, vertex, k, excluded.vertices, excluded.count) &&
            respond_vertices(request, &subject);
 }
 
@@ -64,8 +66,8 @@ bool get_similarity(Request *request) {
         !subject_vertex(request, &subject, "b", &b) || !vectors_find(subject.result, &vectors)) {
         return false;
     }
-    const double *first = vectors_row(&request->table.scratch, &vectors, a);
-    const double *second = vectors_row(&request->table.scratch, &vectors, b);
+    const double *first = vectors_row(&request_table(request)->scratch, &vectors, a);
+    const double *second = vectors_row(&request_table(request)->scratch, &vectors, b);
     if (!first || !second) {
         return false;
     }

@@ -12,7 +12,7 @@
 enum { DEFAULT_DENSITY_SIZE = 128 };
 
 bool search_vertices(Request *request) {
-    Table *table = &request->table;
+    Table *table = request_table(request);
     Subject subject;
     const char *query = subject_graph(request, &subject) ? query_required(request, "q") : NULL;
     if (!query || !query[0]) {
@@ -27,10 +27,11 @@ bool search_vertices(Request *request) {
 static bool respond_within(Request *request, const char *parameter,
                            bool (*start)(Table *, Bundle *, const Hierarchy *, uint32_t)) {
     Subject subject;
-    const Hierarchy *tree = subject_result(request, &subject) ? table_hierarchy(&request->table, subject.result) : NULL;
+    const Hierarchy *tree =
+        subject_result(request, &subject) ? table_hierarchy(request_table(request), subject.result) : NULL;
     uint32_t community = 0;
     return tree && subject_community(request, tree, parameter, &community) &&
-           start(&request->table, subject.graph, tree, community) && respond_table(request);
+           start(request_table(request), subject.graph, tree, community) && respond_table(request);
 }
 
 bool get_ties(Request *request) {
@@ -49,7 +50,7 @@ static bool choose_communities(Request *request, const Subject *subject, Makeup 
         return run_fail(&request->run, ERROR_INVALID,
                         "give \"community\" for one row or \"parent\" for its children's");
     }
-    makeup->tree = table_hierarchy(&request->table, subject->result);
+    makeup->tree = table_hierarchy(request_table(request), subject->result);
     if (!makeup->tree || !subject_only_for(request, subject, &ROLES_JOB, "role") ||
         !subject_community(request, makeup->tree, one ? "community" : "parent", &id) ||
         !subject_other_roles(request, subject, &other)) {
@@ -58,7 +59,7 @@ static bool choose_communities(Request *request, const Subject *subject, Makeup 
     makeup->first = one ? id : makeup->tree->communities[id].first_child;
     makeup->count = one ? 1 : makeup->tree->communities[id].child_count;
     if (other) {
-        makeup->other_roles = categories_of_roles(&request->table.scratch, other, subject->ids.names.count,
+        makeup->other_roles = categories_of_roles(&request_table(request)->scratch, other, subject->ids.names.count,
                                                   community_members(makeup->tree, id));
     }
     return run_ok(&request->run);
@@ -71,7 +72,7 @@ static bool choose_roles(Request *request, const Subject *subject, Makeup *makeu
         return false;
     }
     makeup->count = request_query(request, "role") ? 1 : level->graph.count + (level->roles.tree.isolated > 0);
-    makeup->roles = role_members(&request->table.scratch, level, NULL, subject->ids.names.count);
+    makeup->roles = role_members(&request_table(request)->scratch, level, NULL, subject->ids.names.count);
     return makeup->roles != NULL;
 }
 
@@ -86,7 +87,7 @@ bool get_makeup(Request *request) {
     makeup->ids = subject.ids;
     makeup->degrees = derived_degrees(request, &subject);
     makeup->names = derived_label(request, attributes);
-    if (!run_ok(&request->run) || !table_of_makeup(&request->table, makeup)) {
+    if (!run_ok(&request->run) || !table_of_makeup(request_table(request), makeup)) {
         return false;
     }
     json_t *wanted = subject_attribute_names(request, attributes, request_query(request, "attributes"));
@@ -94,7 +95,7 @@ bool get_makeup(Request *request) {
     json_t *unused = NULL;
     json_object_foreach(wanted, name, unused) {
         const Categories *attribute = derived_categories(request, attributes, name);
-        if (!attribute || !table_add_census(&request->table, makeup, attribute)) {
+        if (!attribute || !table_add_census(request_table(request), makeup, attribute)) {
             return false;
         }
     }
@@ -132,7 +133,7 @@ bool get_density(Request *request) {
     Density density = density_new(subject.ids.names.count, (uint32_t)size);
     Buffer out = {.run = &request->run};
     bool ok = roles && graph_load(subject.graph, &graph) &&
-              density_fill(&request->table.scratch, &graph, level, roles, &density) &&
+              density_fill(&request_table(request)->scratch, &graph, level, roles, &density) &&
               density_write_json(&density, level, &out) &&
               respond_bytes(request, JSON_FORMAT.media_type, out.data, out.size);
     buffer_free(&out);

@@ -1,12 +1,12 @@
 #include "server/commands/commands.h"
 
 #include "core/linalg/dense.h"
+#include "server/api/context.h"
 #include "server/api/routes.h"
 #include "server/base/keys.h"
 #include "server/base/log.h"
 #include "server/base/signals.h"
 #include "server/commands/demo.h"
-#include "server/http/server.h"
 
 #include <unistd.h>
 
@@ -28,7 +28,8 @@ bool command_serve(Run *run, Config *config) {
         if (config->demo) {
             demo_add(&app);
         }
-        server = http_start(run, &app, ROUTES, &listener);
+        HttpSetup setup = context_setup(&app, ROUTES);
+        server = http_start(run, &setup, &listener);
     }
     if (server) {
         announce(&listener, config);

@@ -3,9 +3,10 @@
 #include "server/http/internal.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 
 static bool is_loopback_name(const char *host) {
-    char name[CONFIG_TEXT_SIZE];
+    char name[NI_MAXHOST];
     bool bracketed = host[0] == '[';
     int length =
         snprintf(name, sizeof name, "%.*s", (int)strcspn(host + bracketed, bracketed ? "]" : ":"), host + bracketed);
@@ -29,15 +30,13 @@ static bool is_own_origin(const char *origin, const char *host) {
 }
 
 bool access_check_origin(Request *request) {
-    const Config *config = request->app->config;
+    const HttpSetup *setup = request->setup;
     const char *host = request_header(request, "Host");
     const char *origin = request_header(request, "Origin");
-    for (size_t i = 0; origin && i < config->origin_count; i++) {
-        if (strcasecmp(origin, config->origins[i]) == 0) {
-            request->allowed_origin = origin;
-        }
+    if (origin && setup->allows_origin && setup->allows_origin(request, origin)) {
+        request->allowed_origin = origin;
     }
-    if (!config->api_key[0] && host && !is_loopback_name(host)) {
+    if (!setup->full_key[0] && host && !is_loopback_name(host)) {
         return request_refuse(request, 403, "host_not_allowed",
                               "without a key, the Host must be localhost or a loopback address; start the daemon with "
                               "--api-key to use another name");
@@ -47,30 +46,30 @@ bool access_check_origin(Request *request) {
                           "pages from this origin may not call the daemon; start it with --allow-origin");
 }
 
-// Takes the same time whatever the key is. Both are padded with zeros.
-static bool is_key(const char given[CONFIG_TEXT_SIZE], const char key[CONFIG_TEXT_SIZE]) {
-    volatile unsigned difference = 0;
-    for (size_t i = 0; i < CONFIG_TEXT_SIZE; i++) {
-        difference |= (unsigned char)(given[i] ^ key[i]);
+// Takes the same time however much of the key is right.
+static bool is_key(Text given, const char *key) {
+    size_t size = strlen(key);
+    volatile size_t difference = given.size ^ size;
+    for (size_t i = 0; size && i < given.size; i++) {
+        difference |= (unsigned char)(given.data[i] ^ key[i % size]);
     }
-    return difference == 0 && key[0];
+    return size && difference == 0;
 }
 
 bool access_check_key(Request *request) {
-    const Config *config = request->app->config;
-    if (!config->api_key[0] || request->route->access == ACCESS_OPEN) {
+    const HttpSetup *setup = request->setup;
+    if (!setup->full_key[0] || request->route->access == ACCESS_OPEN) {
         return true;
     }
     static const char SCHEME[] = "Bearer ";
     const char *header = request_header(request, "Authorization");
-    char given[CONFIG_TEXT_SIZE] = {0};
+    Text given = {0};
     if (header && strncasecmp(header, SCHEME, strlen(SCHEME)) == 0) {
         const char *token = header + strlen(SCHEME);
-        token += strspn(token, " ");
-        memcpy(given, token, strnlen(token, sizeof given));
+        given = text_of(token + strspn(token, " "));
     }
-    bool full = is_key(given, config->api_key);
-    bool read = is_key(given, config->read_key);
+    bool full = is_key(given, setup->full_key);
+    bool read = is_key(given, setup->read_key);
     if (!full && !read) {
         respond_header(request, "WWW-Authenticate", "Bearer");
         return request_refuse(request, 401, "unauthorized", "%s; send \"Authorization: Bearer <key>\"",

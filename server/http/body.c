@@ -1,5 +1,6 @@
 #include "server/http/internal.h"
 
+#include "core/base/memory.h"
 #include "server/base/files.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ uint64_t body_declared_size(const Request *request) {
 
 static bool within_limit(Request *request, uint64_t size) {
     bool file = request->route->body == BODY_FILE;
-    uint64_t limit = file ? request->app->config->max_upload : JSON_BODY_MAX_BYTES;
+    uint64_t limit = file ? request->setup->max_upload : JSON_BODY_MAX_BYTES;
     char text[MEMORY_TEXT_SIZE];
     return size <= limit || run_fail(&request->run, ERROR_TOO_LARGE, "the body is over the limit of %s%s",
                                      memory_describe(limit, text), file ? "; raise --max-upload" : "");
@@ -76,7 +77,7 @@ bool body_begin(Request *request, Body *body) {
     }
     static const char MULTIPART[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
     const char *type = request_header(request, "Content-Type");
-    request->file = store_spool(request->app->store, &request->run);
+    request->file = request->setup->spool(request);
     return request->file >= 0 &&
            (!type || strncasecmp(type, MULTIPART, strlen(MULTIPART)) != 0 || begin_multipart(request, body, type));
 }

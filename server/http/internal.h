@@ -1,12 +1,13 @@
 // The steps of a request; private to server/http.
 #pragma once
 
-#include "server/http/request.h"
+#include "server/http/server.h"
 
 #include <microhttpd.h>
+#include <stdio.h>
 
 // router.c. Decodes `url` in place, finds the route, and reads the query against it.
-bool router_find(Request *request, const Route *routes, const char *method, char *url);
+bool router_find(Request *request, const char *method, char *url);
 bool router_read_query(Request *request);
 
 // access.c

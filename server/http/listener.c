@@ -2,6 +2,7 @@
 
 #include <netdb.h>
 #include <netinet/in.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool is_loopback(const struct sockaddr *address) {
@@ -35,7 +36,7 @@ bool listener_open(Run *run, const char *address, Listener *out) {
     if (!colon || !colon[1] || strtoul(colon + 1, &end, 10) > UINT16_MAX || *end) {
         return run_fail(run, ERROR_INVALID, "--listen must be HOST:PORT, such as 127.0.0.1:7447, not \"%s\"", address);
     }
-    char host[CONFIG_TEXT_SIZE];
+    char host[NI_MAXHOST];
     int bracket = address[0] == '[' && colon[-1] == ']';
     snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * bracket, address + bracket);
     struct addrinfo *found = NULL;

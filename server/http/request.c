@@ -99,15 +99,6 @@ json_t *request_keep(Request *request, json_t *json) {
     return *kept = json;
 }
 
-static void close_bundle(void *bundle) {
-    bundle_close(bundle);
-}
-
-Bundle *request_bundle(Request *request, int64_t id) {
-    Bundle *bundle = request_alloc(request, sizeof *bundle, close_bundle);
-    return bundle && store_open_bundle(request->app->store, &request->run, id, true, bundle) ? bundle : NULL;
-}
-
 void request_set_problem(Request *request, unsigned status, const char *code) {
     if (run_ok(&request->run)) {
         request->status = status;
@@ -123,7 +114,7 @@ void request_close_file(Request *request) {
 }
 
 void request_release(Request *request) {
-    table_free(&request->table);
+    request->setup->release(request);
     buffer_free(&request->produced);
     while (request->cleanups) {
         Cleanup *entry = request->cleanups;

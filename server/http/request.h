@@ -1,7 +1,8 @@
 // What a handler sees. Everything here lasts until the response has been sent, so a stream may go on using it.
 #pragma once
 
-#include "server/api/app.h"
+#include "core/base/text.h"
+#include "server/base/json.h"
 #include "server/http/route.h"
 
 enum { REQUEST_MAX_VALUES = 24, REQUEST_MAX_HEADERS = 4, REQUEST_HEADER_SIZE = 256 };
@@ -12,22 +13,24 @@ typedef struct {
 } NamedValue;
 
 typedef struct Cleanup Cleanup;
+typedef struct HttpSetup HttpSetup;
 
 // Appends the next piece of a body, and sets *finished after the last. May block.
 typedef bool Producer(void *context, Buffer *out, bool *finished);
 
 struct Request {
-    App *app;
+    struct App *app; // as in HttpSetup
+    void *state;     // the same
     Run run;
     const Route *route;
-    Form form;
+    const char *suffix;             // one of the route's, or ""
     json_t *json;                   // for BODY_JSON
     int file;                       // for BODY_FILE
-    Table table;                    // empty, for a handler that answers with one
     char etag[REQUEST_HEADER_SIZE]; // a handler sets it, unquoted, for what does not change
     bool quiet;                     // a handler that is called all the time sets it, so that a 200 or 409 is not logged
 
     // The rest belongs to server/http.
+    const HttpSetup *setup;
     struct MHD_Connection *connection;
     NamedValue path[REQUEST_MAX_VALUES], query[REQUEST_MAX_VALUES];
     size_t path_count, query_count;
@@ -69,8 +72,6 @@ bool request_abandoned(const Request *request);
 void *request_alloc(Request *request, size_t size, void (*cleanup)(void *memory));
 // Takes the reference. Returns `json`, or NULL if that is NULL or on failure.
 json_t *request_keep(Request *request, json_t *json);
-// Opens a stored bundle through the cache.
-Bundle *request_bundle(Request *request, int64_t id);
 
 // Fails the request with a status and code that no ErrorKind stands for.
 #define request_refuse(request, status, code, ...) \

@@ -123,12 +123,6 @@ static unsigned status_of(ErrorKind kind) {
     }
 }
 
-// Whether a request that ran out of memory might fit later. It has let go of its own by now.
-static bool others_hold_memory(App *app) {
-    size_t idle = cache_idle_bytes(app->cache);
-    return app->budget.used > idle + app->budget.limit / 8;
-}
-
 static void make_problem(Request *request) {
     request_release(request);
     const Error *error = &request->run.error;
@@ -139,7 +133,7 @@ static void make_problem(Request *request) {
     } else if (error->kind == ERROR_CANCELLED) {
         json_object_update_new(problem, json_pack("{ss ss}", "code", "stopping", "detail",
                                                   "the daemon is stopping; send this again once it is back"));
-    } else if (error->kind == ERROR_MEMORY && others_hold_memory(request->app)) {
+    } else if (error->kind == ERROR_MEMORY && request->setup->memory_is_busy(request)) {
         status = 429;
         respond_header(request, "Retry-After", "5");
         json_object_set_new(problem, "code", json_string("memory_busy"));
@@ -163,7 +157,7 @@ static void add_headers(const Request *request, const char *etag) {
     if (etag) {
         MHD_add_response_header(response, "ETag", etag);
     }
-    if (request->app->config->origin_count) {
+    if (request->setup->allows_origin) {
         MHD_add_response_header(response, "Vary", "Origin");
     }
     if (request->allowed_origin) {

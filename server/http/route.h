@@ -1,7 +1,7 @@
 // One row of the routing table. The server checks all that a row states before it calls the handler.
 #pragma once
 
-#include "server/tables/encode.h"
+#include <stdbool.h>
 
 typedef struct Request Request;
 
@@ -18,16 +18,14 @@ typedef enum {
 
 enum { JSON_BODY_MAX_BYTES = 1 << 20 };
 
-#define FORM_BIT(form) (1U << (form))
-
 typedef struct {
     const char *method;  // NULL ends the table
     const char *pattern; // a segment in braces matches any text
     Handler *handle;
     Access access;
-    const char *query; // the names of its parameters, with a space after each; may be NULL
-    unsigned forms;    // FORM_BITs of the suffixes it takes, beside plain JSON
+    const char *query;    // the names of its parameters, with a space after each; may be NULL
+    const char *suffixes; // that the address may end in, such as ".csv ", listed in the same way
     BodyKind body;
-    Handler *check;       // refuses before the body is read, and does not respond; may be NULL
-    const char *job_type; // of the results it serves; NULL for any
+    Handler *check;    // refuses before the body is read, and does not respond; may be NULL
+    const void *about; // the handler's own; the server never reads it
 } Route;

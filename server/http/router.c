@@ -13,38 +13,40 @@ static bool decode(Request *request, char *text) {
     return size == strlen(text) || request_refuse(request, 400, "bad_request", "the address may not hold %%00");
 }
 
-// The form that the last segment asks for, or FORMS if it is not `literal` with one of the route's suffixes.
-static Form match_literal(const char *segment, Text literal, unsigned forms) {
-    if (strncmp(segment, literal.data, literal.size) != 0) {
-        return FORMS;
+static bool is_listed(const char *list, const char *name) {
+    for (Text known; text_next_field(&list, ' ', &known);) {
+        if (known.size && text_equal(known, text_of(name))) {
+            return true;
+        }
     }
-    Form form = FORM_JSON;
-    while (form < FORMS && !((form == FORM_JSON || forms & FORM_BIT(form)) &&
-                             strcmp(segment + literal.size, FORMATS[form]->suffix) == 0)) {
-        form++;
-    }
-    return form;
+    return false;
+}
+
+// What follows `literal` in the segment, if that is nothing or one of the suffixes; otherwise NULL.
+static const char *match_literal(const char *segment, Text literal, const char *suffixes) {
+    const char *suffix = strncmp(segment, literal.data, literal.size) == 0 ? segment + literal.size : NULL;
+    return suffix && (!*suffix || is_listed(suffixes, suffix)) ? suffix : NULL;
 }
 
 static bool match(Request *request, const Route *route, const Path *path) {
     const char *rest = route->pattern + 1;
     size_t i = 0;
     request->path_count = 0;
-    request->form = FORM_JSON;
+    request->suffix = "";
     for (Text part; text_next_field(&rest, '/', &part); i++) {
         if (i == path->count) {
             return false;
         }
         if (part.size && part.data[0] == '{' && path->segments[i][0]) {
             request->path[request->path_count++] = (NamedValue){{part.data + 1, part.size - 2}, path->segments[i]};
-        } else if ((request->form = match_literal(path->segments[i], part, rest ? 0 : route->forms)) == FORMS) {
+        } else if (!(request->suffix = match_literal(path->segments[i], part, rest ? NULL : route->suffixes))) {
             return false;
         }
     }
     return i == path->count;
 }
 
-bool router_find(Request *request, const Route *routes, const char *method, char *url) {
+bool router_find(Request *request, const char *method, char *url) {
     Path path = {0};
     char *rest = url + (url[0] == '/');
     while (rest && path.count < MAX_SEGMENTS) {
@@ -56,7 +58,7 @@ bool router_find(Request *request, const Route *routes, const char *method, char
     }
     const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method;
     char allowed[REQUEST_HEADER_SIZE] = "";
-    for (const Route *route = routes; route->method; route++) {
+    for (const Route *route = request->setup->routes; route->method; route++) {
         if (!match(request, route, &path)) {
             continue;
         }
@@ -74,16 +76,6 @@ bool router_find(Request *request, const Route *routes, const char *method, char
     return request_refuse(request, 405, "method_not_allowed", "this address takes %s", allowed);
 }
 
-static bool takes(const Route *route, const char *name) {
-    const char *rest = route->query;
-    for (Text known; text_next_field(&rest, ' ', &known);) {
-        if (known.size && text_equal(known, text_of(name))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static char *decoded_copy(Request *request, const char *text) {
     size_t size = strlen(text) + 1;
     char *copy = request_alloc(request, size, NULL);
@@ -97,7 +89,7 @@ static bool add_parameter(Request *request, const char *raw_name, const char *ra
         return false;
     }
     const char *known = request->route->query;
-    if (!takes(request->route, name)) {
+    if (!is_listed(known, name)) {
         return request_refuse(request, 400, "unknown_parameter", "\"%.80s\" is not a query parameter here; %s%.*s",
                               name, known ? "use any of: " : "this route has none", known ? (int)strlen(known) - 1 : 0,
                               known ? known : "");

@@ -22,57 +22,56 @@ typedef struct Exchange {
     double started;
     bool preflight;
     LIST_ENTRY(Exchange) link;
-    char *method, *path; // as they came, for the log
-    char text[];
+    char *method, *path;  // as they came, for the log
+    max_align_t memory[]; // the request's state, then those two, then the path to decode
 } Exchange;
 
 struct HttpServer {
-    App *app;
-    const Route *routes;
+    HttpSetup setup;
     struct MHD_Daemon *daemon;
     pthread_mutex_t lock;
     pthread_cond_t idle;
     LIST_HEAD(, Exchange) exchanges;
 };
 
-static bool route(HttpServer *server, Exchange *exchange, char *url) {
+static bool route(Exchange *exchange, char *url) {
     Request *request = &exchange->request;
     if (!access_check_origin(request)) {
         return false;
     }
     exchange->preflight = strcmp(exchange->method, "OPTIONS") == 0;
     return exchange->preflight ||
-           (router_find(request, server->routes, exchange->method, url) && access_check_key(request) &&
-            router_read_query(request) && (!request->route->check || request->route->check(request)) &&
-            body_begin(request, &exchange->body));
+           (router_find(request, exchange->method, url) && access_check_key(request) && router_read_query(request) &&
+            (!request->route->check || request->route->check(request)) && body_begin(request, &exchange->body));
 }
 
 static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connection, const char *url, const char *method,
                              void **state) {
-    Exchange *exchange = calloc(1, sizeof *exchange + strlen(method) + 2 * strlen(url) + 3);
+    Exchange *exchange = calloc(1, sizeof *exchange + server->setup.state_size + strlen(method) + 2 * strlen(url) + 3);
     if (!exchange) {
         return MHD_NO;
     }
     *state = exchange;
     exchange->started = clock_now();
-    exchange->method = exchange->text;
+    exchange->method = (char *)exchange->memory + server->setup.state_size;
     exchange->path = stpcpy(exchange->method, method) + 1;
     char *to_decode = stpcpy(exchange->path, url) + 1;
     stpcpy(to_decode, url);
 
     Request *request = &exchange->request;
-    run_init(&request->run, server->app->pool, &server->app->budget);
-    request->app = server->app;
+    run_init(&request->run, server->setup.pool, server->setup.budget);
+    request->setup = &server->setup;
+    request->app = server->setup.app;
+    request->state = exchange->memory;
     request->connection = connection;
     request->file = -1;
-    request->table = table_new(&request->run);
     request->produced.run = &request->run;
     pthread_mutex_lock(&server->lock);
     LIST_INSERT_HEAD(&server->exchanges, exchange, link);
     pthread_mutex_unlock(&server->lock);
 
-    bool refuse_now = !route(server, exchange, to_decode) &&
-                      (request_header(request, "Expect") || body_declared_size(request) > DRAIN_BYTES);
+    bool refuse_now =
+        !route(exchange, to_decode) && (request_header(request, "Expect") || body_declared_size(request) > DRAIN_BYTES);
     return refuse_now ? respond_send(request) : MHD_YES;
 }
 
@@ -112,7 +111,7 @@ static void record(HttpServer *server, const Exchange *exchange, bool completed)
     const Route *found = request->route;
     unsigned status = request->status ? request->status : CLIENT_WENT_AWAY;
     double seconds = clock_now() - exchange->started;
-    metrics_count_request(&server->app->metrics, found ? found->method : "other", found ? found->pattern : "other",
+    metrics_count_request(server->setup.metrics, found ? found->method : "other", found ? found->pattern : "other",
                           status, seconds);
     if (request->quiet && (status == 200 || status == 409)) {
         return;
@@ -154,7 +153,7 @@ static size_t leave_encoded(void *context, struct MHD_Connection *connection, ch
     return strlen(text);
 }
 
-HttpServer *http_start(Run *run, App *app, const Route *routes, const Listener *listener) {
+HttpServer *http_start(Run *run, const HttpSetup *setup, const Listener *listener) {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
@@ -162,12 +161,11 @@ HttpServer *http_start(Run *run, App *app, const Route *routes, const Listener *
     }
     HttpServer *server = malloc(sizeof *server);
     if (server) {
-        *server = (HttpServer){
-            .app = app, .routes = routes, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
+        *server = (HttpServer){.setup = *setup, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
         const struct MHD_OptionItem options[] = {
             {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
-            {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)app->config->max_connections, NULL},
-            {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)app->config->idle_timeout, NULL},
+            {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)setup->max_connections, NULL},
+            {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)setup->idle_timeout, NULL},
             {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
             {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, server},
             {MHD_OPTION_UNESCAPE_CALLBACK, (intptr_t)leave_encoded, NULL},

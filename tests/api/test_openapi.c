@@ -4,6 +4,7 @@
 #include "server/api/models.h"
 #include "server/api/routes.h"
 #include "server/jobs/job.h"
+#include "server/tables/encode.h"
 #include "tests/support/contract.h"
 
 #include <ctype.h>
@@ -40,7 +41,7 @@ static void every_route_is_described_and_nothing_else(void **state) {
         for (Form form = 0; form < FORMS; form++) {
             char path[256];
             snprintf(path, sizeof path, "%s%s", route->pattern, FORMATS[form]->suffix);
-            if (form != FORM_JSON && !(route->forms & FORM_BIT(form))) {
+            if (form != FORM_JSON && !(route->suffixes && strstr(route->suffixes, FORMATS[form]->suffix))) {
                 continue;
             }
             json_t *item = json_object_get(paths, path);

@@ -1,0 +1,61 @@
+#include "server/api/context.h"
+
+#include <strings.h>
+
+Table *request_table(Request *request) {
+    Table *table = request->state;
+    table->scratch.run = &request->run;
+    return table;
+}
+
+static void release(Request *request) {
+    table_free(request_table(request));
+}
+
+static void close_bundle(void *bundle) {
+    bundle_close(bundle);
+}
+
+Bundle *request_bundle(Request *request, int64_t id) {
+    Bundle *bundle = request_alloc(request, sizeof *bundle, close_bundle);
+    return bundle && store_open_bundle(request->app->store, &request->run, id, true, bundle) ? bundle : NULL;
+}
+
+static int spool(Request *request) {
+    return store_spool(request->app->store, &request->run);
+}
+
+static bool allows_origin(const Request *request, const char *origin) {
+    const Config *config = request->app->config;
+    size_t i = 0;
+    while (i < config->origin_count && strcasecmp(origin, config->origins[i]) != 0) {
+        i++;
+    }
+    return i < config->origin_count;
+}
+
+// The request has let go of its own memory by now.
+static bool memory_is_busy(const Request *request) {
+    App *app = request->app;
+    size_t idle = cache_idle_bytes(app->cache);
+    return app->budget.used > idle + app->budget.limit / 8;
+}
+
+HttpSetup context_setup(App *app, const Route *routes) {
+    const Config *config = app->config;
+    return (HttpSetup){.app = app,
+                       .routes = routes,
+                       .pool = app->pool,
+                       .budget = &app->budget,
+                       .metrics = &app->metrics,
+                       .full_key = config->api_key,
+                       .read_key = config->read_key,
+                       .max_upload = config->max_upload,
+                       .max_connections = config->max_connections,
+                       .idle_timeout = config->idle_timeout,
+                       .state_size = sizeof(Table),
+                       .release = release,
+                       .spool = spool,
+                       .allows_origin = config->origin_count ? allows_origin : NULL,
+                       .memory_is_busy = memory_is_busy};
+}

@@ -1,0 +1,15 @@
+// What joins the HTTP server to the daemon: the server's hooks, and what a handler gets from the App.
+#pragma once
+
+#include "server/api/app.h"
+#include "server/http/server.h"
+#include "server/tables/table.h"
+
+// Takes the keys from the configuration, so they must be settled.
+HttpSetup context_setup(App *app, const Route *routes);
+
+// The table that a handler answers with. It starts empty.
+Table *request_table(Request *request);
+
+// Opens a stored bundle through the cache, until the request ends.
+Bundle *request_bundle(Request *request, int64_t id);
