@@ -14,11 +14,11 @@ FLAGS_release := -O3 -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O2 -fsanitize=thread
 
-CORE_LIBRARIES := openblas lapacke jansson zlib libarchive expat libutf8proc libxxhash
+CORE_LIBRARIES := openblas lapacke jansson zlib liblzma libzstd libarchive expat libutf8proc libxxhash
 SERVER_LIBRARIES := $(CORE_LIBRARIES) libmicrohttpd sqlite3 libnats libcurl
 TEST_LIBRARIES := $(CORE_LIBRARIES) cmocka libcurl sqlite3
 OLDEST_LIBRARIES := 'jansson >= 2.14' 'libnats >= 3.3'
-libraries = $(shell $(PKG_CONFIG) --libs $(1)) -lm
+libraries = $(shell $(PKG_CONFIG) --libs $(1)) -lbz2 -lm
 
 # A newer compiler or library may warn of anything, and must not stop a user's build.
 WERROR ?= $(if $(filter check% %.run,$(MAKECMDGOALS)),-Werror)

@@ -8,7 +8,8 @@ packages_for() {
     case $1 in
     build)
         echo gcc libc6-dev make pkg-config libmicrohttpd-dev libjansson-dev libopenblas-pthread-dev liblapacke-dev \
-            libsqlite3-dev zlib1g-dev libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
+            libsqlite3-dev zlib1g-dev libbz2-dev liblzma-dev libzstd-dev \
+            libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
         ;;
     test)
         echo libcmocka-dev nats-server curl python3 prometheus python3-pandas python3-sklearn

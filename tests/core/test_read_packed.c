@@ -7,6 +7,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
+#include <lzma.h>
+#include <zstd.h>
 
 static const char EDGES[] = "source,target\na,b\nb,c\n", GRAPH[] = "a~b b~c";
 
@@ -125,6 +127,38 @@ static void gzip_members_join_and_checksums_count(void **state) {
     }
 }
 
+static void a_cut_after_a_whole_stream_is_refused(void **state) {
+    for (const Kind *kind = KINDS; kind->format == ARCHIVE_FORMAT_RAW; kind++) {
+        Buffer file = pack_one(*state, kind, text_of("a b\n")), second = pack_one(*state, kind, text_of("b c\n"));
+        size_t whole = file.size;
+        buffer_append(&file, second.data, second.size);
+        check_read_bytes(bytes_of(&file), NULL, GRAPH, NULL);
+        for (Buffer cut = file; --cut.size > whole;) {
+            assert_int_equal(outcome(&cut, SIZE_MAX / 4), ERROR_MALFORMED);
+        }
+        buffer_append(&file, (char[4]){0}, 4);
+        check_read_bytes(bytes_of(&file), NULL, GRAPH, NULL);
+        buffer_append_text(&file, "c d\n");
+        assert_int_equal(outcome(&file, SIZE_MAX / 4), ERROR_MALFORMED);
+        buffer_free(&file);
+        buffer_free(&second);
+    }
+}
+
+static void an_archive_cut_between_entries_is_refused(void **state) {
+    enum { TAR_ENTRY = 1024, ZIP_ENTRY = 40 };
+    const char *const names[] = {"a.csv", "b.csv", NULL};
+    Buffer tar = pack(*state, &(Kind){.format = ARCHIVE_FORMAT_TAR_USTAR}, names, text_of(EDGES));
+    check_read_bytes((Text){tar.data, TAR_ENTRY}, NULL, "!MALFORMED 0 truncated", NULL);
+    Buffer zip = pack(*state, ZIP, names, text_of(EDGES));
+    const char *second = memmem(zip.data + ZIP_ENTRY, zip.size - ZIP_ENTRY, "PK\3\4", 4);
+    Buffer wrapped = pack_one(*state, GZIP, (Text){zip.data, second - zip.data});
+    check_read_bytes(bytes_of(&wrapped), NULL, "!MALFORMED 0 truncated", NULL);
+    buffer_free(&tar);
+    buffer_free(&zip);
+    buffer_free(&wrapped);
+}
+
 static void the_graph_is_picked_from_an_archive(void **state) {
     static const struct {
         const char *names[5], *options, *expected, *reading;
@@ -205,6 +239,48 @@ static void memory_follows_the_graph(void **state) {
     buffer_free(&text);
 }
 
+// Both have a dictionary of 256 MiB, as `zstd --long=28` does on a pipe.
+static Buffer pack_widely(Run *run, bool xz, Text content) {
+    enum { DICTIONARY_BITS = 28, ROOM = 1 << 20 };
+    Buffer out = {.run = run};
+    require(buffer_reserve(&out, ROOM));
+    if (xz) {
+        lzma_options_lzma options;
+        lzma_lzma_preset(&options, 0);
+        lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, NULL}};
+        uint8_t *bytes = (uint8_t *)out.data, *block = bytes + LZMA_STREAM_HEADER_SIZE;
+        require(lzma_stream_buffer_encode(filters, LZMA_CHECK_NONE, NULL, (const uint8_t *)content.data, content.size,
+                                          bytes, &out.size, ROOM) == LZMA_OK);
+        size_t header = 4 * (size_t)block[0];
+        uint8_t *filter = memmem(block, header, "\x21\x01", 2);
+        filter[2] = 2 * (DICTIONARY_BITS - 12);
+        uint32_t check = htole32(lzma_crc32(block, header, 0));
+        memcpy(block + header, &check, sizeof check);
+        return out;
+    }
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(context, ZSTD_c_contentSizeFlag, 0);
+    out.size = ZSTD_compress2(context, out.data, ROOM, content.data, content.size);
+    ZSTD_freeCCtx(context);
+    require(!ZSTD_isError(out.size));
+    out.data[5] = (char)((DICTIONARY_BITS - 10) << 3);
+    return out;
+}
+
+static void a_dictionary_costs_what_the_file_fills(void **state) {
+    enum { SMALL = 8 << 20 };
+    Buffer text = repeated(*state, EDGES, "# a comment that takes up room in the dictionary only\n", 1 << 18, "");
+    for (int xz = 0; xz < 2; xz++) {
+        Buffer brief = pack_widely(*state, xz, text_of(EDGES)), lengthy = pack_widely(*state, xz, bytes_of(&text));
+        assert_int_equal(outcome(&brief, SMALL), ERROR_NONE);
+        assert_int_equal(outcome(&lengthy, SMALL), ERROR_MEMORY);
+        assert_int_equal(outcome(&lengthy, 4 * (size_t)SMALL), ERROR_NONE);
+        buffer_free(&brief);
+        buffer_free(&lengthy);
+    }
+    buffer_free(&text);
+}
+
 static void other_encodings_need_their_name(void **state) {
     (void)state;
     static const char wide[] = "\xff\xfe"
@@ -242,6 +318,9 @@ int main(void) {
         cmocka_unit_test(truncation_and_damage_are_refused),
         cmocka_unit_test(gzip_members_join_and_checksums_count),
         cmocka_unit_test(the_graph_is_picked_from_an_archive),
+        cmocka_unit_test(a_cut_after_a_whole_stream_is_refused),
+        cmocka_unit_test(an_archive_cut_between_entries_is_refused),
+        cmocka_unit_test(a_dictionary_costs_what_the_file_fills),
         cmocka_unit_test(limits_are_stated),
         cmocka_unit_test(memory_follows_the_graph),
         cmocka_unit_test(other_encodings_need_their_name),

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-enum { MEMORY = 2 << 20, MAX_BYTES = 1 << 17, TABLE_VERTICES = 12 };
+enum { MEMORY = 5 << 20, MAX_BYTES = 1 << 17, TABLE_VERTICES = 12 };
 
 static bool is_clean_text(Text text) {
     for (size_t at = 0; at < text.size;) {

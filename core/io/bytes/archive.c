@@ -1,4 +1,5 @@
-// zstd, bzip2, xz, zip and tar, through libarchive. Each layer enables only the one reader that its first bytes name.
+// zip and tar, through libarchive. Each layer enables only the one reader that its first bytes name.
+#include "core/base/memory.h"
 #include "core/base/util.h"
 #include "core/io/bytes/members.h"
 #include "core/io/bytes/stream.h"
@@ -8,45 +9,20 @@
 #include <locale.h>
 #include <unistd.h>
 
-struct Packing {
-    const char *name;
-    size_t offset;
-    Text magic;
-    int (*enable)(struct archive *archive);
-    bool archive;
-};
-
-static const Packing PACKINGS[] = {
-    {"zstd", 0, {"\x28\xb5\x2f\xfd", 4}, archive_read_support_filter_zstd, false},
-    {"zstd", 0, {"\x50\x2a\x4d\x18", 4}, archive_read_support_filter_zstd, false}, // pzstd's skippable frame
-    {"bzip2", 4, {"1AY&SY", 6}, archive_read_support_filter_bzip2, false},
-    {"xz", 0, {"\xfd\x37zXZ\0", 6}, archive_read_support_filter_xz, false},
-    {"zip", 0, {"PK\3\4", 4}, archive_read_support_format_zip_streamable, true},
-    {"tar", 257, {"ustar\0", 6}, archive_read_support_format_tar, true},
-    {"tar", 257, {"ustar  \0", 8}, archive_read_support_format_tar, true},
-};
-
-const Packing *packing_detect(Text head) {
-    for (const Packing *packing = PACKINGS; packing < PACKINGS + COUNT_OF(PACKINGS); packing++) {
-        if (head.size >= packing->offset + packing->magic.size &&
-            memcmp(head.data + packing->offset, packing->magic.data, packing->magic.size) == 0) {
-            return packing;
-        }
-    }
-    return NULL;
-}
-
-bool packing_is_archive(const Packing *packing) {
-    return packing->archive;
-}
+enum { LARGEST_PPMD_MODEL = 256 << 20 };
 
 typedef struct {
     Stream stream;
     struct archive *archive;
     locale_t utf8;    // libarchive gives names in the thread's locale
     const char *path; // of the current entry; NULL if it is no regular file
+    void *model;      // never touched: it stands in the budget for the PPMd decoder's own
     char input[STREAM_BLOCK];
 } Unpacker;
+
+static bool is_tar(const Unpacker *unpacker) {
+    return strcmp(unpacker->stream.name, "tar") == 0;
+}
 
 static bool fail_corrupt(Unpacker *unpacker) {
     const char *cause = archive_error_string(unpacker->archive);
@@ -74,22 +50,22 @@ static bool fill(Stream *stream, char *out, size_t capacity, size_t *size) {
 static void release(Stream *stream) {
     Unpacker *unpacker = (Unpacker *)stream;
     archive_read_free(unpacker->archive);
+    memory_free(unpacker->model);
     if (unpacker->utf8) {
         freelocale(unpacker->utf8);
     }
 }
 
 // A zip at the top is read by its directory, whose absence shows truncation.
-static bool start(Unpacker *unpacker, const Packing *packing, int file) {
+static bool start(Unpacker *unpacker, int file) {
     struct archive *archive = unpacker->archive;
-    if (packing->enable == archive_read_support_format_zip_streamable && !unpacker->stream.below->below) {
+    if (!is_tar(unpacker) && !unpacker->stream.below->below) {
         return archive_read_support_format_zip_seekable(archive) == ARCHIVE_OK && lseek(file, 0, SEEK_SET) == 0 &&
                archive_read_open_fd(archive, file, STREAM_BLOCK) == ARCHIVE_OK;
     }
-    return packing->enable(archive) == ARCHIVE_OK &&
-           (packing->archive || archive_read_support_format_raw(archive) == ARCHIVE_OK) &&
-           archive_read_open(archive, unpacker, NULL, read_below, NULL) == ARCHIVE_OK &&
-           (packing->archive || archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE);
+    return (is_tar(unpacker) ? archive_read_support_format_tar : archive_read_support_format_zip_streamable)(archive) ==
+               ARCHIVE_OK &&
+           archive_read_open(archive, unpacker, NULL, read_below, NULL) == ARCHIVE_OK;
 }
 
 static Unpacker *unpacker_new(Stream *below, const Packing *packing, int file) {
@@ -102,7 +78,7 @@ static Unpacker *unpacker_new(Stream *below, const Packing *packing, int file) {
     unpacker->stream.release = release;
     unpacker->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     unpacker->archive = archive_read_new();
-    if (unpacker->archive ? start(unpacker, packing, file) || fail_corrupt(unpacker)
+    if (unpacker->archive ? start(unpacker, file) || fail_corrupt(unpacker)
                           : run_fail(unpacker->stream.run, ERROR_MEMORY, "libarchive could not start")) {
         return unpacker;
     }
@@ -122,7 +98,23 @@ static bool next_entry(Unpacker *unpacker) {
         unpacker->path = path ? path : "?";
     }
     uselocale(before);
-    return found ? run_ok(unpacker->stream.run) : status != ARCHIVE_EOF && fail_corrupt(unpacker);
+    // libarchive also takes a tar to end where it is cut between two entries, without the closing block of zeros.
+    bool closed = status == ARCHIVE_EOF && (!is_tar(unpacker) || archive_filter_bytes(unpacker->archive, 0) >
+                                                                     archive_read_header_position(unpacker->archive));
+    return found ? run_ok(unpacker->stream.run) : !closed && fail_corrupt(unpacker);
+}
+
+// libarchive names a zip entry's method, as in "ZIP 6.3 (lzma)", but does not tell the size of its dictionary.
+static bool note_method(Unpacker *unpacker) {
+    const char *method = archive_format_name(unpacker->archive);
+    if (strstr(method, "lzma") || strstr(method, "xz") || strstr(method, "zstd")) {
+        unpacker->stream.dictionary = UINT32_MAX;
+    }
+    if (!strstr(method, "ppmd")) {
+        return true;
+    }
+    unpacker->model = memory_alloc(unpacker->stream.run, LARGEST_PPMD_MODEL, 1);
+    return unpacker->model != NULL;
 }
 
 bool archive_choose(Stream *below, const Packing *packing, int file, const char *wanted, Member *out) {
@@ -153,6 +145,10 @@ Stream *stream_unpack(Stream *below, const Packing *packing, int file, size_t me
             stream_close(&unpacker->stream);
             return NULL;
         }
+    }
+    if (unpacker && !note_method(unpacker)) {
+        stream_close(&unpacker->stream);
+        return NULL;
     }
     return (Stream *)unpacker;
 }

@@ -29,10 +29,24 @@ void stream_close(Stream *stream) {
         if (stream->release) {
             stream->release(stream);
         }
+        budget_refund(stream->run->budget, stream->charged);
         memory_free(stream->head_space);
         memory_free(stream);
         stream = below;
     }
+}
+
+static bool charge_dictionary(Stream *stream) {
+    size_t filled = MIN(stream->dictionary, stream->produced);
+    if (filled > stream->charged && !budget_charge(stream->run->budget, filled - stream->charged)) {
+        char limit[MEMORY_TEXT_SIZE];
+        return run_fail(stream->run, ERROR_MEMORY,
+                        "the %s decoder's dictionary does not fit in the memory budget of %s; raise --memory, or "
+                        "compress the file with gzip",
+                        stream->name, memory_describe(stream->run->budget->limit, limit));
+    }
+    stream->charged = filled;
+    return true;
 }
 
 bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size) {
@@ -53,6 +67,9 @@ bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size) {
             char limit[MEMORY_TEXT_SIZE];
             return run_fail(stream->run, ERROR_TOO_LARGE, "the file%s is larger than the limit of %s (--max-upload)",
                             stream->below ? ", once unpacked," : "", memory_describe(stream->limit, limit));
+        }
+        if (!charge_dictionary(stream)) {
+            return false;
         }
     }
     return true;
@@ -104,8 +121,25 @@ Stream *stream_of_file(Run *run, int file, uint64_t limit) {
     return (Stream *)source;
 }
 
-static bool is_gzip(Text head) {
-    return text_starts_with(head, "\x1f\x8b");
+static const Packing PACKINGS[] = {
+    {"gzip", 0, {"\x1f\x8b", 2}, &GZIP_CODEC},
+    {"zstd", 0, {"\x28\xb5\x2f\xfd", 4}, &ZSTD_CODEC},
+    {"zstd", 0, {"\x50\x2a\x4d\x18", 4}, &ZSTD_CODEC}, // pzstd's skippable frame
+    {"bzip2", 4, {"1AY&SY", 6}, &BZIP2_CODEC},
+    {"xz", 0, {"\xfd\x37zXZ\0", 6}, &XZ_CODEC},
+    {"zip", 0, {"PK\3\4", 4}, NULL},
+    {"tar", 257, {"ustar\0", 6}, NULL},
+    {"tar", 257, {"ustar  \0", 8}, NULL},
+};
+
+static const Packing *packing_detect(Text head) {
+    for (const Packing *packing = PACKINGS; packing < PACKINGS + COUNT_OF(PACKINGS); packing++) {
+        if (head.size >= packing->offset + packing->magic.size &&
+            memcmp(head.data + packing->offset, packing->magic.data, packing->magic.size) == 0) {
+            return packing;
+        }
+    }
+    return NULL;
 }
 
 // Unpacks layers until plain bytes show. An archive is listed the first time that it is met, which uses up the layers;
@@ -115,10 +149,10 @@ static Stream *unpack_layers(Stream *stream, int file, const ReadOptions *option
     Text head;
     for (unsigned layers = 0; stream && stream_peek(stream, &head); layers++) {
         const Packing *packing = packing_detect(head);
-        bool archive = packing && packing_is_archive(packing);
-        if (!packing && !is_gzip(head)) {
+        if (!packing) {
             return stream;
         }
+        bool archive = !packing->codec;
         if (layers == MAX_LAYERS || (archive && in_archive)) {
             run_record(stream->run, ERROR_LIMIT, 0,
                        "the file is packed past the limit of one archive and %d layers in all; unpack it first",
@@ -130,7 +164,7 @@ static Stream *unpack_layers(Stream *stream, int file, const ReadOptions *option
             return NULL;
         }
         in_archive |= archive;
-        stream = packing ? stream_unpack(stream, packing, file, archive ? member->index : 0) : stream_gunzip(stream);
+        stream = archive ? stream_unpack(stream, packing, file, member->index) : stream_decompress(stream, packing);
     }
     stream_close(stream);
     return NULL;

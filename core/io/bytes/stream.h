@@ -17,6 +17,9 @@ struct Stream {
     bool (*fill)(Stream *stream, char *out, size_t capacity, size_t *size);
     void (*release)(Stream *stream);
     uint64_t produced, limit;
+    // What a library allocated to remember its output. Pages that it has not yet written cost nothing, so the budget is
+    // charged for as much of this as the layer has produced.
+    size_t dictionary, charged;
     bool ended;
     Text head; // peeked at and not yet read
     char *head_space;
@@ -33,14 +36,20 @@ bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size);
 bool stream_peek(Stream *stream, Text *head);
 
 Stream *stream_of_file(Run *run, int file, uint64_t limit);
-Stream *stream_gunzip(Stream *below);
 // Converts to UTF-8.
 Stream *stream_transcode(Stream *below, const char *encoding);
 
-typedef struct Packing Packing;
-// The compression or archive, other than gzip, that begins so; NULL if there is none.
-const Packing *packing_detect(Text head);
-bool packing_is_archive(const Packing *packing);
+extern const struct Codec GZIP_CODEC, BZIP2_CODEC, XZ_CODEC, ZSTD_CODEC;
+
+// A kind of compression or archive, and the bytes that show it.
+typedef struct {
+    const char *name;
+    size_t offset;
+    Text magic;
+    const struct Codec *codec; // NULL for an archive
+} Packing;
+
+Stream *stream_decompress(Stream *below, const Packing *packing);
 
 typedef struct {
     size_t index;
