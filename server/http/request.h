@@ -5,7 +5,7 @@
 #include "server/base/json.h"
 #include "server/http/route.h"
 
-enum { REQUEST_MAX_VALUES = 24, REQUEST_MAX_HEADERS = 4, REQUEST_HEADER_SIZE = 256 };
+enum { REQUEST_MAX_VALUES = 24, REQUEST_HEADER_SIZE = 256 };
 
 typedef struct {
     Text name;
@@ -36,11 +36,7 @@ struct Request {
     size_t path_count, query_count;
     Cleanup *cleanups;
     const char *allowed_origin;
-    struct {
-        const char *name;
-        char value[REQUEST_HEADER_SIZE];
-    } headers[REQUEST_MAX_HEADERS];
-    size_t header_count;
+    json_t *headers;  // of the response
     unsigned status;  // of the response, or of the problem if a refusal chose it
     const char *code; // of such a problem
     struct MHD_Response *response;
@@ -78,7 +74,7 @@ json_t *request_keep(Request *request, json_t *json);
     (request_set_problem(request, status, code), run_fail(&(request)->run, ERROR_INVALID, __VA_ARGS__))
 void request_set_problem(Request *request, unsigned status, const char *code);
 
-// Adds a header to whatever the response turns out to be. `name` is a literal.
+// Adds a header to whatever the response turns out to be.
 void respond_header(Request *request, const char *name, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 // Takes the reference. With NULL, fails.

@@ -9,13 +9,10 @@
 enum { STREAM_BLOCK_BYTES = 128 << 10 };
 
 void respond_header(Request *request, const char *name, const char *format, ...) {
-    if (request->header_count < REQUEST_MAX_HEADERS) {
-        va_list arguments;
-        va_start(arguments, format);
-        vsnprintf(request->headers[request->header_count].value, REQUEST_HEADER_SIZE, format, arguments);
-        va_end(arguments);
-        request->headers[request->header_count++].name = name;
-    }
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(request->headers, name, json_vsprintf(format, arguments));
+    va_end(arguments);
 }
 
 static bool adopt(Request *request, unsigned status, const char *media_type, struct MHD_Response *response) {
@@ -149,8 +146,10 @@ static void make_problem(Request *request) {
 
 static void add_headers(const Request *request, const char *etag) {
     struct MHD_Response *response = request->response;
-    for (size_t i = 0; i < request->header_count; i++) {
-        MHD_add_response_header(response, request->headers[i].name, request->headers[i].value);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(request->headers, name, value) {
+        MHD_add_response_header(response, name, json_string_value(value));
     }
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cache-Control", etag ? "private, no-cache" : "no-store");

@@ -27,5 +27,6 @@ typedef struct {
     const char *suffixes; // that the address may end in, such as ".csv ", listed in the same way
     BodyKind body;
     Handler *check;    // refuses before the body is read, and does not respond; may be NULL
+    bool vital;        // brief, and served even when the server has all the connections that it may
     const void *about; // the handler's own; the server never reads it
 } Route;

@@ -13,6 +13,10 @@
 // Most clients see a refusal only after they have sent their whole body, so this much of it is read and dropped.
 enum { DRAIN_BYTES = 256 << 20, CONNECTION_BUFFER_BYTES = 128 << 10 };
 
+// Past the limit, a connection is spare: it has a moment to ask, and gets one reply, which is 503 unless the route is
+// vital. Without these, the daemon would look dead to whatever watches it.
+enum { SPARE_CONNECTIONS = 128, SPARE_SECONDS = 2 };
+
 static const double FINISH_SECONDS = 1, ANSWER_SECONDS = 1;
 
 typedef struct Exchange {
@@ -30,19 +34,57 @@ struct HttpServer {
     HttpSetup setup;
     struct MHD_Daemon *daemon;
     pthread_mutex_t lock;
+    uint64_t seated; // connections that are not spare
     pthread_cond_t idle;
     LIST_HEAD(, Exchange) exchanges;
 };
 
-static bool route(Exchange *exchange, char *url) {
+// Counts a connection against the limit if there is room, and returns whether it is counted.
+static bool seat(HttpServer *server, bool *seated) {
+    pthread_mutex_lock(&server->lock);
+    if (seated && !*seated && server->seated < server->setup.max_connections) {
+        server->seated++;
+        *seated = true;
+    }
+    pthread_mutex_unlock(&server->lock);
+    return seated && *seated;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **seated,
+                          enum MHD_ConnectionNotificationCode event) {
+    HttpServer *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        pthread_mutex_lock(&server->lock);
+        server->seated -= *seated && *(bool *)*seated;
+        pthread_mutex_unlock(&server->lock);
+        free(*seated);
+    } else if (!seat(server, *seated = calloc(1, sizeof(bool)))) {
+        MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)SPARE_SECONDS);
+    }
+}
+
+static bool check_room(Request *request, bool seated) {
+    if (!seated && !request->route->vital) {
+        respond_header(request, "Retry-After", "1");
+        return request_refuse(request, 503, "too_many_connections",
+                              "%llu connections are open; try again later, or raise --max-connections",
+                              (unsigned long long)request->setup->max_connections);
+    }
+    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                              (unsigned)request->setup->idle_timeout);
+    return true;
+}
+
+static bool route(Exchange *exchange, char *url, bool seated) {
     Request *request = &exchange->request;
     if (!access_check_origin(request)) {
         return false;
     }
     exchange->preflight = strcmp(exchange->method, "OPTIONS") == 0;
     return exchange->preflight ||
-           (router_find(request, exchange->method, url) && access_check_key(request) && router_read_query(request) &&
-            (!request->route->check || request->route->check(request)) && body_begin(request, &exchange->body));
+           (router_find(request, exchange->method, url) && access_check_key(request) && check_room(request, seated) &&
+            router_read_query(request) && (!request->route->check || request->route->check(request)) &&
+            body_begin(request, &exchange->body));
 }
 
 static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connection, const char *url, const char *method,
@@ -65,13 +107,19 @@ static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connecti
     request->state = exchange->memory;
     request->connection = connection;
     request->file = -1;
+    request->headers = json_object();
     request->produced.run = &request->run;
     pthread_mutex_lock(&server->lock);
     LIST_INSERT_HEAD(&server->exchanges, exchange, link);
     pthread_mutex_unlock(&server->lock);
 
-    bool refuse_now =
-        !route(exchange, to_decode) && (request_header(request, "Expect") || body_declared_size(request) > DRAIN_BYTES);
+    bool seated = seat(server, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
+    if (!seated) {
+        respond_header(request, "Connection", "close");
+    }
+    uint64_t drain = seated ? DRAIN_BYTES : JSON_BODY_MAX_BYTES;
+    bool refuse_now = !route(exchange, to_decode, seated) &&
+                      (request_header(request, "Expect") || body_declared_size(request) > drain);
     return refuse_now ? respond_send(request) : MHD_YES;
 }
 
@@ -139,6 +187,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     record(server, exchange, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     body_free(&exchange->body);
     request_release(&exchange->request);
+    json_decref(exchange->request.headers);
     pthread_mutex_lock(&server->lock);
     LIST_REMOVE(exchange, link);
     pthread_cond_signal(&server->idle);
@@ -164,7 +213,8 @@ HttpServer *http_start(Run *run, const HttpSetup *setup, const Listener *listene
         *server = (HttpServer){.setup = *setup, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
         const struct MHD_OptionItem options[] = {
             {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
-            {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)setup->max_connections, NULL},
+            {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)setup->max_connections + SPARE_CONNECTIONS, NULL},
+            {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, server},
             {MHD_OPTION_CONNECTION_TIMEOUT, (intptr_t)setup->idle_timeout, NULL},
             {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
             {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, server},

@@ -122,10 +122,24 @@ static void connections_have_a_limit(void **state) {
     (void)state;
     Daemon *daemon = daemon_start(LIST("--max-connections", "2"));
     int held[] = {raw_connect(daemon), raw_connect(daemon)};
-    assert_int_equal(raw_receive(daemon, raw_connect(daemon))->size, 0);
+    int silent = raw_connect(daemon);
+    const Reply *refused =
+        expect_problem(503, "too_many_connections", "--max-connections", http_get(daemon, "/v1/jobs"));
+    assert_string_equal(reply_header(refused, "Retry-After"), "1");
+    expect(503, http_put(daemon, TWO_TRIANGLES, "/v1/graphs/g"));
+    const char *const vital[] = {"/livez", "/readyz", "/metrics"};
+    for (size_t i = 0; i < COUNT_OF(vital); i++) {
+        assert_string_equal(reply_header(expect(200, http_get(daemon, "%s", vital[i])), "Connection"), "close");
+    }
+    expect_problem(404, "not_found", "no job 1", http_post(daemon, NULL, "/v1/jobs/1/cancel"));
+    assert_int_equal(raw_receive(daemon, silent)->size, 0);
     for (size_t i = 0; i < COUNT_OF(held); i++) {
         raw_send(held[i], "GET /livez HTTP/1.0\r\n\r\n");
         expect(200, raw_receive(daemon, held[i]));
+    }
+    for (int tries = 0; http_get(daemon, "/v1/jobs")->status != 200; tries++) {
+        require(tries < 3000);
+        sleep_milliseconds(10);
     }
     daemon_free(daemon);
 }
