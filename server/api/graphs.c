@@ -1,6 +1,7 @@
 // Reading and deleting graphs.
 #include "server/api/handlers.h"
 
+#include "server/api/listing.h"
 #include "server/api/subject.h"
 #include "server/tables/graph_tables.h"
 

@@ -1,6 +1,7 @@
 #include "server/api/handlers.h"
 
 #include "core/base/util.h"
+#include "server/api/listing.h"
 #include "server/api/subject.h"
 #include "server/base/clock.h"
 
@@ -97,6 +98,15 @@ static bool has_room(Request *request, const Plan *plan) {
     return true;
 }
 
+// A repeat gets its job even if there is no room for another.
+static int64_t accept_job(Request *request, const Plan *plan, const char *key) {
+    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->input_ids, key};
+    int64_t id = store_find_repeated_job(request->app->store, &request->run, &job);
+    return id || !run_ok(&request->run) || !has_room(request, plan)
+               ? id
+               : queue_submit(request->app->queue, &request->run, plan, key);
+}
+
 bool submit_job(Request *request) {
     const char *key = request_header(request, "Idempotency-Key");
     double seconds = 0;
@@ -108,8 +118,8 @@ bool submit_job(Request *request) {
                         LONGEST_IDEMPOTENCY_KEY);
     }
     Plan plan;
-    bool ok = plan_request(request->app->store, &request->run, request->json, &plan) && has_room(request, &plan);
-    int64_t id = ok ? queue_submit(request->app->queue, &request->run, &plan, key) : 0;
+    int64_t id =
+        plan_request(request->app->store, &request->run, request->json, &plan) ? accept_job(request, &plan, key) : 0;
     plan_free(&plan);
     json_t *job = id ? await(request, id, seconds) : NULL;
     if (!job) {

@@ -17,30 +17,34 @@ static void choose_caching(Table *table, size_t rows) {
     }
 }
 
-static bool query_page(Request *request, uint64_t *offset, uint64_t *limit) {
-    *offset = 0;
-    *limit = INT64_MAX;
-    return query_integer(request, "offset", 0, INT64_MAX, offset) &&
-           query_integer(request, "limit", 0, INT64_MAX, limit);
-}
-
-bool respond_table_inside(Request *request, const char *opening) {
-    Table *table = request_table(request);
+Encoder *table_encoder(Request *request) {
     Encoder *encoder = request_alloc(request, sizeof *encoder, NULL);
     const char *fields = request_query(request, "fields");
     uint64_t offset = 0;
-    uint64_t limit = 0;
-    if (!encoder || !query_page(request, &offset, &limit) || !query_boolean(request, "raw", &encoder->raw) ||
-        (fields && !table_keep_fields(table, fields, request_query(request, "attributes")))) {
-        return false;
+    uint64_t limit = INT64_MAX;
+    if (!encoder || !query_integer(request, "offset", 0, INT64_MAX, &offset) ||
+        !query_integer(request, "limit", 0, INT64_MAX, &limit) || !query_boolean(request, "raw", &encoder->raw) ||
+        (fields && !table_keep_fields(request_table(request), fields, request_query(request, "attributes")))) {
+        return NULL;
     }
     for (Form form = 0; form < FORMS; form++) {
         encoder->format = strcmp(FORMATS[form]->suffix, request->suffix) == 0 ? FORMATS[form] : encoder->format;
     }
-    encoder->table = table;
+    encoder->table = request_table(request);
+    encoder->begin = offset;
+    encoder->end = offset + limit;
+    return encoder;
+}
+
+bool respond_table_inside(Request *request, const char *opening) {
+    Table *table = request_table(request);
+    Encoder *encoder = table_encoder(request);
+    if (!encoder) {
+        return false;
+    }
     encoder->opening = opening;
-    encoder->begin = MIN(offset, table->total);
-    encoder->end = MIN(offset + limit, table->total);
+    encoder->begin = MIN(encoder->begin, table->total);
+    encoder->end = MIN(encoder->end, table->total);
     choose_caching(table, encoder->end - encoder->begin);
     return respond_stream(request, encoder->format->media_type, produce_table, encoder, &encoder->size);
 }
@@ -57,62 +61,4 @@ bool respond_row(Request *request, size_t index) {
     bool ok = run_ok(out.run) && respond_bytes(request, JSON_FORMAT.media_type, out.data, out.size);
     buffer_free(&out);
     return ok;
-}
-
-// A page of a listing is read at one moment and kept as text, which is a tenth the size of jansson's values.
-typedef struct {
-    Request *request;
-    void (*complete)(Request *request, json_t *row);
-    Buffer text; // one row after another, each ended by a NUL
-    size_t read; // of `text`
-    size_t position;
-    json_t *row; // the one at `position`
-} Page;
-
-static void free_page(void *memory) {
-    Page *page = memory;
-    buffer_free(&page->text);
-    json_decref(page->row);
-}
-
-static bool add_row(void *context, json_t *row) {
-    Page *page = context;
-    if (page->complete) {
-        page->complete(page->request, row);
-    }
-    encode_json_value(row, &page->text);
-    return buffer_append_byte(&page->text, 0);
-}
-
-// Encoders take the rows in order.
-static Cell listed_cell(const Column *column, Row row) {
-    Page *page = column->context;
-    if (!page->row || page->position != row.position) {
-        const char *text = page->text.data + page->read;
-        json_decref(page->row);
-        page->row = json_loads(text, JSON_ALLOW_NUL, NULL);
-        page->read += strlen(text) + 1;
-        page->position = row.position;
-    }
-    const json_t *value = json_object_get(page->row, column->name);
-    if (json_is_string(value)) {
-        return TEXT_CELL(text_of(json_string_value(value)));
-    }
-    return json_has(page->row, column->name) ? (Cell){.type = CELL_JSON, .json = value} : NULL_CELL;
-}
-
-bool respond_listing(Request *request, Lister *list, const char *const *columns,
-                     void (*complete)(Request *request, json_t *row)) {
-    Page *page = request_alloc(request, sizeof *page, free_page);
-    Listing listing = {.visit = add_row, .context = page};
-    if (!page || !query_page(request, &listing.offset, &listing.limit)) {
-        return false;
-    }
-    *page = (Page){.request = request, .complete = complete, .text = {.run = &request->run}};
-    bool ok = list(request, &listing);
-    request_table(request)->total = listing.total;
-    for (size_t i = 0; ok && columns[i]; i++) {
-        ok = table_add(request_table(request), (Column){columns[i], listed_cell, .context = page});
-    }
-    return ok && respond_table(request);
 }

@@ -13,9 +13,6 @@ bool respond_table_inside(Request *request, const char *opening);
 // Sends one row of the table as an object.
 bool respond_row(Request *request, size_t index);
 
-// Fills a listing from the store.
-typedef bool Lister(Request *request, Listing *listing);
-
-// Sends a listing as a table with these columns, a list ended by NULL. `complete`, if not NULL, adds to each row.
-bool respond_listing(Request *request, Lister *list, const char *const *columns,
-                     void (*complete)(Request *request, json_t *row));
+// An encoder of the request's table in the form asked for, after ?fields=. Its rows are those of ?offset= and ?limit=,
+// whether or not the table has that many.
+Encoder *table_encoder(Request *request);

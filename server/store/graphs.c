@@ -47,9 +47,13 @@ json_t *store_describe_graph(Store *store, Run *run, const char *name) {
 
 bool store_list_graphs(Store *store, Run *run, Listing *listing) {
     Db *db = db_borrow_snapshot(store, run);
-    listing->total = (uint64_t)db_integer(db, "SELECT count(*) FROM graphs", NULL);
-    db_each(db, DESCRIPTION " ORDER BY name LIMIT ? OFFSET ?", WITH(INTEGER(listing->limit), INTEGER(listing->offset)),
-            listing->visit, listing->context);
+    if (!listing->last) {
+        listing->total = (uint64_t)db_integer(db, "SELECT count(*) FROM graphs", NULL);
+    }
+    json_t *last = json_incref(listing->last); // the visitor may drop it
+    db_each(db, DESCRIPTION " WHERE name > coalesce(?, '') ORDER BY name LIMIT -1 OFFSET ?",
+            WITH(TEXT(json_get_string(last, "name")), INTEGER(listing->offset)), listing->visit, listing->context);
+    json_decref(last);
     db_return(db);
     return run_ok(run);
 }

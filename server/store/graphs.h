@@ -17,10 +17,11 @@ json_t *store_describe_graph(Store *store, Run *run, const char *name);
 
 // Rows of a listing, as users see them. The visitor borrows each, and returns whether to go on.
 typedef struct {
-    uint64_t offset, limit;
+    uint64_t offset;
+    json_t *last; // if set, the listing goes on after this row, and counts nothing
     bool (*visit)(void *context, json_t *row);
     void *context;
-    uint64_t total; // set by the listing
+    uint64_t total; // set before the first visit
 } Listing;
 
 // By name.

@@ -41,17 +41,28 @@ static int64_t insert_job(Db *db, Run *run, const NewJob *job) {
     return id;
 }
 
-int64_t store_add_job(Store *store, Run *run, const NewJob *job, bool *created) {
-    Db *db = db_begin(store, run, WRITE_SYNCED);
+static int64_t find_repeated(Db *db, Run *run, const NewJob *job) {
     int64_t id =
         db_integer(db, "SELECT iif(graph = ? AND type = ? AND params = ?, id, -1) FROM jobs WHERE idempotency_key = ?",
                    WITH(INTEGER(job->graph), TEXT(job->type), JSON(job->params), TEXT(job->idempotency_key)));
-    *created = id == 0;
     if (id < 0) {
         run_record(run, ERROR_INVALID, 0, "this Idempotency-Key was used for a different job; send a new key");
-    } else if (*created) {
-        id = insert_job(db, run, job);
     }
+    return id < 0 ? 0 : id;
+}
+
+int64_t store_find_repeated_job(Store *store, Run *run, const NewJob *job) {
+    Db *db = job->idempotency_key ? db_borrow(store, run) : NULL;
+    int64_t id = find_repeated(db, run, job);
+    db_return(db);
+    return id;
+}
+
+int64_t store_add_job(Store *store, Run *run, const NewJob *job, bool *created) {
+    Db *db = db_begin(store, run, WRITE_SYNCED);
+    int64_t id = find_repeated(db, run, job);
+    *created = id == 0;
+    id = id ? id : insert_job(db, run, job);
     return db_end(db) ? id : 0;
 }
 
@@ -65,11 +76,13 @@ json_t *store_describe_job(Store *store, Run *run, int64_t id) {
 
 bool store_list_jobs(Store *store, Run *run, const JobFilter *filter, Listing *listing) {
     Db *db = db_borrow_snapshot(store, run);
-    listing->total = (uint64_t)db_integer(db, "SELECT count(*)" JOBS_WITH_GRAPHS FILTER,
-                                          WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status)));
-    db_each(db, DESCRIPTION FILTER " ORDER BY j.id LIMIT ?4 OFFSET ?5",
-            WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status), INTEGER(listing->limit),
-                 INTEGER(listing->offset)),
+    if (!listing->last) {
+        listing->total = (uint64_t)db_integer(db, "SELECT count(*)" JOBS_WITH_GRAPHS FILTER,
+                                              WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status)));
+    }
+    db_each(db, DESCRIPTION FILTER " AND j.id > ?4 ORDER BY j.id LIMIT -1 OFFSET ?5",
+            WITH(TEXT(filter->graph), TEXT(filter->type), TEXT(filter->status),
+                 INTEGER(json_get_integer(listing->last, "id")), INTEGER(listing->offset)),
             listing->visit, listing->context);
     db_return(db);
     return run_ok(run);

@@ -22,6 +22,9 @@ typedef struct {
 // else.
 int64_t store_add_job(Store *store, Run *run, const NewJob *job, bool *created);
 
+// The same without adding one, so it needs no room on the disk.
+int64_t store_find_repeated_job(Store *store, Run *run, const NewJob *job);
+
 // The job as users see it, less its progress and links.
 json_t *store_describe_job(Store *store, Run *run, int64_t id);
 

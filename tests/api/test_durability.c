@@ -1,8 +1,6 @@
 #include "tests/support/samples.h"
 
-#include <sqlite3.h>
 #include <stdio.h>
-#include <sys/socket.h>
 
 // Everything that the daemon has for a graph with both results.
 static const char *contents(Daemon *daemon) {
@@ -20,14 +18,6 @@ static Daemon *start_with_results(void) {
     run_job(daemon, "g", "gne", "{}");
     run_job(daemon, "g", "roles", "{}");
     return daemon;
-}
-
-static void edit_database(const Daemon *daemon, const char *sql) {
-    char path[PATH_MAX];
-    sqlite3 *database = NULL;
-    snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
-    require(sqlite3_open(path, &database) == SQLITE_OK && sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
-    sqlite3_close(database);
 }
 
 static void what_was_acknowledged_survives_a_kill(void **state) {
@@ -58,18 +48,6 @@ static void a_job_fails_at_its_third_crash_but_not_at_a_stop(void **state) {
     const json_t *error = json_object_get(await_job(daemon, id), "error");
     require(error && strstr(json_get_string(error, "detail"), "crashed 3 times"));
     daemon_free(daemon);
-}
-
-static int request_in_background(Daemon *daemon, const char *path) {
-    char request[256];
-    snprintf(request, sizeof request, "GET %s HTTP/1.0\r\n\r\n", path);
-    int connection = raw_connect(daemon);
-    raw_send(connection, request);
-    return connection;
-}
-
-static void await_first_byte(int connection) {
-    require(recv(connection, &(char){0}, 1, MSG_PEEK) == 1);
 }
 
 static void a_stop_answers_those_who_wait(void **state) {

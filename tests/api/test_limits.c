@@ -137,10 +137,7 @@ static void connections_have_a_limit(void **state) {
         raw_send(held[i], "GET /livez HTTP/1.0\r\n\r\n");
         expect(200, raw_receive(daemon, held[i]));
     }
-    for (int tries = 0; http_get(daemon, "/v1/jobs")->status != 200; tries++) {
-        require(tries < 3000);
-        sleep_milliseconds(10);
-    }
+    eventually(http_get(daemon, "/v1/jobs")->status == 200);
     daemon_free(daemon);
 }
 

@@ -1,7 +1,9 @@
 #include "tests/support/samples.h"
 
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 long submit_slow_job(Daemon *daemon) {
     if (http_get(daemon, "/v1/graphs/large")->status == 404) {
@@ -40,4 +42,24 @@ json_t *item_with_id(const json_t *items, const char *id) {
         }
     }
     test_fail(__FILE__, __LINE__, "no item has the id %s", id);
+}
+
+void edit_database(const Daemon *daemon, const char *sql) {
+    char path[PATH_MAX];
+    sqlite3 *database = NULL;
+    snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
+    require(sqlite3_open(path, &database) == SQLITE_OK && sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+}
+
+int request_in_background(Daemon *daemon, const char *path) {
+    char request[256];
+    snprintf(request, sizeof request, "GET %s HTTP/1.0\r\n\r\n", path);
+    int connection = raw_connect(daemon);
+    raw_send(connection, request);
+    return connection;
+}
+
+void await_first_byte(int connection) {
+    require(recv(connection, &(char){0}, 1, MSG_PEEK) == 1);
 }

@@ -19,3 +19,15 @@ double metric(Daemon *daemon, const char *series);
 
 // The item of a table with this id.
 json_t *item_with_id(const json_t *items, const char *id);
+
+// Runs SQL on the database of a daemon that is not running.
+void edit_database(const Daemon *daemon, const char *sql);
+
+// Sends a GET, and returns the connection for raw_receive.
+int request_in_background(Daemon *daemon, const char *path);
+void await_first_byte(int connection);
+
+// Checks again and again, and fails the test if it has not come true after a minute.
+#define eventually(condition)                                 \
+    for (int tries = 0; !(condition); sleep_milliseconds(10)) \
+    require(tries++ < 6000)

@@ -1,0 +1,71 @@
+// No client or job starves the others.
+#include "tests/support/samples.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static size_t count_lines(const char *text) {
+    size_t count = 0;
+    for (; (text = strchr(text, '\n')); text++) {
+        count++;
+    }
+    return count;
+}
+
+static void long_listings_are_streamed(void **state) {
+    (void)state;
+    enum { JOBS = 3000, STALLED = 10 }; // 12 MB of jobs, and more clients than the database has readers
+    Daemon *daemon = daemon_start(NULL);
+    upload(daemon, "g", TWO_TRIANGLES);
+    daemon_stop(daemon);
+    edit_database(daemon, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
+                          " INSERT INTO jobs (graph, type, status, params, error) SELECT 1, 'gne', 'failed', '{}',"
+                          " json_object('code', 'crashed', 'detail', hex(zeroblob(2000))) FROM n;"
+                          "INSERT INTO bundles (id, uses) SELECT id + 100, 0 FROM jobs;"
+                          "INSERT INTO graphs SELECT j.id + 1, 'h' || j.id, j.id + 100, digest, 6, 6, 0, 0, 2, 0, 0,"
+                          " reading, 0, g.created_at FROM jobs j, graphs g WHERE g.id = 1");
+    daemon_launch(daemon, LIST("--memory", "8M"));
+    assert_int_equal(count_lines(expect(200, http_get(daemon, "/v1/graphs.csv?offset=2"))->body), JOBS);
+    const json_t *page = get_json(daemon, "/v1/jobs?offset=100&limit=70");
+    const json_t *items = json_object_get(page, "items");
+    require(json_get_integer(page, "total") == JOBS && json_array_size(items) == 70);
+    for (size_t i = 0; i < 70; i++) {
+        assert_int_equal(json_get_integer(json_array_get(items, i), "id"), 101 + i);
+    }
+    assert_string_equal(http_get(daemon, "/v1/jobs?limit=0")->body, "{\"total\":3000,\"items\":[\n]}\n");
+    assert_string_equal(http_get(daemon, "/v1/jobs?offset=3000")->body, "{\"total\":3000,\"items\":[\n]}\n");
+
+    int stalled[STALLED];
+    for (size_t i = 0; i < STALLED; i++) {
+        await_first_byte(stalled[i] = request_in_background(daemon, "/v1/jobs"));
+    }
+    expect(200, http_get(daemon, "/readyz"));
+    expect(204, http_delete(daemon, "/v1/jobs/%d", JOBS));
+    for (size_t i = 1; i < STALLED; i++) {
+        close(stalled[i]);
+    }
+    const char *body = strstr(raw_receive(daemon, stalled[0])->body, "\r\n\r\n");
+    require(count_lines(body) == 2 + 2 + JOBS - 1 && strstr(body, "}}\n]}\n"));
+    daemon_free(daemon);
+}
+
+static void a_repeat_gets_its_job_from_a_full_queue(void **state) {
+    (void)state;
+    Daemon *daemon = daemon_start(LIST("--workers", "1", "--max-queue", "1"));
+    await_running(daemon, submit_slow_job(daemon));
+    Call call = {"POST", "{\"graph\": \"large\", \"type\": \"gne\", \"params\": {\"dimensions\": 1024}}", 0,
+                 LIST("Idempotency-Key: once")};
+    json_int_t id = json_get_integer(expect(202, http(daemon, call, "/v1/jobs"))->json, "id");
+    expect_problem(429, "queue_full", "", http_post(daemon, call.body, "/v1/jobs"));
+    assert_int_equal(json_get_integer(expect(202, http(daemon, call, "/v1/jobs"))->json, "id"), id);
+    daemon_free(daemon);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(long_listings_are_streamed),
+        cmocka_unit_test(a_repeat_gets_its_job_from_a_full_queue),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
