@@ -6,5 +6,12 @@
 uint64_t machine_cores(void);
 uint64_t machine_memory(void);
 
+// The tightest limits on a process in control groups of either version, or both; infinite where there is none.
+// `process` is its folder in /proc.
+typedef struct {
+    double cores, memory;
+} GroupLimits;
+GroupLimits machine_group_limits(const char *process);
+
 // What it uses now.
 uint64_t machine_resident_bytes(void);
