@@ -17,9 +17,11 @@ for applet in $(busybox --list); do
 done
 
 libraries=$(ldd /bin/busybox "$2" | sed -n 's|^\s[^/]*\(/[^ ]*\) (0x.*|\1|p' | sort -u)
-# gconv holds iconv's encodings. The certificates are for workers that reach the daemon or the queue over TLS.
+# gconv holds iconv's encodings, and the locale lets libarchive give names in UTF-8.
+# The certificates are for workers that reach the daemon or the queue over TLS.
 # shellcheck disable=SC2086 # one word for each library
-copy $libraries /usr/lib/*/gconv /etc/ssl/certs/ca-certificates.crt /etc/os-release /usr/share/common-licenses
+copy $libraries /usr/lib/*/gconv /usr/lib/locale/C.utf8/LC_CTYPE \
+    /etc/ssl/certs/ca-certificates.crt /etc/os-release /usr/share/common-licenses
 mkdir -p "$root/usr/lib/ssl"
 ln -s /etc/ssl/certs/ca-certificates.crt "$root/usr/lib/ssl/cert.pem"
 
@@ -28,7 +30,7 @@ packages=$(for library in $libraries; do
     path=$(realpath "$library")
     dpkg-query --search "*${path#/usr}"
 done | sed -n 's/^\([^ :]*\):.*/\1/p' | sort -u)
-for package in $packages busybox ca-certificates; do
+for package in $packages busybox ca-certificates libc-bin; do
     copy "/usr/share/doc/$package/copyright"
     dpkg-query --status "$package"
     echo

@@ -28,6 +28,14 @@ RUN=("${BUILDAH[@]}" run --env "ORRERY_LISTEN=127.0.0.1:$(free_port)" --env ORRE
 run_both_jobs "${RUN[@]}"
 printf 'caf\xe9,\x80\n' | "${RUN[@]}" orrery run - --type gne --encoding windows-1252 --out /tmp/accents
 "${RUN[@]}" grep -q € /tmp/accents/map.csv
+python3 - <<'END' >"$SCRATCH/two.zip"
+import sys, zipfile
+with zipfile.ZipFile(sys.stdout.buffer, "w") as archive:
+    archive.writestr("réseau.csv", "wanted,b\nb,c\n")
+    archive.writestr("other.csv", "x,y\n")
+END
+"${RUN[@]}" orrery run - --type gne --header false --member réseau.csv --out /tmp/member <"$SCRATCH/two.zip"
+"${RUN[@]}" grep -q wanted /tmp/member/map.csv
 
 start_daemon "${RUN[@]}" "${command[@]}"
 "${RUN[@]}" sh -c "$health_check"
