@@ -4,12 +4,14 @@
 #include "core/base/text.h"
 #include "core/base/util.h"
 #include "server/base/files.h"
+#include "server/base/keys.h"
 #include "server/base/machine.h"
 #include "server/jobs/job.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef enum {
     FLAG_TEXT,
@@ -74,6 +76,8 @@ static const Flag FLAGS[] = {
      "connections open at once"},
     {"idle-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
      "how long a client may stay silent"},
+    {"idle-timeout", "SECONDS", COMMAND_WORKER, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
+     "how long a transfer may stall, or keep failing"},
     {"api-key", "KEY", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY, FIELD(api_key), 0, NULL,
      "the bearer key for full access"},
     {"api-key-file", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY_FILE, FIELD(api_key), 0, NULL,
@@ -85,6 +89,9 @@ static const Flag FLAGS[] = {
     {"demo", NULL, COMMAND_SERVE, FLAG_SWITCH, FIELD(demo), 0, NULL, "adds a sample graph with both results, once"},
     {"queue", "URL", COMMAND_SERVE, FLAG_TEXT, FIELD(queue), 0, NULL,
      "hands jobs to workers through this NATS server, such as nats://host:4222"},
+    {"queue-ca", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_TEXT, FIELD(queue_ca), 0, NULL,
+     "a private CA that signed the NATS server's certificate, in PEM"},
+    {"server-ca", "FILE", COMMAND_WORKER, FLAG_TEXT, FIELD(server_ca), 0, NULL, "the same for an https:// --server"},
     {"worker-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_timeout), 86400, "15",
      "how long a worker may stay silent before it loses its job"},
     {"worker-wait", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_wait), 31536000, "60",
@@ -98,20 +105,6 @@ static bool set_text(Run *run, const Flag *flag, Text text, char *field, size_t 
     }
     *(char *)mempcpy(field, text.data, text.size) = 0;
     return true;
-}
-
-static bool set_key(Run *run, const Flag *flag, const char *text, char *field) {
-    char line[CONFIG_TEXT_SIZE + 1];
-    if (flag->kind == FLAG_KEY_FILE && !files_read_line(text, line, sizeof line)) {
-        return run_fail(run, ERROR_INVALID, "cannot read --%s %s: %m", flag->name, text);
-    }
-    Text key = text_of(flag->kind == FLAG_KEY_FILE ? line : text);
-    for (size_t i = 0; i < key.size; i++) {
-        if (!isgraph((unsigned char)key.data[i])) {
-            return run_fail(run, ERROR_INVALID, "the key of --%s must be ASCII, with no spaces", flag->name);
-        }
-    }
-    return set_text(run, flag, key, field, flag->size);
 }
 
 static bool set_count(Run *run, const Flag *flag, const char *text, uint64_t *field) {
@@ -184,19 +177,27 @@ static bool set_flag(Run *run, const Flag *flag, const char *text, Config *confi
         return set_switch(run, flag, text, field);
     case FLAG_ORIGIN:
         return add_origins(run, flag, text, config);
+    case FLAG_KEY_FILE:
+        return keys_read(run, text, field);
     default:
-        return set_key(run, flag, text, field);
+        return keys_parse(run, field == config->api_key ? "--api-key" : "--read-key", text, field);
     }
 }
 
-// The flag's variable if it is set and not empty, else its default.
-static const char *standing_value(const Flag *flag) {
+// The flag's variable if it is set and not empty, else its default. A file of variables may have CRLF or trailing
+// blanks. Those stay in --data, since a folder may already have been made with them.
+static const char *standing_value(const Flag *flag, char trimmed[PATH_MAX + 1]) {
     char name[64] = "ORRERY_";
     for (size_t i = 0, start = strlen(name); flag->name[i]; i++) {
         name[start + i] = (char)(flag->name[i] == '-' ? '_' : toupper((unsigned char)flag->name[i]));
     }
     const char *value = flag->commands == COMMAND_RUN ? NULL : getenv(name);
-    return value && *value ? value : flag->fallback;
+    size_t size = value ? strnlen(value, PATH_MAX) : 0;
+    while (size && isspace((unsigned char)value[size - 1]) && flag->offset != offsetof(Config, data)) {
+        size--;
+    }
+    trimmed[size] = 0;
+    return size ? memcpy(trimmed, value, size) : flag->fallback;
 }
 
 static bool fill_from_machine(Run *run, Command command, Config *config) {
@@ -275,6 +276,12 @@ static bool check_needs(Run *run, Command command, const Config *config) {
     if (command == COMMAND_WORKER && !has_scheme(config->server, "http://", "https://")) {
         return run_fail(run, ERROR_INVALID, "--server must be the daemon's address, such as http://host:7447");
     }
+    const char *authorities[] = {config->queue_ca, config->server_ca};
+    for (size_t i = 0; i < COUNT_OF(authorities); i++) {
+        if (authorities[i][0] && access(authorities[i], R_OK) != 0) {
+            return run_fail(run, ERROR_INVALID, "cannot read the CA in %s: %m", authorities[i]);
+        }
+    }
     return command != COMMAND_RUN || (config->file && config->type && config->out) ||
            run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type gne|roles --out DIR; see orrery run --help");
 }
@@ -304,7 +311,9 @@ bool config_parse(Run *run, Command command, int count, char **arguments, Config
         return run_fail(run, ERROR_INVALID, "\"%s\" is not a flag; see orrery --help", arguments[optind]);
     }
     for (size_t i = 0; i < COUNT_OF(FLAGS) && run_ok(run); i++) {
-        const char *value = FLAGS[i].commands & command && !given[FLAGS[i].offset] ? standing_value(&FLAGS[i]) : NULL;
+        char text[PATH_MAX + 1];
+        bool stands = FLAGS[i].commands & command && !given[FLAGS[i].offset];
+        const char *value = stands ? standing_value(&FLAGS[i], text) : NULL;
         if (value) {
             set_flag(run, &FLAGS[i], value, out);
         }

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t threads, workers, memory, max_upload, max_connections, max_queue, idle_timeout;
     char api_key[CONFIG_TEXT_SIZE], read_key[CONFIG_TEXT_SIZE]; // empty if there is none
     char queue[CONFIG_TEXT_SIZE], server[CONFIG_TEXT_SIZE];     // the same
+    char queue_ca[PATH_MAX], server_ca[PATH_MAX];               // the same
     uint64_t worker_timeout, worker_wait, max_cache;
     char origins[CONFIG_MAX_ORIGINS][CONFIG_TEXT_SIZE];
     size_t origin_count;

@@ -4,6 +4,7 @@
 #include "server/base/files.h"
 
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { MULTIPART_BUFFER_BYTES = 64 << 10 };
@@ -68,6 +69,16 @@ static bool begin_multipart(Request *request, Body *body, const char *type) {
     return body->multipart || refuse_multipart(request);
 }
 
+// Found in mid-body, a full disk could be told to the sender of a large file only by closing the connection.
+static bool has_room(Request *request) {
+    struct statvfs disk;
+    char text[MEMORY_TEXT_SIZE];
+    uint64_t size = body_declared_size(request);
+    return fstatvfs(request->file, &disk) != 0 || !disk.f_blocks || size <= disk.f_bavail * disk.f_frsize ||
+           run_fail(&request->run, ERROR_DISK_FULL, "the disk is full: it has no room for this body of %s",
+                    memory_describe(size, text));
+}
+
 bool body_begin(Request *request, Body *body) {
     if (!within_limit(request, body_declared_size(request))) {
         return false;
@@ -78,7 +89,7 @@ bool body_begin(Request *request, Body *body) {
     static const char MULTIPART[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
     const char *type = request_header(request, "Content-Type");
     request->file = request->setup->spool(request);
-    return request->file >= 0 &&
+    return request->file >= 0 && has_room(request) &&
            (!type || strncasecmp(type, MULTIPART, strlen(MULTIPART)) != 0 || begin_multipart(request, body, type));
 }
 

@@ -93,7 +93,10 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
     int64_t attempt = order ? store_start_job(queue->setup.store, run, job) : 0;
     if (!attempt) {
         run_record(run, ERROR_NOT_FOUND, 0, "the job has ended");
-        release(queue, reserved, run->error.kind == ERROR_NOT_FOUND);
+        // A job that cannot be planned would be claimed for ever, so it fails as a local one does.
+        ErrorKind kind = run->error.kind;
+        bool faulty = !order && kind != ERROR_NOT_FOUND && kind != ERROR_MEMORY && kind != ERROR_CANCELLED;
+        release(queue, reserved, faulty ? ticket_refuse(&queue->setup, job, &run->error) : kind == ERROR_NOT_FOUND);
         json_decref(order);
         return NULL;
     }

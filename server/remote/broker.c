@@ -1,38 +1,81 @@
 #include "server/remote/broker.h"
 
-#include "server/commands/config.h"
+#include "server/base/clock.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     ANSWER_MILLISECONDS = 2000,
     PING_MILLISECONDS = 5000,
     FETCH_MILLISECONDS = 500,
-    MAX_SERVERS = 16,
+    HANDSHAKE_SECONDS = 3,
     MAX_WORKERS = 1 << 16,
     NO_LIMIT = -1,
     ID_SIZE = 24,
 };
 
+// The library's own account says what was wrong with TLS. For other faults it may quote the URL, password and all.
 static bool check(Run *run, natsStatus status, const char *action) {
-    return status == NATS_OK || run_fail(run, ERROR_IO, "cannot %s: %s", action, natsStatus_GetText(status));
+    const char *account = status == NATS_SSL_ERROR ? nats_GetLastError(NULL) : NULL;
+    const char *cause = account ? strstr(account, "): ") : NULL; // after its file and line
+    return status == NATS_OK ||
+           (cause ? run_fail(run, ERROR_IO, "cannot %s: %s; --queue-ca names a private CA", action, cause + 3)
+                  : run_fail(run, ERROR_IO, "cannot %s: %s", action, natsStatus_GetText(status)));
 }
 
-static natsStatus set_servers(natsOptions *options, const char *urls) {
-    char copy[CONFIG_TEXT_SIZE];
-    const char *servers[MAX_SERVERS];
-    int count = 0;
-    snprintf(copy, sizeof copy, "%s", urls);
-    for (char *rest = copy; rest && count < MAX_SERVERS;) {
-        servers[count++] = strsep(&rest, ",");
+// Whether a comma is in a user's name or password: an @ follows it before another URL's scheme does.
+static bool in_credentials(const char *comma) {
+    const char *at = strchr(comma, '@');
+    const char *scheme = strstr(comma, "://");
+    return at && (!scheme || at < scheme);
+}
+
+static natsStatus set_servers(natsOptions *options, const Config *config) {
+    char copy[2 * CONFIG_TEXT_SIZE] = {0};
+    const char *servers[CONFIG_TEXT_SIZE] = {copy};
+    int count = 1;
+    char *end = copy;
+    for (const char *next = config->queue; *next; next++) {
+        if (*next == '"' || *next == '\\') {
+            *end++ = '\\'; // libnats puts the password into JSON as it stands
+        }
+        if (*next == ',' && !in_credentials(next)) {
+            servers[count++] = ++end;
+        } else {
+            *end++ = *next;
+        }
     }
     natsStatus status = natsOptions_SetServers(options, servers, count);
-    return status == NATS_OK && strncmp(urls, "tls://", strlen("tls://")) == 0 ? natsOptions_SetSecure(options, true)
-                                                                               : status;
+    if (status == NATS_OK && (config->queue_ca[0] || strstr(config->queue, "tls://"))) {
+        status = natsOptions_SetSecure(options, true);
+    }
+    return status == NATS_OK && config->queue_ca[0] ? natsOptions_LoadCATrustedCertificates(options, config->queue_ca)
+                                                    : status;
 }
 
-bool broker_connect(Broker *broker, Run *run, const char *urls) {
+static void interrupt(int number) {
+    (void)number;
+}
+
+// libnats has no deadline on its TLS handshake, so a signal breaks into one that hangs.
+static natsStatus connect_in_time(Broker *broker, natsOptions *options) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGRTMIN, ._sigev_un._tid = gettid()};
+    timer_t timer = NULL;
+    sigaction(SIGRTMIN, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
+        return NATS_SYS_ERROR;
+    }
+    double deadline = clock_now() + HANDSHAKE_SECONDS;
+    timer_settime(timer, 0, &(struct itimerspec){{HANDSHAKE_SECONDS, 0}, {HANDSHAKE_SECONDS, 0}}, NULL);
+    natsStatus status = natsConnection_Connect(&broker->connection, options);
+    timer_delete(timer);
+    return status != NATS_OK && clock_now() >= deadline ? NATS_TIMEOUT : status;
+}
+
+bool broker_connect(Broker *broker, Run *run, const Config *config) {
     natsOptions *options = NULL;
     natsStatus status = natsOptions_Create(&options);
     if (status == NATS_OK) {
@@ -41,9 +84,9 @@ bool broker_connect(Broker *broker, Run *run, const char *urls) {
         natsOptions_SetPingInterval(options, PING_MILLISECONDS);
         natsOptions_SetTimeout(options, ANSWER_MILLISECONDS);
         natsOptions_SetWriteDeadline(options, ANSWER_MILLISECONDS);
-        status = set_servers(options, urls);
+        status = set_servers(options, config);
     }
-    status = status == NATS_OK ? natsConnection_Connect(&broker->connection, options) : status;
+    status = status == NATS_OK ? connect_in_time(broker, options) : status;
     natsOptions_Destroy(options);
     jsOptions stream_options;
     jsOptions_Init(&stream_options);

@@ -2,7 +2,7 @@
 // that all its workers share. The stream is kept in the broker's memory: the database can always fill it again.
 #pragma once
 
-#include "core/base/run.h"
+#include "server/commands/config.h"
 
 #include <nats/nats.h>
 
@@ -21,8 +21,8 @@ typedef struct {
     natsSubscription *subscription;
 } Broker;
 
-// `urls` is a comma-separated list. No message shows it, since it may hold a password.
-bool broker_connect(Broker *broker, Run *run, const char *urls);
+// --queue is a comma-separated list. No message shows it, since it may hold a password.
+bool broker_connect(Broker *broker, Run *run, const Config *config);
 void broker_close(Broker *broker);
 // Each thread that has used a broker calls this last.
 void broker_leave_thread(void);

@@ -8,7 +8,8 @@
 
 typedef struct {
     const Config *config;
-    CURL *handle; // NULL at first; keeps the connection open between calls
+    CURL *handle;            // NULL at first; keeps the connection open between calls
+    atomic_bool daemon_away; // as the last pulse found; any thread may set it
 } Client;
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     const json_t *post; // a body to POST; or
     const int *put;     // a file to PUT; with neither, it is a GET
     const int *save;    // a file that the body of a 200 replaces
-    double seconds;     // how long it may take; 0 is until the run stops
+    double seconds;     // how long it may take; 0 is as long as it makes progress
 } Call;
 
 typedef struct {
@@ -27,7 +28,8 @@ typedef struct {
 // Gives up when the run stops, and fails the run only for a fault of this machine.
 Answer client_call(Client *client, Run *run, const Call *call);
 
-// Repeats the call while the daemon is away or busy, until the run stops.
+// Repeats the call for as long as the daemon is away. While it is there, pulses keep the lease, so a call that goes on
+// failing is tried ever less often, and then given up.
 Answer client_insist(Client *client, Run *run, const Call *call);
 
 // Whether the daemon refused with this code.

@@ -67,7 +67,7 @@ static bool publish(Publisher *publisher, Run *run, bool all, double deadline) {
 static void rebuild(Publisher *publisher, Run *run) {
     Channel channel = publisher->channel;
     make_name(channel.consumer);
-    if (broker_connect(&publisher->broker, run, publisher->config->queue) &&
+    if (broker_connect(&publisher->broker, run, publisher->config) &&
         broker_make_channel(&publisher->broker, run, &channel, (double)publisher->config->worker_timeout)) {
         announce(publisher, &channel);
         publish(publisher, run, true, 0);

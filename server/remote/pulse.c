@@ -51,6 +51,7 @@ static void beat(Worker *worker, Client *client, LogState *health) {
     json_t *pulse = describe(worker, &lease);
     Answer answer = client_call(client, worker->run, &(Call){"/v1/worker/pulse", pulse, .seconds = ANSWER_SECONDS});
     const char *detail = json_get_string(answer.json, "detail");
+    worker->client.daemon_away = answer.status != 200;
     obey(worker, lease, &answer);
     if (choice_index(FATAL_CODES, json_get_string(answer.json, "code")) >= 0) {
         run_record(worker->run, ERROR_INVALID, 0, "the daemon refuses this worker: %s",

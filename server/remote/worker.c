@@ -83,7 +83,7 @@ static bool tune_in(Station *station, Run *run, const Channel *channel) {
     }
     broker_close(&station->broker);
     station->channel = *channel;
-    return broker_connect(&station->broker, run, station->worker->config->queue) &&
+    return broker_connect(&station->broker, run, station->worker->config) &&
            broker_subscribe(&station->broker, run, channel);
 }
 

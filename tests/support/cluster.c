@@ -43,11 +43,14 @@ void cluster_launch_broker(Cluster *cluster) {
     static const char DEBIANS[] = "/usr/sbin/nats-server"; // which only root has on its path
     Daemon *daemon = cluster->daemon;
     char port[WORD_SIZE];
+    const char *all[MAX_ARGUMENTS];
     snprintf(port, sizeof port, "%d", cluster->broker_port ? cluster->broker_port : -1);
     shell(daemon, "rm -f %s/broker.log", daemon->folder);
     cluster->broker = spawn(cluster, "broker",
-                            LIST(access(DEBIANS, X_OK) == 0 ? DEBIANS : "nats-server", "-js", "-a", "127.0.0.1", "-p",
-                                 port, "-sd", daemon->folder));
+                            joined(all,
+                                   LIST(access(DEBIANS, X_OK) == 0 ? DEBIANS : "nats-server", "-js", "-a", "127.0.0.1",
+                                        "-p", port, "-sd", daemon->folder),
+                                   cluster->broker_flags));
     while (shell(daemon, "grep -q 'Server is ready' %s/broker.log", daemon->folder)->status != 0) {
         if (waitpid(cluster->broker, NULL, WNOHANG) != 0) {
             test_fail(__FILE__, __LINE__, "nats-server did not start: %s",

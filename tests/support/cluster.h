@@ -11,6 +11,7 @@ enum { CLUSTER_WORKERS = 3 };
 typedef struct {
     Daemon *daemon; // its folder also holds broker.log, worker<i>.log and each worker's cache, worker<i>/
     pid_t broker, workers[CLUSTER_WORKERS]; // 0 while not running
+    const char *const *broker_flags;        // for its next launch
     int broker_port;
     char queue[64];
 } Cluster;
