@@ -13,7 +13,8 @@ static uint32_t *read_neighbors(Request *request, const Ids *ids, size_t *count)
     Run *run = &request->run;
     const json_t *list = json_object_get(request->json, "neighbors");
     size_t given = json_array_size(list);
-    if (params_check_names(run, request->json, CHOICES("neighbors")) && given == 0) {
+    json_decref(fields_resolve(run, FIELDS({"neighbors", .kind = FIELD_ANY}), request->json));
+    if (given == 0) {
         run_record(run, ERROR_INVALID, 0, "\"neighbors\" must be a list of one or more vertex ids");
     }
     uint32_t *vertices = scratch_alloc(&request_table(request)->scratch, given, sizeof *vertices);

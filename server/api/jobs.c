@@ -35,8 +35,8 @@ static void complete(Request *request, json_t *job) {
     bool running = strcmp(status, "running") == 0;
     json_t *progress = running ? queue_progress(request->app->queue, json_get_integer(job, "id")) : NULL;
     if (!progress) { // a running job that the queue has let go of ended a moment ago
-        progress = json_pack("{ss? sf}", "phase", running ? PHASE_NAMES[PHASE_STORE] : NULL, "fraction",
-                             succeeded || running ? 1.0 : 0.0);
+        progress =
+            json_pack("{ss? sf}", "phase", running ? PHASE_STORE : NULL, "fraction", succeeded || running ? 1.0 : 0.0);
     }
     json_t *obstacle =
         strcmp(status, "queued") == 0 ? queue_obstacle(request->app->queue, json_get_integer(job, "id")) : NULL;
@@ -100,7 +100,7 @@ static bool has_room(Request *request, const Plan *plan) {
 
 // A repeat gets its job even if there is no room for another.
 static int64_t accept_job(Request *request, const Plan *plan, const char *key) {
-    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->input_ids, key};
+    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->inputs.ids, key};
     int64_t id = store_find_repeated_job(request->app->store, &request->run, &job);
     return id || !run_ok(&request->run) || !has_room(request, plan)
                ? id
@@ -145,7 +145,7 @@ static bool list(Request *request, Listing *listing) {
     JobFilter filter = {request_query(request, "graph"), request_query(request, "type"),
                         request_query(request, "status")};
     if (filter.type && !job_type_find(filter.type)) {
-        return run_fail(&request->run, ERROR_INVALID, "\"type\" must be gne or roles");
+        return run_fail(&request->run, ERROR_INVALID, "\"type\" must be %s", choices_listed(JOB_TYPE_NAMES).text);
     }
     if (filter.status &&
         choice_index(CHOICES("queued", "running", "succeeded", "failed", "cancelled"), filter.status) < 0) {

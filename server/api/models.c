@@ -3,43 +3,50 @@
 #include "core/base/memory.h"
 #include "core/graph/generate.h"
 
-#define MODEL_PARAM \
-    { "model", PARAM_ANY, .fallback = NULL }
-#define HEAVY_TAILS_PARAM \
-    { "heavy_tails", PARAM_BOOLEAN, .fallback = "false" }
-#define SHUFFLE_PARAM \
-    { "shuffle", PARAM_BOOLEAN, .fallback = "true" }
+#define HEAVY_TAILS_FIELD \
+    { "heavy_tails", FIELD_BOOLEAN, "Degrees follow a power law.", .fallback = "false" }
+#define SHUFFLE_FIELD \
+    { "shuffle", FIELD_BOOLEAN, "Ids say nothing of the planted truth.", .fallback = "true" }
 
-enum { DEFAULT_ROLES = 3, DEFAULT_ROLE_VERTICES = 1200 };
+enum { DEFAULT_ROLES = 3, DEFAULT_ROLE_VERTICES = 1200, MOST = GRAPH_MAX_VERTICES };
 
-const Param HIERARCHICAL_MODEL_PARAMS[] = {
-    MODEL_PARAM,
-    {"vertices", PARAM_INTEGER, "2000", .low = 1, .high = GRAPH_MAX_VERTICES},
-    {"branching", PARAM_INTEGER, "[5, 4]", .low = 1, .high = GRAPH_MAX_VERTICES, .list_up_to = GENERATE_MAX_LEVELS},
-    {"degree", PARAM_NUMBER, "20.0", .low = 0, .high = GRAPH_MAX_VERTICES},
-    {"mixing", PARAM_NUMBER, "0.2", .low = 0, .high = 1},
-    HEAVY_TAILS_PARAM,
-    SHUFFLE_PARAM,
-    PARAM_SEED,
+const Field HIERARCHICAL_MODEL_PARAMS[] = {
+    {"model", FIELD_TEXT, "Communities within communities.", .choices = CHOICES("hierarchical"), .required = true},
+    {"vertices", FIELD_INTEGER, "How many.", "2000", .low = 1, .high = MOST},
+    {"branching", FIELD_INTEGER, "Children of each community, from the root down.", "[5, 4]", .low = 1, .high = MOST,
+     .list_up_to = GENERATE_MAX_LEVELS},
+    {"degree", FIELD_NUMBER, "The mean degree.", "20.0", .high = MOST},
+    {"mixing", FIELD_NUMBER, "The share of a community's edges that leave it.", "0.2", .high = 1},
+    HEAVY_TAILS_FIELD,
+    SHUFFLE_FIELD,
+    SEED_FIELD,
     {0},
 };
 
-const Param ROLES_MODEL_PARAMS[] = {
-    MODEL_PARAM,
-    {"role_graph", PARAM_ANY, .fallback = "\"cycle\""},
-    {"roles", PARAM_INTEGER, NULL, .low = 1, .high = GENERATE_MAX_ROLES},
-    {"sizes", PARAM_INTEGER, NULL, .low = 1, .high = GRAPH_MAX_VERTICES, .list_up_to = GENERATE_MAX_ROLES},
-    {"vertices", PARAM_INTEGER, NULL, .low = 1, .high = GRAPH_MAX_VERTICES},
-    {"p_in", PARAM_NUMBER, NULL, .low = 0, .high = 1},
-    {"p_out", PARAM_NUMBER, NULL, .low = 0, .high = 1},
-    {"degree", PARAM_NUMBER, "10.0", .low = 0, .high = GRAPH_MAX_VERTICES},
-    {"noise", PARAM_NUMBER, "0.1", .low = 0, .high = 1},
-    HEAVY_TAILS_PARAM,
-    {"directed", PARAM_BOOLEAN, .fallback = "true"},
-    SHUFFLE_PARAM,
-    PARAM_SEED,
+const Field ROLES_MODEL_PARAMS[] = {
+    {"model", FIELD_TEXT, "Roles with links between them.", .choices = CHOICES("roles"), .required = true},
+    {"role_graph", FIELD_ANY, "A name, or a square matrix of the links' strengths.", "\"cycle\"",
+     .title = "RolePattern"},
+    {"roles", FIELD_INTEGER, "3, unless `sizes` or a matrix says otherwise.", .low = 1, .high = GENERATE_MAX_ROLES},
+    {"sizes", FIELD_INTEGER, "One for each role; equal by default.", .low = 1, .high = MOST,
+     .list_up_to = GENERATE_MAX_ROLES},
+    {"vertices", FIELD_INTEGER, "1200, unless `sizes` says otherwise.", .low = 1, .high = MOST},
+    {"p_in", FIELD_NUMBER, "The chance of an edge where the roles are linked.", .high = 1},
+    {"p_out", FIELD_NUMBER, "The chance elsewhere. The two replace the next three.", .high = 1},
+    {"degree", FIELD_NUMBER, "Edges per vertex.", "10.0", .high = MOST},
+    {"noise", FIELD_NUMBER, "The share of edges that ignore the roles.", "0.1", .high = 1},
+    HEAVY_TAILS_FIELD,
+    {"directed", FIELD_BOOLEAN, "Whether the edges have a direction.", .fallback = "true"},
+    SHUFFLE_FIELD,
+    SEED_FIELD,
     {0},
 };
+
+const char *const ROLE_PATTERNS[] = {[ROLE_PATTERN_CYCLE] = "cycle",
+                                     [ROLE_PATTERN_COMMUNITY] = "community",
+                                     [ROLE_PATTERN_LAYERS] = "layers",
+                                     [ROLE_PATTERN_MIXED] = "mixed",
+                                     NULL};
 
 // Returns the sum.
 static int64_t copy_counts(const json_t *list, uint32_t *out) {
@@ -65,9 +72,7 @@ static bool make_hierarchical(Run *run, const json_t *params, ReadGraph *out) {
 }
 
 static bool read_role_graph(Scratch *scratch, const json_t *given, RolesModel *model) {
-    int pattern = choice_index(CHOICES([ROLE_PATTERN_CYCLE] = "cycle", [ROLE_PATTERN_COMMUNITY] = "community",
-                                       [ROLE_PATTERN_LAYERS] = "layers", [ROLE_PATTERN_MIXED] = "mixed"),
-                               json_string_value(given));
+    int pattern = choice_index(ROLE_PATTERNS, json_string_value(given));
     if (pattern >= 0) {
         model->pattern = pattern;
         return true;
@@ -147,7 +152,7 @@ bool model_generate(Run *run, const json_t *request, ReadGraph *out) {
     if (model < 0) {
         return run_fail(run, ERROR_INVALID, "\"model\" must be \"hierarchical\" or \"roles\"");
     }
-    json_t *params = params_resolve(run, model == ROLES ? ROLES_MODEL_PARAMS : HIERARCHICAL_MODEL_PARAMS, request);
+    json_t *params = fields_resolve(run, model == ROLES ? ROLES_MODEL_PARAMS : HIERARCHICAL_MODEL_PARAMS, request);
     bool ok = params && (model == ROLES ? make_roles(run, request, params, out) : make_hierarchical(run, params, out));
     out->reading = ok ? json_pack("{ss sO}", "format", "generated", "generator", params) : NULL;
     json_decref(params);

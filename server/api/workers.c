@@ -7,26 +7,28 @@
 
 #include <stdlib.h>
 
-#define WHOLE_NUMBER(name, fallback) \
-    { name, PARAM_INTEGER, fallback, .low = 0, .high = 0x1p60 }
+#define VERSION_FIELD \
+    { "version", FIELD_TEXT, .help = "Must be the daemon's." }
+#define MEMORY_FIELD \
+    { "memory", FIELD_INTEGER, "Its `--memory`, in bytes.", .fallback = "0" }
 
-static const Param PULSE[] = {
-    {"worker", PARAM_ANY, .fallback = NULL},
-    {"version", PARAM_ANY, .fallback = NULL},
-    WHOLE_NUMBER("memory", "0"),
-    WHOLE_NUMBER("job", "0"),
-    WHOLE_NUMBER("attempt", "0"),
-    {"phase", PARAM_CHOICE, "\"load\"", .choices = PHASE_NAMES},
-    {"fraction", PARAM_NUMBER, "0", .low = 0, .high = 1},
+const Field PULSE[] = {
+    {"worker", FIELD_TEXT, "Its name.", .required = true},
+    VERSION_FIELD,
+    MEMORY_FIELD,
+    {"job", FIELD_INTEGER, "0 for an idle worker.", .fallback = "0"},
+    {"attempt", FIELD_INTEGER, "From the claim.", .fallback = "0"},
+    {"phase", FIELD_TEXT, "As in a job's `progress`.", .fallback = "\"" PHASE_LOAD "\""},
+    {"fraction", FIELD_NUMBER, "The same.", "0", .high = 1},
     {0},
 };
 
-static const Param CLAIM[] = {{"version", PARAM_ANY, .fallback = NULL}, WHOLE_NUMBER("memory", "0"), {0}};
+const Field CLAIM[] = {VERSION_FIELD, MEMORY_FIELD, {0}};
 
-static const Param END[] = {
-    {"outcome", PARAM_CHOICE, "\"lost\"", .choices = LEASE_END_NAMES},
-    {"error", PARAM_ANY, .fallback = NULL},
-    {"timings", PARAM_ANY, .fallback = "{}"},
+const Field END[] = {
+    {"outcome", FIELD_TEXT, "What becomes of the job.", "\"lost\"", .choices = LEASE_END_NAMES},
+    {"error", FIELD_ANY, .help = "As in a job."},
+    {"timings", FIELD_ANY, "The same.", .fallback = "{}"},
     {0},
 };
 
@@ -36,8 +38,8 @@ bool check_queue(Request *request) {
                           "this daemon runs its own jobs; start it with --queue to use workers");
 }
 
-static const json_t *read_body(Request *request, const Param *spec) {
-    return request_keep(request, params_resolve(&request->run, spec, request->json));
+static const json_t *read_body(Request *request, const Field *spec) {
+    return request_keep(request, fields_resolve(&request->run, spec, request->json));
 }
 
 // Results are the same bytes only within one release.
@@ -58,10 +60,11 @@ bool take_pulse(Request *request) {
     Pulse pulse = {.worker = json_get_string(body, "worker"),
                    .memory = (size_t)json_get_integer(body, "memory"),
                    .lease = {json_get_integer(body, "job"), json_get_integer(body, "attempt")},
-                   .phase = params_choice(PULSE, body, "phase"),
+                   .phase = job_phase_find(json_get_string(body, "phase")),
                    .fraction = json_get_number(body, "fraction")};
-    if (!pulse.worker || strlen(pulse.worker) >= WORKER_NAME_SIZE) {
-        return run_fail(&request->run, ERROR_INVALID, "\"worker\" must be a name of under %d bytes", WORKER_NAME_SIZE);
+    if (!pulse.phase || strlen(pulse.worker) >= WORKER_NAME_SIZE) {
+        return run_fail(&request->run, ERROR_INVALID,
+                        "\"worker\" must be a name of under %d bytes, and \"phase\" a job's", WORKER_NAME_SIZE);
     }
     return respond_json(
         request, 200,
@@ -121,6 +124,6 @@ bool end_attempt(Request *request) {
     const json_t *timings = json_object_get(body, "timings");
     Error why = error_from_json(json_object_get(body, "error"));
     return body && read_lease(request, &lease) && lease_check_timings(&request->run, timings) &&
-           lease_end(request->app->queue, &request->run, lease, params_choice(END, body, "outcome"), &why, timings) &&
+           lease_end(request->app->queue, &request->run, lease, fields_choice(END, body, "outcome"), &why, timings) &&
            respond_empty(request, 204);
 }

@@ -6,7 +6,7 @@
 #include "server/base/files.h"
 #include "server/base/keys.h"
 #include "server/base/machine.h"
-#include "server/jobs/job.h"
+#include "server/types/type.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -34,18 +34,18 @@ typedef struct {
     const char *fallback, *help;
 } Flag;
 
-#define FIELD(member) offsetof(Config, member), sizeof(((Config *)0)->member)
-#define RUN_WORD(member) COMMAND_RUN, FLAG_WORD, FIELD(member), 0, NULL
+#define SETTING(member) offsetof(Config, member), sizeof(((Config *)0)->member)
+#define RUN_WORD(member) COMMAND_RUN, FLAG_WORD, SETTING(member), 0, NULL
 
 static const Flag FLAGS[] = {
     {"type", "TYPE", RUN_WORD(type), "gne or roles"},
     {"out", "DIR", RUN_WORD(out), "where <table>.csv and summary.json go"},
     {"attributes", "FILE", RUN_WORD(attributes), "a table with a row for each vertex: its id, then any columns"},
     {"show", "NAME,...", RUN_WORD(show), "attributes to add to each table of vertices"},
-    {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, FIELD(raw), 0, NULL, "does not guard text against spreadsheets"},
-    {"directed", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.directed), 0, NULL,
+    {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, SETTING(raw), 0, NULL, "does not guard text against spreadsheets"},
+    {"directed", "true|false", COMMAND_RUN, FLAG_CHOICE, SETTING(reading.directed), 0, NULL,
      "whether the edges have a direction"},
-    {"header", "true|false", COMMAND_RUN, FLAG_CHOICE, FIELD(reading.header), 0, NULL,
+    {"header", "true|false", COMMAND_RUN, FLAG_CHOICE, SETTING(reading.header), 0, NULL,
      "whether the first row names the columns"},
     {"format", "NAME", RUN_WORD(reading.format), "the format of FILE"},
     {"delimiter", "TEXT", RUN_WORD(reading.delimiter), "what separates its cells"},
@@ -55,48 +55,48 @@ static const Flag FLAGS[] = {
     {"negative", "drop|abs", RUN_WORD(reading.negative), "what to do with negative weights"},
     {"encoding", "NAME", RUN_WORD(reading.encoding), "the text's encoding"},
     {"member", "NAME", RUN_WORD(reading.member), "the file to read in an archive"},
-    {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, FIELD(listen), 0, "127.0.0.1:7447",
+    {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, SETTING(listen), 0, "127.0.0.1:7447",
      "where to listen; port 0 picks a free one"},
-    {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, FIELD(data), 0, NULL,
+    {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, SETTING(data), 0, NULL,
      "where the data is kept (default: $XDG_DATA_HOME/orrery)"},
-    {"server", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(server), 0, "http://127.0.0.1:7447", "the daemon's address"},
-    {"queue", "URL", COMMAND_WORKER, FLAG_TEXT, FIELD(queue), 0, NULL, "the NATS server that the daemon uses"},
-    {"data", "DIR", COMMAND_WORKER, FLAG_TEXT, FIELD(data), 0, NULL,
+    {"server", "URL", COMMAND_WORKER, FLAG_TEXT, SETTING(server), 0, "http://127.0.0.1:7447", "the daemon's address"},
+    {"queue", "URL", COMMAND_WORKER, FLAG_TEXT, SETTING(queue), 0, NULL, "the NATS server that the daemon uses"},
+    {"data", "DIR", COMMAND_WORKER, FLAG_TEXT, SETTING(data), 0, NULL,
      "where graphs are cached (default: $XDG_CACHE_HOME/orrery)"},
-    {"max-cache", "SIZE", COMMAND_WORKER, FLAG_SIZE, FIELD(max_cache), 0, "16G",
+    {"max-cache", "SIZE", COMMAND_WORKER, FLAG_SIZE, SETTING(max_cache), 0, "16G",
      "how much that folder keeps between jobs"},
-    {"threads", "N", UINT_MAX, FLAG_COUNT, FIELD(threads), POOL_MAX_THREADS, NULL,
+    {"threads", "N", UINT_MAX, FLAG_COUNT, SETTING(threads), POOL_MAX_THREADS, NULL,
      "compute threads, shared by all work (default: the usable cores)"},
-    {"workers", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(workers), 256, "2", "jobs running at once"},
-    {"memory", "SIZE", UINT_MAX, FLAG_SIZE, FIELD(memory), 0, NULL,
+    {"workers", "N", COMMAND_SERVE, FLAG_COUNT, SETTING(workers), 256, "2", "jobs running at once"},
+    {"memory", "SIZE", UINT_MAX, FLAG_SIZE, SETTING(memory), 0, NULL,
      "budget for uploads, jobs and caches (default: 75% of the usable memory)"},
-    {"max-upload", "SIZE", COMMAND_SERVE, FLAG_SIZE, FIELD(max_upload), 0, "16G", "largest file, once decompressed"},
-    {"max-queue", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(max_queue), 1000000, "10000", "jobs waiting at once"},
-    {"max-connections", "N", COMMAND_SERVE, FLAG_COUNT, FIELD(max_connections), 100000, "1024",
+    {"max-upload", "SIZE", COMMAND_SERVE, FLAG_SIZE, SETTING(max_upload), 0, "16G", "largest file, once decompressed"},
+    {"max-queue", "N", COMMAND_SERVE, FLAG_COUNT, SETTING(max_queue), 1000000, "10000", "jobs waiting at once"},
+    {"max-connections", "N", COMMAND_SERVE, FLAG_COUNT, SETTING(max_connections), 100000, "1024",
      "connections open at once"},
-    {"idle-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
+    {"idle-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, SETTING(idle_timeout), 86400, "60",
      "how long a client may stay silent"},
-    {"idle-timeout", "SECONDS", COMMAND_WORKER, FLAG_COUNT, FIELD(idle_timeout), 86400, "60",
+    {"idle-timeout", "SECONDS", COMMAND_WORKER, FLAG_COUNT, SETTING(idle_timeout), 86400, "60",
      "how long a transfer may stall, or keep failing"},
-    {"api-key", "KEY", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY, FIELD(api_key), 0, NULL,
+    {"api-key", "KEY", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY, SETTING(api_key), 0, NULL,
      "the bearer key for full access"},
-    {"api-key-file", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY_FILE, FIELD(api_key), 0, NULL,
+    {"api-key-file", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_KEY_FILE, SETTING(api_key), 0, NULL,
      "the same, from a file"},
-    {"read-key", "KEY", COMMAND_SERVE, FLAG_KEY, FIELD(read_key), 0, NULL, "a bearer key that can change nothing"},
-    {"read-key-file", "FILE", COMMAND_SERVE, FLAG_KEY_FILE, FIELD(read_key), 0, NULL, "the same, from a file"},
-    {"allow-origin", "URL", COMMAND_SERVE, FLAG_ORIGIN, FIELD(origins), 0, NULL,
+    {"read-key", "KEY", COMMAND_SERVE, FLAG_KEY, SETTING(read_key), 0, NULL, "a bearer key that can change nothing"},
+    {"read-key-file", "FILE", COMMAND_SERVE, FLAG_KEY_FILE, SETTING(read_key), 0, NULL, "the same, from a file"},
+    {"allow-origin", "URL", COMMAND_SERVE, FLAG_ORIGIN, SETTING(origins), 0, NULL,
      "lets pages from this origin call the API; repeatable"},
-    {"demo", NULL, COMMAND_SERVE, FLAG_SWITCH, FIELD(demo), 0, NULL, "adds a sample graph with both results, once"},
-    {"queue", "URL", COMMAND_SERVE, FLAG_TEXT, FIELD(queue), 0, NULL,
+    {"demo", NULL, COMMAND_SERVE, FLAG_SWITCH, SETTING(demo), 0, NULL, "adds a sample graph with both results, once"},
+    {"queue", "URL", COMMAND_SERVE, FLAG_TEXT, SETTING(queue), 0, NULL,
      "hands jobs to workers through this NATS server, such as nats://host:4222"},
-    {"queue-ca", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_TEXT, FIELD(queue_ca), 0, NULL,
+    {"queue-ca", "FILE", COMMAND_SERVE | COMMAND_WORKER, FLAG_TEXT, SETTING(queue_ca), 0, NULL,
      "a private CA that signed the NATS server's certificate, in PEM"},
-    {"server-ca", "FILE", COMMAND_WORKER, FLAG_TEXT, FIELD(server_ca), 0, NULL, "the same for an https:// --server"},
-    {"worker-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_timeout), 86400, "15",
+    {"server-ca", "FILE", COMMAND_WORKER, FLAG_TEXT, SETTING(server_ca), 0, NULL, "the same for an https:// --server"},
+    {"worker-timeout", "SECONDS", COMMAND_SERVE, FLAG_COUNT, SETTING(worker_timeout), 86400, "15",
      "how long a worker may stay silent before it loses its job"},
-    {"worker-wait", "SECONDS", COMMAND_SERVE, FLAG_COUNT, FIELD(worker_wait), 31536000, "60",
+    {"worker-wait", "SECONDS", COMMAND_SERVE, FLAG_COUNT, SETTING(worker_wait), 31536000, "60",
      "how long a job that is too large for every worker waits before it fails"},
-    {"help", NULL, UINT_MAX, FLAG_SWITCH, FIELD(help), 0, NULL, "prints this"},
+    {"help", NULL, UINT_MAX, FLAG_SWITCH, SETTING(help), 0, NULL, "prints this"},
 };
 
 static bool set_text(Run *run, const Flag *flag, Text text, char *field, size_t size) {
@@ -227,12 +227,12 @@ typedef struct {
 } Options;
 
 // False for a parameter that has no flag: one that names an earlier job, or is settled when the file is read.
-static bool name_flag(const Param *param, char name[FLAG_NAME_SIZE]) {
+static bool name_flag(const Field *param, char name[FLAG_NAME_SIZE]) {
     snprintf(name, FLAG_NAME_SIZE, "%s", param->name);
     for (char *mark = name; (mark = strchr(mark, '_'));) {
         *mark = '-';
     }
-    return param->kind != PARAM_JOB && strcmp(name, "directed") != 0;
+    return param->kind != FIELD_JOB && strcmp(name, "directed") != 0;
 }
 
 static void list_options(Command command, Options *out) {
@@ -242,7 +242,7 @@ static void list_options(Command command, Options *out) {
         }
     }
     for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
-        for (const Param *param = (*type)->params; param->name; param++) {
+        for (const Field *param = (*type)->params; param->name; param++) {
             char *name = out->names[out->param_count];
             if (name_flag(param, name)) {
                 out->list[out->count++] = (struct option){name, true, NULL, FIRST_PARAM + (int)out->param_count};
@@ -335,12 +335,11 @@ void config_print_flags(Command command, FILE *out) {
     }
     for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
         fprintf(out, "  With --type %s:\n", (*type)->name);
-        for (const Param *param = (*type)->params; param->name; param++) {
+        for (const Field *param = (*type)->params; param->name; param++) {
             char name[FLAG_NAME_SIZE];
-            char help[PARAM_PHRASE_SIZE];
             if (name_flag(param, name)) {
-                param_describe(param, help);
-                print_flag(name, param->list_up_to ? "VALUE,..." : "VALUE", help, param->fallback, out);
+                print_flag(name, param->list_up_to ? "VALUE,..." : "VALUE", field_describe(param).text, param->fallback,
+                           out);
             }
         }
     }

@@ -104,8 +104,8 @@ static json_t *wanted_attributes(const Config *config, const Plan *plan) {
     for (Text name; text_next_field(&rest, ',', &name);) {
         json_object_setn_new_nocheck(wanted, name.data, name.size, json_true());
     }
-    for (const Param *param = plan->type->params; param->name; param++) {
-        const json_t *names = param->kind == PARAM_ATTRIBUTE ? json_object_get(plan->params, param->name) : NULL;
+    for (const Field *param = plan->type->params; param->name; param++) {
+        const json_t *names = param->kind == FIELD_ATTRIBUTE ? json_object_get(plan->params, param->name) : NULL;
         for (size_t i = 0; i < json_array_size(names); i++) {
             json_object_set_new(wanted, json_string_value(json_array_get(names, i)), json_true());
         }

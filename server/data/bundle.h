@@ -57,6 +57,8 @@ struct Bundle {
     Loaded whole[BUNDLE_MAX_ARRAYS];
 };
 
+typedef bool BundleOpener(void *source, Run *run, int64_t id, Bundle *out);
+
 // Accepts a bundle that is all zero, and leaves it so.
 void bundle_close(Bundle *bundle);
 

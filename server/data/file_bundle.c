@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "server/base/files.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -89,6 +90,7 @@ static bool read_layout(Bundle *bundle, Layout *layout, size_t size) {
 }
 
 static void close_bundle(Bundle *bundle) {
+    close(((Layout *)bundle->source)->file);
     memory_free(bundle->source);
 }
 
@@ -102,9 +104,10 @@ bool file_bundle_open(Run *run, int file, Bundle *out) {
     if (!layout) {
         return false;
     }
-    layout->file = file;
+    layout->file = fcntl(file, F_DUPFD_CLOEXEC, 0);
     *out = (Bundle){.run = run, .source = layout, .read_chunk = read_chunk, .close = close_bundle};
-    if (!read_layout(out, layout, (size_t)status.st_size)) {
+    if ((layout->file < 0 && !run_fail_errno(run, "read from the disk")) ||
+        !read_layout(out, layout, (size_t)status.st_size)) {
         bundle_close(out);
         return false;
     }

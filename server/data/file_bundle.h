@@ -16,7 +16,7 @@ FileSink file_sink(Run *run, int file);
 bool file_sink_finish(FileSink *sink);
 
 // Trusts nothing in the file: a broken layout now, or a wrong checksum later, is ERROR_MALFORMED. The descriptor stays
-// the caller's, and must outlast the bundle.
+// the caller's; the bundle has a copy of it.
 bool file_bundle_open(Run *run, int file, Bundle *out);
 
 // Gives any bundle as those bytes, a chunk at a time.

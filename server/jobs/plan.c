@@ -2,53 +2,51 @@
 
 #include "core/base/memory.h"
 
-#include <stdio.h>
+#include <malloc.h>
 
-static void add_input(Plan *plan, const char *param, const char *suffix, int64_t bundle) {
-    char name[JOB_INPUT_NAME_SIZE];
-    snprintf(name, sizeof name, "%s%s", param, suffix);
-    json_object_set_new(plan->input_ids, name, json_integer(bundle));
+enum { TRIM_AFTER_BYTES = 64 << 20 };
+
+const Field JOB_REQUEST[] = {
+    {"graph", FIELD_GRAPH, "The name of an uploaded graph.", .required = true},
+    {"type", FIELD_TEXT, "The type of job.", .choices = JOB_TYPE_NAMES, .required = true},
+    {"params", FIELD_ANY, "Those of that type.", .title = "JobParams"},
+    {0},
+};
+
+// Takes the reference to `name`.
+static void add_input(Plan *plan, json_t *name, int64_t bundle) {
+    json_object_set_new(plan->inputs.ids, json_string_value(name), json_integer(bundle));
+    json_decref(name);
 }
 
-static void add_attributes(Run *run, Plan *plan, const char *param, const json_t *attributes) {
-    const json_t *names = json_object_get(plan->params, param);
-    for (size_t i = 0; attributes && i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        char suffix[24];
-        snprintf(suffix, sizeof suffix, ".%zu", i);
-        add_input(plan, param, suffix, store_attribute_bundle(run, attributes, name));
-    }
-}
-
-static void add_earlier_job(Store *store, Run *run, Plan *plan, const char *param) {
-    int64_t id = json_get_integer(plan->params, param);
+static void add_earlier_job(Store *store, Run *run, Plan *plan, const Field *param, int64_t id, json_t *name) {
     Run lookup; // its failure means a bad parameter, not a missing resource
     run_init(&lookup, NULL, run->budget);
-    StoredResult earlier;
+    StoredResult earlier = {0};
     if (!store_find_result(store, &lookup, id, &earlier) || !earlier.bundle ||
-        job_type_find(earlier.type) != plan->type) {
+        choice_index(param->choices, earlier.type) < 0) {
         run_record(run, ERROR_INVALID, 0, "\"%s\" must be the id of a %s job that has succeeded, and %lld is not",
-                   param, plan->type->name, (long long)id);
-        return;
+                   param->name, choices_listed(param->choices).text, (long long)id);
     }
-    add_input(plan, param, "", earlier.bundle);
-    add_input(plan, param, ".graph", earlier.graph_bundle);
+    add_input(plan, json_incref(name), earlier.bundle);
+    add_input(plan, json_sprintf("%s.graph", json_string_value(name)), earlier.graph_bundle);
 }
 
-// Asks the store for what it needs, unless it has `attributes`.
-static bool find_inputs(Store *store, Run *run, Plan *plan, const json_t *attributes) {
-    plan->input_ids = json_object();
-    add_input(plan, "graph", "", plan->graph.bundle);
-    for (const Param *param = plan->type->params; param->name; param++) {
-        if (param->kind == PARAM_ATTRIBUTE && json_has(plan->params, param->name)) {
-            json_t *stored = attributes ? NULL : store_attributes(store, run, plan->graph.id);
-            add_attributes(run, plan, param->name, attributes ? attributes : stored);
-            json_decref(stored);
-        } else if (param->kind == PARAM_JOB && json_has(plan->params, param->name)) {
-            add_earlier_job(store, run, plan, param->name);
+static void add_named(Store *store, Run *run, Plan *plan, const Field *param, const json_t *attributes) {
+    const json_t *given = json_object_get(plan->params, param->name);
+    for (size_t i = 0; run_ok(run) && i < (param->list_up_to ? json_array_size(given) : 1); i++) {
+        const json_t *value = param->list_up_to ? json_array_get(given, i) : given;
+        json_t *name = param->list_up_to ? json_sprintf("%s.%zu", param->name, i) : json_string(param->name);
+        StoredGraph graph;
+        if (param->kind == FIELD_ATTRIBUTE) {
+            add_input(plan, json_incref(name), store_attribute_bundle(run, attributes, json_string_value(value)));
+        } else if (param->kind == FIELD_JOB) {
+            add_earlier_job(store, run, plan, param, json_integer_value(value), name);
+        } else if (param->kind == FIELD_GRAPH && store_find_graph(store, run, json_string_value(value), &graph)) {
+            add_input(plan, json_incref(name), graph.bundle);
         }
+        json_decref(name);
     }
-    return run_ok(run);
 }
 
 // A job loads its inputs into its own budget, so that its reservation covers them.
@@ -56,12 +54,7 @@ static bool open_privately(void *store, Run *run, int64_t id, Bundle *out) {
     return store_open_bundle(store, run, id, false, out);
 }
 
-static bool open_and_measure(Run *run, Plan *plan, BundleOpener *open, void *source, bool check) {
-    if (!job_inputs_open(run, plan->input_ids, open, source, &plan->inputs) ||
-        (check && plan->type->check_inputs && !plan->type->check_inputs(run, plan->params, &plan->inputs))) {
-        return false;
-    }
-    job_inputs_unload(&plan->inputs);
+static bool measure(Run *run, Plan *plan) {
     Run alone;
     run_init(&alone, NULL, run->budget);
     plan->memory = plan_memory(plan, run);
@@ -69,59 +62,87 @@ static bool open_and_measure(Run *run, Plan *plan, BundleOpener *open, void *sou
     return true;
 }
 
+// Without a store, the parameters can name only attributes.
+static bool complete(Store *store, Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source) {
+    const JobType *type = plan->type;
+    if (type->check_params && !type->check_params(run, plan->params, plan->graph.shape.direction)) {
+        return false;
+    }
+    plan->inputs.ids = json_pack("{sI}", "graph", (json_int_t)plan->graph.bundle);
+    for (const Field *param = type->params; param->name; param++) {
+        if (param->kind >= FIELD_ATTRIBUTE && json_has(plan->params, param->name)) {
+            add_named(store, run, plan, param, attributes);
+        }
+    }
+    bool ok = run_ok(run) && job_inputs_open(run, &plan->inputs, open, source) &&
+              (!type->check_inputs || type->check_inputs(run, plan->params, &plan->inputs));
+    job_inputs_unload(&plan->inputs);
+    return ok && measure(run, plan);
+}
+
 bool plan_choose(Run *run, const char *type, const json_t *params, Plan *out) {
     *out = (Plan){.type = job_type_find(type)};
     if (!out->type) {
-        return run_fail(run, ERROR_INVALID, "\"type\" must be \"gne\" or \"roles\"");
+        return run_fail(run, ERROR_INVALID, "\"type\" must be %s", choices_listed(JOB_TYPE_NAMES).text);
     }
-    out->params = params_resolve(run, out->type->params, params);
+    out->params = fields_resolve(run, out->type->params, params);
     return out->params != NULL;
 }
 
 bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source) {
-    return plan->type->check_params(run, plan->params, plan->graph.shape.direction) &&
-           find_inputs(NULL, run, plan, attributes) && open_and_measure(run, plan, open, source, true);
+    return complete(NULL, run, plan, attributes, open, source);
 }
 
 bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
     *out = (Plan){0};
-    const char *graph = json_get_string(request, "graph");
-    if (!params_check_names(run, request, CHOICES("graph", "type", "params"))) {
-        return false;
-    }
-    if (!graph) {
-        return run_fail(run, ERROR_INVALID, "\"graph\" must be the name of an uploaded graph");
-    }
-    return plan_choose(run, json_get_string(request, "type"), json_object_get(request, "params"), out) &&
-           store_find_graph(store, run, graph, &out->graph) &&
-           out->type->check_params(run, out->params, out->graph.shape.direction) &&
-           find_inputs(store, run, out, NULL) && open_and_measure(run, out, open_privately, store, true);
+    json_t *asked = fields_resolve(run, JOB_REQUEST, request);
+    bool ok = asked && plan_choose(run, json_get_string(asked, "type"), json_object_get(asked, "params"), out) &&
+              store_find_graph(store, run, json_get_string(asked, "graph"), &out->graph);
+    json_t *attributes = ok ? store_attributes(store, run, out->graph.id) : NULL;
+    ok = attributes && complete(store, run, out, attributes, open_privately, store);
+    json_decref(attributes);
+    json_decref(asked);
+    return ok;
 }
 
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
     json_t *job = store_describe_job(store, run, id);
-    *out = (Plan){.type = job_type_find(json_get_string(job, "type")), .input_ids = store_job_bundles(store, run, id)};
     // Resolving again gives a job that an earlier release queued the defaults of parameters added since.
-    out->params = out->type ? params_resolve(run, out->type->params, json_object_get(job, "params")) : NULL;
-    bool ok = out->params && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
-              open_and_measure(run, out, open_privately, store, false);
+    bool ok = plan_choose(run, json_get_string(job, "type"), json_object_get(job, "params"), out);
+    out->inputs.ids = ok ? store_job_bundles(store, run, id) : NULL;
+    ok = ok && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
+         job_inputs_open(run, &out->inputs, open_privately, store) && measure(run, out);
     json_decref(job);
     return ok;
 }
 
 void plan_free(Plan *plan) {
-    job_inputs_close(&plan->inputs);
+    job_inputs_free(&plan->inputs);
     json_decref(plan->params);
-    json_decref(plan->input_ids);
+}
+
+Job plan_job(Plan *plan, Run *run) {
+    return (Job){run, plan->type, plan->params, &plan->inputs, .shape = plan->graph.shape};
 }
 
 size_t plan_memory(Plan *plan, Run *run) {
     Job job = plan_job(plan, run);
-    return job_memory(plan->type, &job);
+    return job_memory(&job);
 }
 
-Job plan_job(Plan *plan, Run *run) {
-    return (Job){.run = run, .params = plan->params, .inputs = &plan->inputs, .shape = plan->graph.shape};
+json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress) {
+    Job job = plan_job(plan, run);
+    job.sink = sink;
+    job.progress = progress;
+    bool ok = plan->type->execute(&job);
+    job_inputs_unload(&plan->inputs);
+    if (run->budget->peak > TRIM_AFTER_BYTES) {
+        malloc_trim(0);
+    }
+    if (!ok) {
+        json_decref(job.summary);
+    }
+    return ok ? job.summary : NULL;
 }
 
 json_t *shape_json(const GraphShape *shape) {
@@ -148,11 +169,14 @@ static GraphShape shape_from_json(const json_t *json) {
 
 json_t *plan_order(const Plan *plan) {
     json_t *tokens = json_object();
-    for (size_t i = 0; i < plan->inputs.count; i++) {
-        json_object_set_new(tokens, plan->inputs.names[i], json_string(plan->inputs.bundles[i].directory.token));
+    const Bundle *next = plan->inputs.bundles;
+    const char *name = NULL;
+    json_t *id = NULL;
+    json_object_foreach(plan->inputs.ids, name, id) {
+        json_object_set_new(tokens, name, json_string(next++->directory.token));
     }
     return json_pack("{ss sO so sO so}", "type", plan->type->name, "params", plan->params, "graph",
-                     shape_json(&plan->graph.shape), "inputs", plan->input_ids, "tokens", tokens);
+                     shape_json(&plan->graph.shape), "inputs", plan->inputs.ids, "tokens", tokens);
 }
 
 const char *order_token(const json_t *order, int64_t id) {
@@ -171,8 +195,8 @@ bool plan_from_order(Run *run, const json_t *order, BundleOpener *open, void *so
         return false;
     }
     out->graph.shape = shape_from_json(json_object_get(order, "graph"));
-    out->input_ids = json_incref(json_object_get(order, "inputs"));
-    return open_and_measure(run, out, open, source, false);
+    out->inputs.ids = json_incref(json_object_get(order, "inputs"));
+    return job_inputs_open(run, &out->inputs, open, source) && measure(run, out);
 }
 
 bool plan_fits(Run *run, const Plan *plan, size_t limit) {
@@ -181,6 +205,7 @@ bool plan_fits(Run *run, const Plan *plan, size_t limit) {
     return plan->memory <= limit ||
            run_fail(run, ERROR_MEMORY,
                     "the job needs %s (%zu bytes) and the memory budget is %s (%zu bytes); raise --memory, or lower "
-                    "\"dimensions\" or \"rank\"",
-                    memory_describe(plan->memory, needed), plan->memory, memory_describe(limit, budget), limit);
+                    "\"%s\"",
+                    memory_describe(plan->memory, needed), plan->memory, memory_describe(limit, budget), limit,
+                    plan->type->costliest);
 }

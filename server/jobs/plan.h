@@ -1,19 +1,20 @@
 // From a request for a job to all that is needed to queue or run it.
 #pragma once
 
-#include "server/jobs/job.h"
 #include "server/store/jobs.h"
+#include "server/types/type.h"
 
 typedef struct {
     const JobType *type;
     StoredGraph graph;
     json_t *params;              // resolved
-    json_t *input_ids;           // an object from name to bundle
     JobInputs inputs;            // open, so they cannot be swept away
     size_t memory, least_memory; // with the threads of the run that made the plan, and with one
 } Plan;
 
-// Checks {"graph", "type", "params"}. Free the plan whether or not this succeeds.
+extern const Field JOB_REQUEST[];
+
+// Checks a JOB_REQUEST. Free the plan whether or not this succeeds.
 bool plan_request(Store *store, Run *run, const json_t *request, Plan *out);
 
 // The plan of a stored job that has not ended.
@@ -36,6 +37,10 @@ const char *order_token(const json_t *order, int64_t id);
 size_t plan_memory(Plan *plan, Run *run);
 
 void plan_free(Plan *plan);
+
+// The one way to run a job, for the daemon, a worker and `orrery run`. Returns its summary, or NULL. The run's budget
+// is the job's own.
+json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress);
 
 // The job that a plan describes, without a sink or progress.
 Job plan_job(Plan *plan, Run *run);

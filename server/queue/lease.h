@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     const char *worker;
     size_t memory;
-    Lease lease; // all 0 for an idle worker
-    Phase phase;
+    Lease lease;       // all 0 for an idle worker
+    const char *phase; // a literal
     double fraction;
 } Pulse;
 
@@ -47,8 +47,8 @@ bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *w
 #define RESULT_REPORT "report"
 bool lease_deliver(Queue *queue, Run *run, Lease lease, int file);
 
-// On the worker: adds that array, once the job has run.
-bool lease_write_report(const Job *job, const json_t *order);
+// On the worker: runs the job, and adds that array.
+bool lease_run(Plan *plan, Sink *sink, Progress *progress, const json_t *order);
 
 // That `timings` is an object from phase to seconds.
 bool lease_check_timings(Run *run, const json_t *timings);

@@ -16,18 +16,19 @@ bool lease_check_timings(Run *run, const json_t *timings) {
     const char *phase = NULL;
     json_t *seconds = NULL;
     json_object_foreach((json_t *)timings, phase, seconds) {
-        ok &= choice_index(PHASE_NAMES, phase) >= 0 && json_is_number(seconds) && json_number_value(seconds) >= 0 &&
+        ok &= job_phase_find(phase) && json_is_number(seconds) && json_number_value(seconds) >= 0 &&
               json_number_value(seconds) <= LONGEST_PHASE_SECONDS;
     }
     return ok || run_fail(run, ERROR_MALFORMED, "\"timings\" must give the seconds in each phase");
 }
 
-bool lease_write_report(const Job *job, const json_t *order) {
+bool lease_run(Plan *plan, Sink *sink, Progress *progress, const json_t *order) {
+    json_t *summary = plan_run(plan, sink->run, sink, progress);
     json_t *report =
-        json_pack("{sO so sO}", "order", order, "timings", progress_timings(job->progress), "summary", job->summary);
+        json_pack("{sO so so?}", "order", order, "timings", progress_timings(progress), "summary", summary);
     char *text = json_dumps(report, JSON_COMPACT);
-    bool ok = text ? sink_put(job->sink, RESULT_REPORT, text, strlen(text), 1)
-                   : run_fail(job->run, ERROR_MEMORY, "the machine is out of memory");
+    bool ok = text ? sink_put(sink, RESULT_REPORT, text, strlen(text), 1)
+                   : run_fail(sink->run, ERROR_MEMORY, "the machine is out of memory");
     free(text);
     json_decref(report);
     return ok;
@@ -65,7 +66,7 @@ static bool publish(Queue *queue, Lease lease, const Plan *plan, Bundle *result,
         }
     }
     json_t *timings = json_object_get(report, "timings");
-    const char *phase = PHASE_NAMES[PHASE_STORE];
+    const char *phase = PHASE_STORE;
     json_object_set_new(timings, phase, progress_seconds(json_get_number(timings, phase) + clock_now() - started));
     JobOutcome outcome = {.result = &sink, .timings = timings, .summary = json_object_get(report, "summary")};
     bool ok =

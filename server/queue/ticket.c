@@ -2,8 +2,6 @@
 
 #include "server/base/log.h"
 
-#include <malloc.h>
-
 Ticket *ticket_find(const struct Tickets *tickets, int64_t id) {
     Ticket *ticket = TAILQ_FIRST(tickets);
     while (ticket && ticket->id != id) {
@@ -32,8 +30,8 @@ void ticket_stop(Queue *queue, Ticket *ticket) {
 void ticket_report(const QueueSetup *setup, int64_t id, const JobType *type, const char *status,
                    const JobOutcome *outcome, size_t peak) {
     double seconds = 0;
-    for (int phase = 0; phase < PHASES; phase++) {
-        seconds += json_get_number(outcome->timings, PHASE_NAMES[phase]);
+    for (size_t i = 0; type && type->phases[i]; i++) {
+        seconds += json_get_number(outcome->timings, type->phases[i]);
     }
     metrics_count_job(setup->metrics, type ? type->name : "unknown", status, seconds);
     log_event(outcome->error ? "warning" : "info", "job",
@@ -76,14 +74,11 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     Plan plan;
     StoreSink sink = store_sink(setup->store, run);
     bool ok = plan_stored(setup->store, run, ticket->id, &plan);
-    Job job = plan_job(&plan, run);
-    job.sink = &sink.sink;
-    job.progress = &ticket->progress;
-    ok = ok && plan.type->execute(&job);
+    json_t *summary = ok ? plan_run(&plan, run, &sink.sink, &ticket->progress) : NULL;
 
     json_t *timings = progress_timings(&ticket->progress);
-    JobOutcome outcome = {.result = &sink, .timings = timings, .summary = job.summary};
-    ok = ok && store_end_job(setup->store, run, ticket->id, attempt, &outcome);
+    JobOutcome outcome = {.result = &sink, .timings = timings, .summary = summary};
+    ok = summary && store_end_job(setup->store, run, ticket->id, attempt, &outcome);
     store_sink_close(&sink);
     json_t *error = NULL;
     if (!ok) {
@@ -96,10 +91,7 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
 
     json_decref(error);
     json_decref(timings);
-    json_decref(job.summary);
+    json_decref(summary);
     plan_free(&plan);
-    if (!ticket->small) {
-        malloc_trim(0);
-    }
     return recorded;
 }

@@ -6,10 +6,9 @@
 #include "server/data/file_bundle.h"
 #include "server/remote/input_cache.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
-enum { ADDRESS_SIZE = 128, TRIM_AFTER_BYTES = 64 << 20 };
+enum { ADDRESS_SIZE = 128 };
 
 static const double FAREWELL_SECONDS = 2;
 
@@ -38,11 +37,7 @@ static bool compute(Worker *worker, Attempt *attempt, CachedInputs *inputs, int 
     bool ok = plan_from_order(run, inputs->order, input_cache_open, inputs, &plan);
     if (ok) {
         start_threads(run, &plan, (unsigned)worker->config->threads);
-        Job job = plan_job(&plan, run);
-        job.sink = &sink.sink;
-        job.progress = &attempt->progress;
-        ok = plan.type->execute(&job) && lease_write_report(&job, inputs->order) && file_sink_finish(&sink);
-        json_decref(job.summary);
+        ok = lease_run(&plan, &sink.sink, &attempt->progress, inputs->order) && file_sink_finish(&sink);
         pool_free(run->pool);
     }
     plan_free(&plan);
@@ -113,9 +108,6 @@ AttemptOutcome worker_attempt(Worker *worker, const Offer *offer, const json_t *
     int file =
         files_make_folder(&attempt.run, worker->folder, 0700) ? files_nameless(&attempt.run, worker->folder) : -1;
     bool ok = file >= 0 && compute(worker, &attempt, &inputs, file);
-    if (attempt.budget.peak > TRIM_AFTER_BYTES) {
-        malloc_trim(0);
-    }
     ok = ok && deliver(worker, &attempt, file, &daemon_failed);
     show_to_pulse(worker, NULL);
 
@@ -129,7 +121,9 @@ AttemptOutcome worker_attempt(Worker *worker, const Offer *offer, const json_t *
     if (file >= 0) {
         close(file);
     }
-    input_cache_close(&inputs, faulted);
+    if (faulted) {
+        input_cache_discard(&inputs);
+    }
     if (inputs.fetched) {
         input_cache_trim(worker->folder, worker->config->max_cache);
     }

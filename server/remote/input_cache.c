@@ -64,18 +64,16 @@ bool input_cache_open(void *source, Run *run, int64_t id, Bundle *out) {
     if (file < 0) {
         return false;
     }
-    inputs->files[inputs->count++] = file;
     futimens(file, NULL);
-    return run_ok(run) && file_bundle_open(run, file, out);
+    bool ok = run_ok(run) && file_bundle_open(run, file, out);
+    close(file);
+    return ok;
 }
 
-void input_cache_close(CachedInputs *inputs, bool discard) {
-    while (inputs->count > 0) {
-        close(inputs->files[--inputs->count]);
-    }
+void input_cache_discard(const CachedInputs *inputs) {
     const char *name = NULL;
     json_t *token = NULL;
-    json_object_foreach(discard ? json_object_get(inputs->order, "tokens") : NULL, name, token) {
+    json_object_foreach(json_object_get(inputs->order, "tokens"), name, token) {
         Run run;
         char path[PATH_MAX];
         run_init(&run, NULL, NULL);

@@ -12,15 +12,14 @@ typedef struct {
     const char *folder;
     Client *client;
     const json_t *order;
-    size_t count, fetched;
-    int files[JOB_MAX_INPUTS];
+    size_t fetched;
 } CachedInputs;
 
 // Its source is a CachedInputs. Fetches what the folder lacks.
 BundleOpener input_cache_open;
 
-// Call after closing the bundles. With `discard`, also removes their files, so that they are fetched again.
-void input_cache_close(CachedInputs *inputs, bool discard);
+// Removes their files, so that they are fetched again.
+void input_cache_discard(const CachedInputs *inputs);
 
 // Removes the least recently used files until the rest fit in `bytes`, and what a killed worker left.
 void input_cache_trim(const char *folder, uint64_t bytes);

@@ -151,21 +151,21 @@ bool table_keep_members(Table *table, const Hierarchy *tree, uint32_t community)
     return members != NULL;
 }
 
-enum { FIELD_ID, FIELD_PARENT, FIELD_LEVEL, FIELD_SIZE, FIELD_CHILDREN, FIELD_LABEL, FIELDS };
+enum { COLUMN_ID, COLUMN_PARENT, COLUMN_LEVEL, COLUMN_SIZE, COLUMN_CHILDREN, COLUMN_LABEL, COLUMNS };
 
 static Cell community_cell(const Column *column, Row row) {
     const Hierarchy *tree = column->context;
     const Community *community = &tree->communities[row.index];
     switch (column->part) {
-    case FIELD_ID:
+    case COLUMN_ID:
         return INTEGER_CELL(row.index);
-    case FIELD_PARENT:
+    case COLUMN_PARENT:
         return row.index ? INTEGER_CELL(community->parent) : NULL_CELL;
-    case FIELD_LEVEL:
+    case COLUMN_LEVEL:
         return INTEGER_CELL(community->level);
-    case FIELD_SIZE:
+    case COLUMN_SIZE:
         return INTEGER_CELL(community->size);
-    case FIELD_CHILDREN:
+    case COLUMN_CHILDREN:
         return INTEGER_CELL(community->child_count);
     default:
         return tree->labels.count ? strings_cell(&(Column){.context = (void *)&tree->labels}, row) : NULL_CELL;
@@ -191,7 +191,7 @@ static Cell disc_cell(const Column *column, Row row) {
 }
 
 bool table_of_communities(Table *table, Bundle *result) {
-    static const char *const NAMES[FIELDS] = {"id", "parent", "level", "size", "children", "label"};
+    static const char *const NAMES[COLUMNS] = {"id", "parent", "level", "size", "children", "label"};
     static const char *const DISC_NAMES[] = {"x", "y", "r"};
     const Hierarchy *tree = table_hierarchy(table, result);
     Galaxy *galaxy = bundle_find(result, "radii") ? load_galaxy(table, result) : NULL;
@@ -200,7 +200,7 @@ bool table_of_communities(Table *table, Bundle *result) {
         return false;
     }
     table->total = tree->community_count;
-    for (size_t field = 0; field < FIELDS; field++) {
+    for (size_t field = 0; field < COLUMNS; field++) {
         table_add(table, (Column){NAMES[field], community_cell, (void *)tree, .part = field});
     }
     table_add(table, (Column){"radius", galaxy ? radius_cell : null_cell, .context = galaxy});

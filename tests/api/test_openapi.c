@@ -3,8 +3,8 @@
 
 #include "server/api/models.h"
 #include "server/api/routes.h"
-#include "server/jobs/job.h"
 #include "server/tables/encode.h"
+#include "server/types/type.h"
 #include "tests/support/contract.h"
 
 #include <ctype.h>
@@ -64,18 +64,19 @@ static void every_route_is_described_and_nothing_else(void **state) {
     json_decref(paths);
 }
 
-static bool agrees(const Param *param, const json_t *schema) {
+static bool agrees(const Field *param, const json_t *schema) {
     json_t *fallback = param->fallback ? json_loads(param->fallback, JSON_DECODE_ANY, NULL) : NULL;
     bool same = fallback ? json_equal(fallback, json_object_get(schema, "default")) : !json_has(schema, "default");
     json_decref(fallback);
     const json_t *value = param->list_up_to ? json_object_get(schema, "items") : schema;
-    if (param->kind == PARAM_INTEGER || param->kind == PARAM_NUMBER) {
+    if (param->kind == FIELD_INTEGER || param->kind == FIELD_NUMBER) {
         const json_t *low = json_object_get(value, param->above_low ? "exclusiveMinimum" : "minimum");
         const json_t *high = json_object_get(value, param->below_high ? "exclusiveMaximum" : "maximum");
         same &= low && json_number_value(low) == param->low && json_number_value(high) == param->high;
     }
     const json_t *choices = json_object_get(value, "enum");
-    for (size_t i = 0; param->choices && (param->choices[i] || i < json_array_size(choices)); i++) {
+    for (size_t i = 0;
+         param->kind == FIELD_TEXT && param->choices && (param->choices[i] || i < json_array_size(choices)); i++) {
         const char *choice = json_string_value(json_array_get(choices, i));
         if (!param->choices[i] || !choice || strcmp(choice, param->choices[i]) != 0) {
             return false;
@@ -84,7 +85,7 @@ static bool agrees(const Param *param, const json_t *schema) {
     return same && value;
 }
 
-static void check_params(const Param *spec, const char *name) {
+static void check_params(const Field *spec, const char *name) {
     const json_t *schemas = json_object_get(json_object_get(contract_document(), "components"), "schemas");
     const json_t *properties = json_object_get(json_object_get(schemas, name), "properties");
     size_t count = 0;

@@ -2,6 +2,7 @@
 #include "tests/support/cluster.h"
 
 #include "core/base/random.h"
+#include "core/community/hierarchy.h"
 #include "core/linalg/dense.h"
 #include "server/data/file_bundle.h"
 #include "server/queue/lease.h"
@@ -31,8 +32,6 @@ typedef struct {
     Run run;
     Lease lease;
     Arrays good;
-    int files[JOB_MAX_INPUTS];
-    size_t file_count;
     const json_t *order;
 } Impostor;
 
@@ -72,9 +71,11 @@ static bool fetch_input(void *source, Run *run, int64_t id, Bundle *out) {
     Impostor *impostor = source;
     const char *token = order_token(impostor->order, id);
     const Reply *reply = expect(200, http_get(impostor->daemon, "/v1/worker/bundles/%ld?token=%s", (long)id, token));
-    int file = impostor->files[impostor->file_count++] = memfd_create("input", MFD_CLOEXEC);
+    int file = memfd_create("input", MFD_CLOEXEC);
     require(write(file, reply->body, reply->size) == (ssize_t)reply->size);
-    return file_bundle_open(run, file, out);
+    bool ok = file_bundle_open(run, file, out);
+    close(file);
+    return ok;
 }
 
 static const Reply *try_claim(Impostor *impostor) {
@@ -144,15 +145,8 @@ static Impostor *impostor_new(void **state, const char *type, const char *params
     Progress progress;
     progress_init(&progress);
     require(plan_from_order(&impostor->run, impostor->order, fetch_input, impostor, &plan));
-    Job job = plan_job(&plan, &impostor->run);
-    job.sink = &impostor->good.sink;
-    job.progress = &progress;
-    require(plan.type->execute(&job) && lease_write_report(&job, impostor->order));
-    json_decref(job.summary);
+    require(lease_run(&plan, &impostor->good.sink, &progress, impostor->order));
     plan_free(&plan);
-    while (impostor->file_count > 0) {
-        close(impostor->files[--impostor->file_count]);
-    }
     expect(204, deliver(impostor, &impostor->good));
     return impostor;
 }

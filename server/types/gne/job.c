@@ -19,7 +19,7 @@ static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
     for (size_t i = 0; ok && i < params.given_count; i++) {
         ok = attribute_load(job_input(job->inputs, "hierarchy.%zu", i), &given[i]);
     }
-    job_phase(job, PHASE_HIERARCHY, 0.35);
+    job_phase(job, "hierarchy", 0.35);
     ok = ok && hierarchy_build(job->run, &adjacency, &params, tree);
     job_inputs_unload(job->inputs);
     if (ok && json_array_size(json_object_get(job->params, "outputs")) > 0) {
@@ -76,7 +76,7 @@ static void store_map(void *context) {
 
 static void make_features(Job *job, Outputs *outputs) {
     const EmbeddingParams *params = &outputs->params;
-    job_phase(job, PHASE_FEATURES, 0.72);
+    job_phase(job, "features", 0.72);
     if (features_compute(job->run, &outputs->ordered, &outputs->tree, params->dimensions, params->seed,
                          &outputs->features)) {
         if (job_input(job->inputs, "align_to")) {
@@ -87,7 +87,7 @@ static void make_features(Job *job, Outputs *outputs) {
 }
 
 static void make_embedding(Job *job, Outputs *outputs) {
-    job_phase(job, PHASE_EMBEDDING, 0.9);
+    job_phase(job, "embedding", 0.9);
     if (embedding_compute(job->run, &outputs->ordered, &outputs->tree, &outputs->params, &outputs->embedding)) {
         json_object_set_new(job->summary, "stress", json_finite(outputs->embedding.stress));
         json_object_set_new(job->summary, "smallest_radius", json_finite(outputs->embedding.smallest_radius));
@@ -96,7 +96,7 @@ static void make_embedding(Job *job, Outputs *outputs) {
 }
 
 static void make_map(Job *job, Outputs *outputs) {
-    job_phase(job, PHASE_MAP, 0.97);
+    job_phase(job, "map", 0.97);
     if (map_compute(job->run, &outputs->ordered, &outputs->tree, outputs->params.seed, &outputs->map)) {
         job_store_meanwhile(job, store_map, outputs);
     }
@@ -153,6 +153,8 @@ static bool verify(const Job *job, Verifier *result) {
 const JobType GNE_JOB = {
     .name = "gne",
     .params = GNE_PARAMS,
+    .costliest = "dimensions",
+    .phases = PHASES("hierarchy", "embedding", "features", "map"),
     .check_params = gne_check_params,
     .check_inputs = gne_check_inputs,
     .memory = gne_memory,

@@ -5,24 +5,25 @@
 #define QUOTED(text) #text
 #define AS_TEXT(macro) QUOTED(macro)
 
-enum { LONGEST_HIERARCHY = 1000 }; // hierarchy_check explains the real limit
-
-const Param GNE_PARAMS[] = {
-    {"dimensions", PARAM_INTEGER, "64", .low = 2, .high = 1024},
-    {"hierarchy", PARAM_ATTRIBUTE, NULL, .list_up_to = LONGEST_HIERARCHY},
-    {"refine", PARAM_BOOLEAN, .fallback = "false"},
-    {"leaf_size", PARAM_INTEGER, "32", .low = 1, .high = GRAPH_MAX_VERTICES},
-    {"resolution", PARAM_NUMBER, "1.0", .low = 0, .above_low = true, .high = 1e6},
-    {"solver", PARAM_CHOICE, "\"direct\"",
+const Field GNE_PARAMS[] = {
+    {"dimensions", FIELD_INTEGER, "Of `embedding` and `features`.", "64", .low = 2, .high = 1024},
+    {"hierarchy", FIELD_ATTRIBUTE, "Attribute names, coarse to fine. By default Leiden finds the tree.",
+     .list_up_to = ANY_LENGTH},
+    {"refine", FIELD_BOOLEAN, "Go on splitting with Leiden below a given hierarchy.", .fallback = "false"},
+    {"leaf_size", FIELD_INTEGER, "Stop splitting at this size.", "32", .low = 1, .high = GRAPH_MAX_VERTICES},
+    {"resolution", FIELD_NUMBER, "Modularity's resolution.", "1.0", .above_low = true, .high = 1e6},
+    {"solver", FIELD_TEXT, "`adam` is the paper's procedure.", "\"direct\"",
      .choices = CHOICES([EMBEDDING_DIRECT] = "direct", [EMBEDDING_ADAM] = "adam")},
-    {"eta", PARAM_NUMBER, "0.14285714285714285", .low = 0, .above_low = true, .high = 1.0 / 6, .below_high = true},
-    {"mu", PARAM_NUMBER, AS_TEXT(EMBEDDING_DEFAULT_MU), .low = 0, .high = 1e6},
-    {"gamma", PARAM_NUMBER, AS_TEXT(EMBEDDING_DEFAULT_GAMMA), .low = 0, .high = 1e6},
-    {"weights", PARAM_BOOLEAN, .fallback = "true"},
-    {"align_to", PARAM_JOB, .fallback = NULL},
-    {"outputs", PARAM_CHOICE, "[\"embedding\", \"features\", \"map\"]", .choices = CHOICES(GNE_OUTPUTS),
-     .list_up_to = 3},
-    PARAM_SEED,
+    {"eta", FIELD_NUMBER, "A child's radius over the distance to its nearest sibling.", "0.14285714285714285",
+     .above_low = true, .high = 1.0 / 6, .below_high = true},
+    {"mu", FIELD_NUMBER, "The weight of the penalty that spreads siblings.", AS_TEXT(EMBEDDING_DEFAULT_MU),
+     .high = 1e6},
+    {"gamma", FIELD_NUMBER, "How fast that penalty falls.", AS_TEXT(EMBEDDING_DEFAULT_GAMMA), .high = 1e6},
+    {"weights", FIELD_BOOLEAN, "`false` counts every edge as 1.", .fallback = "true"},
+    {"align_to", FIELD_JOB, "An earlier job, onto whose features the new ones are rotated.", .choices = CHOICES("gne")},
+    {"outputs", FIELD_TEXT, "A subset saves time and space.", "[\"embedding\", \"features\", \"map\"]",
+     .choices = CHOICES(GNE_OUTPUTS), .list_up_to = 3},
+    SEED_FIELD,
     {0},
 };
 
@@ -47,7 +48,7 @@ HierarchyParams gne_hierarchy_params(const json_t *params) {
 
 EmbeddingParams gne_embedding_params(const json_t *params) {
     return (EmbeddingParams){.dimensions = (uint32_t)json_get_integer(params, "dimensions"),
-                             .solver = params_choice(GNE_PARAMS, params, "solver"),
+                             .solver = fields_choice(GNE_PARAMS, params, "solver"),
                              .eta = json_get_number(params, "eta"),
                              .mu = json_get_number(params, "mu"),
                              .gamma = json_get_number(params, "gamma"),

@@ -3,12 +3,12 @@
 
 #include "core/linalg/matrix.h"
 #include "server/data/gne_bundle.h"
-#include "server/jobs/job.h"
+#include "server/types/type.h"
 
 #define GNE_OUTPUTS "embedding", "features", "map"
 
 // gne_params.c
-extern const Param GNE_PARAMS[];
+extern const Field GNE_PARAMS[];
 bool gne_check_params(Run *run, json_t *params, Direction direction);
 bool gne_has_result(const json_t *params, const char *result);
 HierarchyParams gne_hierarchy_params(const json_t *params);

@@ -46,12 +46,12 @@ static bool execute(Job *job) {
     if (!graph_load(job_input(job->inputs, "graph"), &graph) || !flow_build(job->run, &graph, &as_flow, &flow)) {
         goto cleanup;
     }
-    job_phase(job, PHASE_SIMILARITY, 0.55);
+    job_phase(job, "similarity", 0.55);
     if (!similarity_compute(job->run, &flow, &solving, &similarity)) {
         goto cleanup;
     }
     job_needs_at_most(job, roles_clustering_memory(job, (uint32_t)similarity.factors.columns));
-    job_phase(job, PHASE_CLUSTERING, 0.99);
+    job_phase(job, "clustering", 0.99);
     Factors factors = {job->sink, &similarity, &flow, graph.edges.rows};
     job_store_meanwhile(job, store_factors, &factors);
     roles_compute(job->run, &graph, &flow, similarity.factors, &clustering, &roles);
@@ -66,7 +66,6 @@ cleanup:
     roles_free(&roles);
     similarity_free(&similarity);
     flow_free(&flow);
-    job_inputs_unload(job->inputs);
     return ok;
 }
 
@@ -90,6 +89,8 @@ static bool verify(const Job *job, Verifier *result) {
 const JobType ROLES_JOB = {
     .name = "roles",
     .params = ROLES_PARAMS,
+    .costliest = "rank",
+    .phases = PHASES("similarity", "clustering"),
     .check_params = roles_check_params,
     .memory = roles_job_memory,
     .execute = execute,

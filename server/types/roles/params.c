@@ -1,21 +1,21 @@
 #include "server/types/roles/parts.h"
 
-const Param ROLES_PARAMS[] = {
-    {"directed", PARAM_BOOLEAN, .fallback = NULL},
-    {"roles", PARAM_INTEGER, NULL, .low = 1, .high = ROLES_MAX},
-    {"rank", PARAM_INTEGER, NULL, .low = 1, .high = SIMILARITY_MAX_RANK},
-    {"solver", PARAM_CHOICE, "\"lrbfgs\"",
+const Field ROLES_PARAMS[] = {
+    {"directed", FIELD_BOOLEAN, .help = "The graph's by default; needed if its file did not say."},
+    {"roles", FIELD_INTEGER, "How many; automatic by default.", .low = 1, .high = ROLES_MAX},
+    {"rank", FIELD_INTEGER, "Columns of the factor; automatic by default.", .low = 1, .high = SIMILARITY_MAX_RANK},
+    {"solver", FIELD_TEXT, "Finds the factor.", "\"lrbfgs\"",
      .choices = CHOICES([SOLVER_LRBFGS] = "lrbfgs", [SOLVER_RSD] = "rsd", [SOLVER_BROWET] = "browet",
                         [SOLVER_SUBSPACE] = "subspace")},
-    {"weights", PARAM_BOOLEAN, .fallback = "true"},
-    {"beta", PARAM_NUMBER, "0.5", .low = 0, .high = 1, .below_high = true},
-    {"normalize", PARAM_BOOLEAN, .fallback = "true"},
-    {"tolerance", PARAM_NUMBER, "0.001", .low = 0, .above_low = true, .high = 1},
-    {"max_iterations", PARAM_INTEGER, "2000", .low = 1, .high = 10000},
-    {"clustering", PARAM_CHOICE, "\"blockmodel\"",
+    {"weights", FIELD_BOOLEAN, "`false` counts every edge as 1.", .fallback = "true"},
+    {"beta", FIELD_NUMBER, "A fraction of the largest beta that converges.", "0.5", .high = 1, .below_high = true},
+    {"normalize", FIELD_BOOLEAN, "`false` uses the weights exactly as given.", .fallback = "true"},
+    {"tolerance", FIELD_NUMBER, "Final over first gradient norm.", "0.001", .above_low = true, .high = 1},
+    {"max_iterations", FIELD_INTEGER, "Of the solver.", "2000", .low = 1, .high = 10000},
+    {"clustering", FIELD_TEXT, "`kmeans` needs `roles`.", "\"blockmodel\"",
      .choices = CHOICES([CLUSTERING_BLOCKMODEL] = "blockmodel", [CLUSTERING_MODULARITY] = "modularity",
                         [CLUSTERING_KMEANS] = "kmeans")},
-    PARAM_SEED,
+    SEED_FIELD,
     {0},
 };
 
@@ -27,7 +27,7 @@ FlowParams roles_flow_params(const json_t *params) {
 
 SimilarityParams roles_similarity_params(const json_t *params) {
     return (SimilarityParams){.rank = (uint32_t)json_get_integer(params, "rank"),
-                              .solver = params_choice(ROLES_PARAMS, params, "solver"),
+                              .solver = fields_choice(ROLES_PARAMS, params, "solver"),
                               .beta = json_get_number(params, "beta"),
                               .normalize = json_get_boolean(params, "normalize"),
                               .tolerance = json_get_number(params, "tolerance"),
@@ -37,7 +37,7 @@ SimilarityParams roles_similarity_params(const json_t *params) {
 
 RolesParams roles_clustering_params(const json_t *params) {
     return (RolesParams){.roles = (uint32_t)json_get_integer(params, "roles"),
-                         .clustering = params_choice(ROLES_PARAMS, params, "clustering"),
+                         .clustering = fields_choice(ROLES_PARAMS, params, "clustering"),
                          .seed = (uint64_t)json_get_integer(params, "seed")};
 }
 

@@ -3,10 +3,10 @@
 
 #include "core/similarity/similarity.h"
 #include "server/data/roles_bundle.h"
-#include "server/jobs/job.h"
+#include "server/types/type.h"
 
 // params.c
-extern const Param ROLES_PARAMS[];
+extern const Field ROLES_PARAMS[];
 bool roles_check_params(Run *run, json_t *params, Direction direction);
 FlowParams roles_flow_params(const json_t *params);
 SimilarityParams roles_similarity_params(const json_t *params);

@@ -1,0 +1,5 @@
+// The types of job. Each is the folder of its name.
+#include "server/types/type.h"
+
+const JobType *const JOB_TYPES[] = {&GNE_JOB, &ROLES_JOB, NULL};
+const char *const JOB_TYPE_NAMES[] = {"gne", "roles", NULL};
