@@ -180,6 +180,7 @@ def describe_jobs() -> None:
     add_forms("GET /v1/jobs", "Jobs", "List the jobs, oldest first", listed, filters + PAGE, CSV)
     add("GET /v1/jobs/{id}", "Jobs", "Describe a job, or wait for it", job, shared("wait"))
     events = {200: reply("The job at each change, until it ends.", text(), "text/event-stream")}
+    events[204] = reply("`Last-Event-ID` is `end`, the id of the last event.")
     add("GET /v1/jobs/{id}/events", "Jobs", "Follow a job", events)
     add("POST /v1/jobs/{id}/cancel", "Jobs", "Cancel a job, unless it has ended", job)
     add("DELETE /v1/jobs/{id}", "Jobs", "Delete a job and its result", {204: reply("Deleted.")})

@@ -1,5 +1,6 @@
 #include "server/api/context.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 Table *request_table(Request *request) {
@@ -23,6 +24,19 @@ Bundle *request_bundle(Request *request, int64_t id) {
 
 static int spool(Request *request) {
     return store_spool(request->app->store, &request->run);
+}
+
+static bool exists(Request *request) {
+    const char *graph = request_path(request, "name");
+    const char *job = request_path(request, "id");
+    Run lookup;
+    run_init(&lookup, NULL, request->run.budget);
+    if (graph) {
+        store_find_graph(request->app->store, &lookup, graph, &(StoredGraph){0});
+    } else if (job) {
+        store_find_result(request->app->store, &lookup, strtoll(job, NULL, 10), &(StoredResult){0});
+    }
+    return lookup.error.kind != ERROR_NOT_FOUND;
 }
 
 static bool allows_origin(const Request *request, const char *origin) {
@@ -56,6 +70,7 @@ HttpSetup context_setup(App *app, const Route *routes) {
                        .state_size = sizeof(Table),
                        .release = release,
                        .spool = spool,
+                       .exists = exists,
                        .allows_origin = config->origin_count ? allows_origin : NULL,
                        .memory_is_busy = memory_is_busy};
 }

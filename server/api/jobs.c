@@ -70,10 +70,11 @@ static json_t *await(Request *request, int64_t id, double seconds) {
 
 static bool read_wait(Request *request, double *seconds) {
     const char *given = request_query(request, "wait");
-    const char *prefer = request_header(request, "Prefer");
-    const char *preferred = prefer ? strcasestr(prefer, "wait=") : NULL;
     if (!given) { // a preference is a hint, so RFC 7240 has a wrong one ignored
-        *seconds = preferred ? (double)MIN(strtoul(preferred + strlen("wait="), NULL, 10), LONGEST_WAIT_SECONDS) : 0;
+        char value[REQUEST_HEADER_SIZE];
+        bool valid = header_parameter(request_header_list(request, "Prefer"), ',', "wait", value) &&
+                     !value[strspn(value, "0123456789")];
+        *seconds = valid ? MIN(strtod(value, NULL), LONGEST_WAIT_SECONDS) : 0;
         return true;
     }
     char *end = NULL;
@@ -169,10 +170,13 @@ bool get_job(Request *request) {
     return job && respond_json(request, 200, job);
 }
 
+#define LAST_EVENT "end"
+
 typedef struct {
     Request *request;
     int64_t id;
     json_t *last;
+    unsigned long long sent; // the id of the last event
 } Watch;
 
 static void free_watch(void *watch) {
@@ -196,7 +200,7 @@ static bool produce_event(void *context, Buffer *out, bool *finished) {
         }
         *finished |= !is_open(job) || request_abandoned(request);
         if (changed) {
-            buffer_append_text(out, "data: ");
+            buffer_printf(out, is_open(job) ? "id: %llu\ndata: " : "id: " LAST_EVENT "\ndata: ", ++watch->sent);
             encode_json_value(job, out);
             return buffer_append_text(out, "\n\n");
         }
@@ -209,7 +213,15 @@ bool get_job_events(Request *request) {
     if (!watch || !subject_job_id(request, &watch->id)) {
         return false;
     }
+    // An EventSource comes back whenever a stream ends, until it is told that there is no more.
+    const char *seen = request_header(request, "Last-Event-ID");
+    StoredResult job;
+    if (seen && strcmp(seen, LAST_EVENT) == 0 &&
+        store_find_result(request->app->store, &request->run, watch->id, &job) && !job_status_is_open(job.status)) {
+        return respond_empty(request, 204);
+    }
     watch->request = request;
+    watch->sent = seen ? strtoull(seen, NULL, 10) : 0;
     respond_header(request, "X-Accel-Buffering", "no");
     return respond_stream(request, "text/event-stream", produce_event, watch, NULL);
 }

@@ -3,6 +3,7 @@
 #include "server/http/internal.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <netdb.h>
 
 static bool is_loopback_name(const char *host) {
@@ -66,7 +67,10 @@ bool access_check_key(Request *request) {
     Text given = {0};
     if (header && strncasecmp(header, SCHEME, strlen(SCHEME)) == 0) {
         const char *token = header + strlen(SCHEME);
-        given = text_of(token + strspn(token, " "));
+        given = text_of(token + strspn(token, " \t"));
+        while (given.size && isspace((unsigned char)given.data[given.size - 1])) {
+            given.size--;
+        }
     }
     bool full = is_key(given, setup->full_key);
     bool read = is_key(given, setup->read_key);
@@ -80,9 +84,9 @@ bool access_check_key(Request *request) {
 }
 
 bool access_answer_preflight(Request *request) {
-    respond_header(request, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
+    respond_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
     respond_header(request, "Access-Control-Allow-Headers",
-                   "Authorization, Content-Type, Idempotency-Key, If-None-Match, Prefer");
+                   "Authorization, Content-Type, Idempotency-Key, If-Match, If-None-Match, Last-Event-ID, Prefer");
     respond_header(request, "Access-Control-Max-Age", "600");
     return respond_empty(request, 204);
 }

@@ -7,7 +7,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { MULTIPART_BUFFER_BYTES = 64 << 10 };
+// What a body needs beyond this is charged to the budget. Within it, calls get through while jobs hold all of that.
+enum { FREE_BYTES = 32 << 10 };
 
 uint64_t body_declared_size(const Request *request) {
     const char *length = request_header(request, "Content-Length");
@@ -22,51 +23,32 @@ static bool within_limit(Request *request, uint64_t size) {
                                      memory_describe(limit, text), file ? "; raise --max-upload" : "");
 }
 
-static bool refuse_multipart(Request *request) {
-    return request_refuse(request, 400, "bad_request",
-                          "the form must be whole, and have one part named \"file\"; or send the file as the body");
+static bool charge(Request *request, Body *body, size_t needed) {
+    size_t more = needed > FREE_BYTES + body->charged ? needed - FREE_BYTES - body->charged : 0;
+    Budget *budget = request->run.budget;
+    char wanted[MEMORY_TEXT_SIZE];
+    char limit[MEMORY_TEXT_SIZE];
+    if (more && !budget_charge(budget, more)) {
+        return run_fail(&request->run, ERROR_MEMORY,
+                        "the body needs %s, which does not fit in the memory budget of %s; raise --memory",
+                        memory_describe(needed, wanted), memory_describe(budget->limit, limit));
+    }
+    body->charged += more;
+    return true;
 }
 
-typedef struct {
-    Request *request;
-    Body *body;
-} Upload;
-
-static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const char *name, const char *filename,
-                                 const char *type, const char *encoding, const char *data, uint64_t offset,
-                                 size_t size) {
-    (void)kind;
-    (void)filename;
-    (void)type;
-    (void)encoding;
-    const Upload *upload = context;
-    Request *request = upload->request;
-    if (!name || strcmp(name, "file") != 0) {
-        (void)request_refuse(request, 400, "unknown_parameter",
-                             "the form may hold only the part \"file\", not \"%.80s\"; options go in the query",
-                             name ? name : "");
-    } else if (offset != upload->body->file_bytes) {
-        refuse_multipart(request);
-    } else {
-        upload->body->has_file = true;
-        upload->body->file_bytes += size;
-        files_write(&request->run, request->file, data, size);
+// A bound on the text and on what jansson makes of it. Every value or key but the first follows one of these marks.
+static size_t parsed_bytes(const Body *body) {
+    enum { OBJECT_BYTES = 224, ARRAY_BYTES = 128, ITEM_BYTES = 112, TEXT_COPIES = 5 };
+    size_t bytes = TEXT_COPIES * body->received;
+    for (size_t i = 0; i < body->received; i++) {
+        char c = body->text[i];
+        bytes += c == '{'               ? OBJECT_BYTES + ITEM_BYTES
+                 : c == '['             ? ARRAY_BYTES + ITEM_BYTES
+                 : c == ',' || c == ':' ? ITEM_BYTES
+                                        : 0;
     }
-    return run_ok(&request->run) ? MHD_YES : MHD_NO;
-}
-
-static bool begin_multipart(Request *request, Body *body, const char *type) {
-    // libmicrohttpd takes the rest of the header for the boundary, so what follows it is cut off, in its own buffer.
-    char *boundary = strstr(type, "boundary=");
-    if (boundary) {
-        boundary[strcspn(boundary, ";")] = 0;
-    }
-    Upload *upload = request_alloc(request, sizeof *upload, NULL);
-    if (upload) {
-        *upload = (Upload){request, body};
-        body->multipart = MHD_create_post_processor(request->connection, MULTIPART_BUFFER_BYTES, take_part, upload);
-    }
-    return body->multipart || refuse_multipart(request);
+    return bytes;
 }
 
 // Found in mid-body, a full disk could be told to the sender of a large file only by closing the connection.
@@ -80,6 +62,10 @@ static bool has_room(Request *request) {
 }
 
 bool body_begin(Request *request, Body *body) {
+    if (request->route->body != BODY_NONE && request_header(request, "Content-Range")) {
+        return request_refuse(request, 400, "bad_request",
+                              "a body cannot come in pieces; send all of it, without Content-Range");
+    }
     if (!within_limit(request, body_declared_size(request))) {
         return false;
     }
@@ -90,18 +76,21 @@ bool body_begin(Request *request, Body *body) {
     const char *type = request_header(request, "Content-Type");
     request->file = request->setup->spool(request);
     return request->file >= 0 && has_room(request) &&
-           (!type || strncasecmp(type, MULTIPART, strlen(MULTIPART)) != 0 || begin_multipart(request, body, type));
+           (!type || strncasecmp(type, MULTIPART, strlen(MULTIPART)) != 0 || (body->form = form_begin(request, type)));
 }
 
 bool body_add(Request *request, Body *body, const char *data, size_t size) {
     if (!within_limit(request, body->received + size)) {
         return false;
     }
-    if (body->multipart) {
-        return MHD_post_process(body->multipart, data, size) == MHD_YES || refuse_multipart(request);
+    if (body->form) {
+        return form_add(request, body->form, data, size);
     }
     if (request->route->body == BODY_FILE) {
         return files_write(&request->run, request->file, data, size);
+    }
+    if (!charge(request, body, body->received + size)) {
+        return false;
     }
     char *text = realloc(body->text, body->received + size);
     if (!text) {
@@ -112,10 +101,13 @@ bool body_add(Request *request, Body *body, const char *data, size_t size) {
     return true;
 }
 
-static bool parse_json(Request *request, const Body *body) {
+static bool parse_json(Request *request, Body *body) {
+    if (!charge(request, body, parsed_bytes(body))) {
+        return false;
+    }
     json_error_t error;
-    request->json = request_keep(request, json_loadb(body->text ? body->text : "", body->received,
-                                                     JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error));
+    request->json =
+        json_loadb(body->text ? body->text : "", body->received, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (!request->json) {
         return request_refuse(request, 400, "invalid_json", "the body is not JSON: %s (line %d, column %d)", error.text,
                               error.line, error.column);
@@ -125,13 +117,8 @@ static bool parse_json(Request *request, const Body *body) {
 }
 
 bool body_end(Request *request, Body *body) {
-    if (body->multipart) {
-        // A form that was cut short shows only here.
-        bool whole = MHD_destroy_post_processor(body->multipart) == MHD_YES;
-        body->multipart = NULL;
-        if (!whole || !body->has_file) {
-            return refuse_multipart(request);
-        }
+    if (body->form && !form_end(request, body->form)) {
+        return false;
     }
     if (request->route->body == BODY_FILE) {
         return lseek(request->file, 0, SEEK_SET) == 0 || run_fail_errno(&request->run, "rewind the upload");
@@ -144,9 +131,10 @@ bool body_end(Request *request, Body *body) {
                                          request_refuse(request, 400, "bad_request", "this route takes no body"));
 }
 
-void body_free(Body *body) {
-    if (body->multipart) {
-        MHD_destroy_post_processor(body->multipart);
-    }
+void body_free(Request *request, Body *body) {
+    json_decref(request->json);
+    request->json = NULL;
     free(body->text);
+    budget_refund(request->run.budget, body->charged);
+    *body = (Body){0};
 }

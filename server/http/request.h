@@ -45,12 +45,19 @@ struct Request {
     Buffer produced;
     size_t sent; // of `produced`
     bool finished;
+    bool unsized; // the response is a stream of unknown length
 };
 
 // Each is NULL if the request has none.
 const char *request_path(const Request *request, const char *name);
 const char *request_query(const Request *request, const char *name);
 const char *request_header(const Request *request, const char *name);
+// For a header that is a list, which may come in several lines.
+const char *request_header_list(Request *request, const char *name);
+
+// The first value of `name` in a header such as `a=1, b="2"; c=3`, whose items end at `separator`. `list` may be NULL.
+// A value that is too long is empty.
+bool header_parameter(const char *list, char separator, const char *name, char out[REQUEST_HEADER_SIZE]);
 
 // These leave *out alone if the parameter is absent, and refuse a wrong value.
 bool query_integer(Request *request, const char *name, uint64_t low, uint64_t high, uint64_t *out);

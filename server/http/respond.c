@@ -92,8 +92,9 @@ bool respond_stream(Request *request, const char *media_type, Producer *produce,
     if (request->finished) {
         return respond_bytes(request, media_type, request->produced.data, request->produced.size);
     }
+    request->unsized = !size || !*size;
     return adopt(request, 200, media_type,
-                 MHD_create_response_from_callback(size && *size ? *size : MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
+                 MHD_create_response_from_callback(request->unsized ? MHD_SIZE_UNKNOWN : *size, STREAM_BLOCK_BYTES,
                                                    read_stream, request, NULL));
 }
 
@@ -165,22 +166,27 @@ static void add_headers(const Request *request, const char *etag) {
     }
 }
 
-enum MHD_Result respond_send(Request *request) {
+enum MHD_Result respond_send(Request *request, const char *method) {
+    bool head = strcmp(method, "HEAD") == 0;
+    bool unchanged = false;
+    if (request->response && (head || strcmp(method, "GET") == 0) && !conditions_check(request, &unchanged)) {
+        MHD_destroy_response(request->response);
+        request->response = NULL;
+    }
     if (!request->response) {
         make_problem(request);
     }
     if (!request->response) {
         return MHD_NO;
     }
+    // libmicrohttpd leaves out the body of these two, and keeps its true length. Where that is unknown, it would send
+    // a last chunk all the same; this flag makes it close the connection instead.
+    request->status = unchanged ? 304 : request->status;
+    if ((head || unchanged) && request->unsized && run_ok(&request->run)) {
+        MHD_set_response_options(request->response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+    }
     char etag[REQUEST_HEADER_SIZE + 2];
     snprintf(etag, sizeof etag, "\"%s\"", request->etag);
-    const char *held = request->etag[0] ? request_header(request, "If-None-Match") : NULL;
-    if (held && (strstr(held, etag) || strcmp(held, "*") == 0)) {
-        MHD_destroy_response(request->response);
-        if (!respond_empty(request, 304)) {
-            return MHD_NO;
-        }
-    }
     add_headers(request, request->etag[0] ? etag : NULL);
     enum MHD_Result queued = MHD_queue_response(request->connection, request->status, request->response);
     MHD_destroy_response(request->response);

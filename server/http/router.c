@@ -67,7 +67,8 @@ bool router_find(Request *request, const char *method, char *url) {
             return true;
         }
         size_t length = strlen(allowed);
-        snprintf(allowed + length, sizeof allowed - length, "%s%s", length ? ", " : "", route->method);
+        snprintf(allowed + length, sizeof allowed - length, "%s%s%s", length ? ", " : "", route->method,
+                 strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
     }
     if (!allowed[0]) {
         return run_fail(&request->run, ERROR_NOT_FOUND, "there is nothing at this address; /docs lists the routes");

@@ -120,7 +120,7 @@ static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connecti
     uint64_t drain = seated ? DRAIN_BYTES : JSON_BODY_MAX_BYTES;
     bool refuse_now = !route(exchange, to_decode, seated) &&
                       (request_header(request, "Expect") || body_declared_size(request) > drain);
-    return refuse_now ? respond_send(request) : MHD_YES;
+    return refuse_now ? respond_send(request, method) : MHD_YES;
 }
 
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection, const char *url, const char *method,
@@ -139,17 +139,22 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             exchange->drained += *size;
         }
         if (!run_ok(&request->run)) {
-            request_close_file(request); // on a full disk, others need the space
+            request_close_file(request); // others may need the space
+            body_free(request, &exchange->body);
         }
         *size = 0;
         return exchange->drained <= DRAIN_BYTES ? MHD_YES : MHD_NO;
     }
-    if (reading && body_end(request, &exchange->body)) {
+    if (reading && body_end(request, &exchange->body) &&
+        (strcmp(request->route->method, "GET") == 0 || conditions_check(request, NULL))) {
         request->route->handle(request);
     } else if (exchange->preflight) {
         access_answer_preflight(request);
     }
-    return respond_send(request);
+    if (!request->response) {
+        body_free(request, &exchange->body);
+    }
+    return respond_send(request, exchange->method);
 }
 
 // The query stays out of the log, in case someone puts a key in it.
@@ -185,7 +190,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
         return;
     }
     record(server, exchange, how == MHD_REQUEST_TERMINATED_COMPLETED_OK);
-    body_free(&exchange->body);
+    body_free(&exchange->request, &exchange->body);
     request_release(&exchange->request);
     json_decref(exchange->request.headers);
     pthread_mutex_lock(&server->lock);

@@ -27,6 +27,7 @@ struct HttpSetup {
     void (*release)(Request *request); // empties the state, before the request's own memory goes; may be called twice
     int (*spool)(Request *request);    // a temporary file for the body, or -1
     bool (*allows_origin)(const Request *request, const char *origin); // NULL allows only the server's own
+    bool (*exists)(Request *request);               // whether there is what a request is about to change
     bool (*memory_is_busy)(const Request *request); // whether a request that ran out of memory might fit later
 };
 

@@ -112,7 +112,7 @@ static void wrong_addresses_and_methods_are_explained(void **state) {
     Daemon *daemon = *state;
     expect_problem(404, "not_found", "/docs", http_get(daemon, "/v1/nothing"));
     const Reply *wrong = expect(405, http_post(daemon, "a b", "/v1/graphs/g"));
-    assert_string_equal(reply_header(wrong, "Allow"), "GET, PUT, DELETE");
+    assert_string_equal(reply_header(wrong, "Allow"), "GET, HEAD, PUT, DELETE");
     expect_problem(400, "bad_request", "twice", http_get(daemon, "/v1/graphs?limit=1&limit=2"));
     expect_problem(404, "not_found", "??", http_get(daemon, "/v1/graphs/%%ff%%fe"));
     assert_int_equal(expect(200, http(daemon, (Call){.method = "HEAD"}, "/livez"))->size, 0);
