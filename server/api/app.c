@@ -33,4 +33,5 @@ void app_close(App *app) {
     store_close(app->store);
     cache_free(app->cache);
     pool_free(app->pool);
+    metrics_free(&app->metrics);
 }

@@ -1,6 +1,7 @@
 #include "server/api/handlers.h"
 
 #include "server/base/assets.h"
+#include "server/base/log.h"
 #include "server/base/machine.h"
 
 bool get_liveness(Request *request) {
@@ -26,17 +27,18 @@ bool get_metrics(Request *request) {
     Buffer out = {.run = &run};
     QueueLength length = queue_length(app->queue);
     metrics_write(&app->metrics, &out);
-    metrics_write_gauge(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued);
-    metrics_write_gauge(&out, "orrery_jobs_running", "Jobs running.", length.running);
+    metrics_write_value(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued);
+    metrics_write_value(&out, "orrery_jobs_running", "Jobs running.", length.running);
     if (app->publisher) {
-        metrics_write_gauge(&out, "orrery_workers", "Workers heard from lately.", length.remote_workers);
+        metrics_write_value(&out, "orrery_workers", "Workers heard from lately.", length.remote_workers);
     }
-    metrics_write_gauge(&out, "orrery_memory_budget_bytes", "The value of --memory.", app->budget.limit);
-    metrics_write_gauge(&out, "orrery_memory_used_bytes", "Of the budget, used or reserved.", app->budget.used);
-    metrics_write_gauge(&out, "orrery_memory_cache_bytes", "Of that, what the cache would give up.",
+    metrics_write_value(&out, "orrery_memory_budget_bytes", "The value of --memory.", app->budget.limit);
+    metrics_write_value(&out, "orrery_memory_used_bytes", "Of the budget, used or reserved.", app->budget.used);
+    metrics_write_value(&out, "orrery_memory_cache_bytes", "Of that, what the cache would give up.",
                         cache_idle_bytes(app->cache));
-    metrics_write_gauge(&out, "orrery_database_bytes", "The database and its log on disk.", store_bytes(app->store));
-    metrics_write_gauge(&out, "process_resident_memory_bytes", "Resident memory.", machine_resident_bytes());
+    metrics_write_value(&out, "orrery_database_bytes", "The database and its log on disk.", store_bytes(app->store));
+    metrics_write_value(&out, "orrery_log_lines_dropped_total", "Lines that the log had no room for.", log_dropped());
+    metrics_write_value(&out, "process_resident_memory_bytes", "Resident memory.", machine_resident_bytes());
     bool ok = run_ok(&run) ? respond_bytes(request, "text/plain; version=0.0.4; charset=utf-8", out.data, out.size)
                            : run_fail(&request->run, run.error.kind, "%s", run.error.message);
     buffer_free(&out);

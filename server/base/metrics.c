@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double BOUNDS[METRICS_BUCKETS] = {0.001, 0.005, 0.02, 0.1, 0.5, 2, 10, 60, 600, INFINITY};
@@ -9,6 +10,11 @@ static const double BOUNDS[METRICS_BUCKETS] = {0.001, 0.005, 0.02, 0.1, 0.5, 2, 
 void metrics_init(Metrics *metrics) {
     memset(metrics, 0, sizeof *metrics);
     pthread_mutex_init(&metrics->lock, NULL);
+}
+
+void metrics_free(Metrics *metrics) {
+    free(metrics->requests.series);
+    free(metrics->jobs.series);
 }
 
 static bool same_labels(const Series *a, const Series *b) {
@@ -25,10 +31,12 @@ static void count(Metrics *metrics, Family *family, Series key, double seconds) 
     while (i < family->series_count && !same_labels(&family->series[i], &key)) {
         i++;
     }
-    if (i < METRICS_MAX_SERIES) {
-        if (i == family->series_count) {
-            family->series[family->series_count++] = key;
-        }
+    Series *grown = i == family->series_count ? reallocarray(family->series, i + 1, sizeof key) : NULL;
+    if (grown) {
+        family->series = grown;
+        family->series[family->series_count++] = key;
+    }
+    if (i < family->series_count) {
         family->series[i].count++;
     }
     family->buckets[bucket]++;
@@ -81,7 +89,7 @@ void metrics_write(Metrics *metrics, Buffer *out) {
     pthread_mutex_unlock(&metrics->lock);
 }
 
-void metrics_write_gauge(Buffer *out, const char *name, const char *help, uint64_t value) {
-    write_heading(out, name, "gauge", help);
+void metrics_write_value(Buffer *out, const char *name, const char *help, uint64_t value) {
+    write_heading(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
     buffer_printf(out, "%s %" PRIu64 "\n", name, value);
 }

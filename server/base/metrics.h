@@ -3,7 +3,7 @@
 
 #include "core/base/buffer.h"
 
-enum { METRICS_MAX_SERIES = 512, METRICS_BUCKETS = 10 };
+enum { METRICS_BUCKETS = 10 };
 
 typedef struct {
     const char *labels[2];
@@ -12,7 +12,7 @@ typedef struct {
 } Series;
 
 typedef struct {
-    Series series[METRICS_MAX_SERIES];
+    Series *series;
     size_t series_count;
     uint64_t buckets[METRICS_BUCKETS];
     double seconds;
@@ -24,9 +24,11 @@ typedef struct {
 } Metrics;
 
 void metrics_init(Metrics *metrics);
+void metrics_free(Metrics *metrics);
 void metrics_count_request(Metrics *metrics, const char *method, const char *route, unsigned status, double seconds);
 void metrics_count_job(Metrics *metrics, const char *type, const char *status, double seconds);
 
 // In Prometheus's text format.
 void metrics_write(Metrics *metrics, Buffer *out);
-void metrics_write_gauge(Buffer *out, const char *name, const char *help, uint64_t value);
+// A name that ends in _total is a counter, and any other a gauge.
+void metrics_write_value(Buffer *out, const char *name, const char *help, uint64_t value);

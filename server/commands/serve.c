@@ -11,12 +11,13 @@
 #include <unistd.h>
 
 static void announce(const Listener *listener, const Config *config) {
-    printf("listening on %s\n", listener->url);
-    fflush(stdout);
     log_event("info", "started",
               json_pack("{ss ss so sI sI ss}", "version", ORRERY_VERSION, "url", listener->url, "data",
                         json_lossy_string(config->data), "threads", (json_int_t)config->threads, "memory_bytes",
                         (json_int_t)config->memory, "blas_kernels", dense_kernel_name()));
+    log_flush();
+    printf("listening on %s\n", listener->url);
+    fflush(stdout);
 }
 
 bool command_serve(Run *run, Config *config) {

@@ -1,8 +1,10 @@
 // No client or job starves the others.
 #include "tests/support/samples.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static size_t count_lines(const char *text) {
@@ -62,9 +64,32 @@ static void a_repeat_gets_its_job_from_a_full_queue(void **state) {
     daemon_free(daemon);
 }
 
+static void a_log_that_nobody_reads_stops_nothing(void **state) {
+    (void)state;
+    Daemon *daemon = daemon_new();
+    char log[PATH_MAX];
+    snprintf(log, sizeof log, "%s/log", daemon->folder);
+    require(mkfifo(log, 0600) == 0);
+    int unread = open(log, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    daemon_launch(daemon, NULL);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 400; i++) {
+            expect(404, http_get(daemon, "/%03500d", i));
+        }
+        require(metric(daemon, "orrery_log_lines_dropped_total") > 0);
+        if (round == 0) {
+            expect(0, shell(daemon, "grep -q '\"log_dropped\",\"lines\":[1-9]' %s", log));
+        }
+    }
+    require(unlink(log) == 0 && shell(daemon, "touch %s", log)->status == 0);
+    daemon_free(daemon); // and it stops with the pipe full
+    close(unread);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_listings_are_streamed),
+        cmocka_unit_test(a_log_that_nobody_reads_stops_nothing),
         cmocka_unit_test(a_repeat_gets_its_job_from_a_full_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

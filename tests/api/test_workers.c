@@ -133,7 +133,9 @@ static void expect_slow_result(Daemon *daemon, long id) {
 }
 
 static void expect_published_once(Daemon *daemon, long id) {
-    const Reply *lines = shell(daemon, "grep -c '\"job\",\"id\":%ld,.*succeeded' %s/log", id, daemon->folder);
+    const Reply *lines = NULL;
+    eventually((lines = shell(daemon, "grep -c '\"job\",\"id\":%ld,.*succeeded' %s/log", id, daemon->folder))->status ==
+               0);
     assert_string_equal(lines->body, "1\n");
 }
 
