@@ -68,7 +68,7 @@ static void report(Run *run, const Csr *a, float *x, float *y) {
     for (size_t width = 16; width <= WIDEST; width *= 2) {
         double seconds = best_seconds(run, a, (Streams){matrixf_of(x, a->rows, width), matrixf_of(y, a->rows, width)});
         double row = (double)(width * sizeof(float));
-        double fixed = (double)csr_bytes(a->rows, csr_entries(a), false) + a->rows * row;
+        double fixed = (double)(csr_entries(a) * sizeof *a->columns) + a->rows * (row + sizeof *a->offsets);
         printf("| %zu | %.4f | %.0f%% | %.0f%% |\n", width, seconds, 100 * (fixed + a->rows * row) / seconds / stream,
                100 * (fixed + (double)csr_entries(a) * row) / seconds / stream);
     }

@@ -48,12 +48,13 @@ static bool time_solvers(Run *run, const Operator *op, Solve start, double best[
     return ok;
 }
 
-static bool compare_at_rank(Run *run, const Operator *op, uint32_t rank, Ratios *ratios) {
+static bool compare_at_rank(Scratch *scratch, const Operator *op, uint32_t rank, Ratios *ratios) {
+    Run *run = scratch->run;
     SimilarityParams params = {rank, .beta = sqrt(0.9), .tolerance = 1e-6, .max_iterations = 2000};
     Spectrum spectrum;
     double began = milliseconds(), best[SOLVERS] = {0};
     uint32_t products[SOLVERS] = {0};
-    if (!spectrum_compute(run, op, &params, &spectrum)) {
+    if (!spectrum_compute(scratch, op, &params, &spectrum)) {
         return false;
     }
     printf(" %4u %8.1f", rank, milliseconds() - began);
@@ -66,7 +67,6 @@ static bool compare_at_rank(Run *run, const Operator *op, uint32_t rank, Ratios 
     }
     ratios->count++;
     printf("\n");
-    spectrum_free(&spectrum);
     return ok;
 }
 
@@ -83,14 +83,16 @@ static bool compare_on_graph(Run *run, bool cycle, double p_in, Ratios *ratios) 
     Graph graph = {0};
     Attributes truth = {0};
     Flow flow = {0};
-    Operator op = {0};
+    Operator op;
+    Scratch scratch = {.run = run};
     bool ok = generate_roles(run, &model, &graph, &truth) &&
-              flow_build(run, &graph, &(FlowParams){.directed = true}, &flow) && operator_init(run, &flow, false, &op);
+              flow_build(run, &graph, &(FlowParams){.directed = true}, &flow) &&
+              operator_init(&scratch, &flow, false, &op);
     for (size_t i = 0; ok && i < COUNT_OF(RANKS); i++) {
         printf("%-9s %.1f/%.1f", cycle ? "cycle" : "community", model.p_in, model.p_out);
-        ok = compare_at_rank(run, &op, RANKS[i], ratios);
+        ok = compare_at_rank(&scratch, &op, RANKS[i], ratios);
     }
-    operator_free(&op);
+    scratch_free(&scratch);
     flow_free(&flow);
     attributes_free(&truth);
     graph_free(&graph);

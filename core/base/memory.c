@@ -15,7 +15,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #endif
 
-enum { ALIGNMENT = 64, PAGE = 4096, HUGE_PAGES_FROM = 4 << 20 };
+enum { ALIGNMENT = 64, PAGE = 4096, HUGE_PAGES_FROM = 4 << 20, SMALL_BLOCKS = 128 << 10 };
 
 // Sits just before each block.
 typedef struct {
@@ -71,6 +71,11 @@ static void *adopt(Run *run, char *base, size_t bytes) {
 }
 
 static void *allocate(Run *run, size_t bytes, bool zeroed) {
+    if (run->rehearsal) {
+        run->held += bytes + OVERHEAD;
+        run->peak = MAX(run->peak, run->held);
+        return NULL;
+    }
     if (!charge(run, bytes + OVERHEAD)) {
         return NULL;
     }
@@ -117,7 +122,9 @@ void memory_free(const void *block) {
     }
 }
 
-static void *scratch_keep(Scratch *scratch, void *block) {
+static void *scratch_take(Scratch *scratch, size_t bytes, bool zeroed) {
+    void *block = allocate(scratch->run, bytes, zeroed);
+    scratch->counted += scratch->run->rehearsal ? bytes + OVERHEAD : 0;
     if (block) {
         header_of(block)->older = scratch->newest;
         scratch->newest = block;
@@ -126,11 +133,11 @@ static void *scratch_keep(Scratch *scratch, void *block) {
 }
 
 void *scratch_alloc(Scratch *scratch, size_t count, size_t size) {
-    return scratch_keep(scratch, memory_alloc(scratch->run, count, size));
+    return scratch_take(scratch, bytes_of(count, size), false);
 }
 
 void *scratch_zeroed(Scratch *scratch, size_t count, size_t size) {
-    return scratch_keep(scratch, memory_zeroed(scratch->run, count, size));
+    return scratch_take(scratch, bytes_of(count, size), true);
 }
 
 void scratch_free(Scratch *scratch) {
@@ -139,6 +146,18 @@ void scratch_free(Scratch *scratch) {
         scratch->newest = header_of(block)->older;
         memory_free(block);
     }
+    if (scratch->counted) {
+        scratch->run->held -= scratch->counted;
+        scratch->counted = 0;
+    }
+}
+
+Run rehearsal_of(const Run *run) {
+    return (Run){.pool = run ? run->pool : NULL, .stopped = true, .rehearsal = true};
+}
+
+size_t rehearsal_peak(const Run *dry) {
+    return dry->peak + SMALL_BLOCKS;
 }
 
 const char *memory_describe(size_t bytes, char text[MEMORY_TEXT_SIZE]) {

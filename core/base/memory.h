@@ -22,12 +22,24 @@ void memory_free(const void *block);
 typedef struct {
     Run *run;
     void *newest;
+    size_t counted; // in a rehearsal
 } Scratch;
 
 void *scratch_alloc(Scratch *scratch, size_t count, size_t size);
 void *scratch_zeroed(Scratch *scratch, size_t count, size_t size);
 // Frees every block; the Scratch can be used again.
 void scratch_free(Scratch *scratch);
+
+// A memory estimate is a rehearsal: a run that is stopped from the start, and in which an allocation is counted and
+// returns NULL. scratch_free takes its blocks off the count; any other block stays on it. So a function that makes all
+// its allocations before it checks run_ok measures itself, given inputs that have sizes and no arrays. Where sizes
+// depend on the data, a function named *_rehearse makes the same calls at the largest sizes.
+//     Run dry = rehearsal_of(run);
+//     kmeans(&dry, matrixf_of(NULL, rows, columns), &params, NULL, &count);
+//     size_t bytes = rehearsal_peak(&dry);
+Run rehearsal_of(const Run *run);
+// With an allowance for small blocks, whose sizes do not follow the input and which need no rehearsal.
+size_t rehearsal_peak(const Run *dry);
 
 // Writes a size for people, such as "1.5 GiB", and returns `text`.
 enum { MEMORY_TEXT_SIZE = 24 };

@@ -17,7 +17,9 @@ typedef struct {
     _Atomic float fraction; // of the current phase
     atomic_bool stopped;
     atomic_flag error_claimed;
-    Error error; // valid once run_ok is false
+    Error error;       // valid once run_ok is false
+    bool rehearsal;    // see memory.h
+    size_t held, peak; // the bytes that a rehearsal has counted
 } Run;
 
 void run_init(Run *run, Pool *pool, Budget *budget);

@@ -37,7 +37,7 @@ Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, u
 // only while the communities are not yet `settled`.
 static uint32_t refine(Leiden *leiden, const Network *network, bool settled) {
     double gain = moves_refine(&leiden->mover, network, leiden->community, leiden->cluster);
-    uint32_t clusters = labels_compact(leiden->cluster, network->size, leiden->spare);
+    uint32_t clusters = relabel_compact(leiden->cluster, network->size, network->size, leiden->spare);
     bool costly = network->entries > MAX(CHEAP_ENTRIES, (uint64_t)SPARSE_DEGREE * network->size);
     bool poor = clusters > POOR_SHRINKAGE * network->size && gain < POOR_GAIN;
     return clusters == network->size || (settled && costly && poor) ? 0 : clusters;
@@ -49,7 +49,7 @@ static const Network *coarsen(Leiden *leiden, Effort effort, bool settled) {
     const Network *network = leiden->network;
     fill_identity(leiden->node_of, network->size);
     for (unsigned turn = 0;; turn ^= 1) {
-        uint32_t communities = labels_compact(leiden->community, network->size, leiden->spare);
+        uint32_t communities = relabel_compact(leiden->community, network->size, network->size, leiden->spare);
         if (communities == network->size) {
             return network;
         }

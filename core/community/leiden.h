@@ -1,7 +1,7 @@
 // The Leiden algorithm (Traag, Waltman and van Eck, 2019), with a greedy refinement.
 #pragma once
 
-#include "core/community/labels.h"
+#include "core/base/relabel.h"
 #include "core/community/moves.h"
 
 typedef struct {

@@ -96,11 +96,11 @@ static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
     } else {
         gather(&leiden->mover, network, careful, leiden->node_of);
         if (!careful || !has_broad_group(&leiden->mover, network)) {
-            return labels_compact(leiden->node_of, network->size, leiden->spare);
+            return relabel_compact(leiden->node_of, network->size, network->size, leiden->spare);
         }
         gather(&leiden->mover, network, careful, leiden->community);
     }
-    return labels_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
+    return relabel_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
 }
 
 // Replaces the groups in `node_of` by communities of whole groups. Returns their merit.

@@ -40,7 +40,14 @@ static bool keep_if(bool ok, Csr *a) {
 }
 
 bool csr_new(Run *run, uint32_t rows, uint64_t entries, bool weighted, Csr *out) {
-    return keep_if(allocate_offsets(run, rows, out) && allocate_entries(run, entries, weighted, out), out);
+    allocate_offsets(run, rows, out);
+    return keep_if(allocate_entries(run, entries, weighted, out), out);
+}
+
+void csr_rehearse(Scratch *holder, CsrShape shape) {
+    Run alone = rehearsal_of(holder->run);
+    csr_new(&alone, shape.rows, shape.entries, shape.weighted, &(Csr){0});
+    scratch_alloc(holder, 1, alone.held);
 }
 
 // offsets[row + 1] holds each row's length. Turns those into offsets and makes room for the entries.
@@ -119,6 +126,15 @@ bool csr_symmetrize(Run *run, const Csr *a, bool weighted, Csr *out) {
     return keep_if(ok, out);
 }
 
+CsrShape csr_rehearse_symmetrize(Scratch *holder, CsrShape a, bool weighted) {
+    Scratch transposed = {.run = holder->run};
+    csr_rehearse_transpose(&transposed, (CsrShape){a.rows, a.entries, a.weighted && weighted});
+    CsrShape sum = {a.rows, 2 * a.entries, weighted};
+    csr_rehearse(holder, sum);
+    scratch_free(&transposed);
+    return sum;
+}
+
 uint64_t csr_find(const Csr *a, uint32_t row, uint32_t column) {
     uint64_t low = a->offsets[row];
     uint64_t high = a->offsets[row + 1];
@@ -179,7 +195,8 @@ static void permute_rows(void *context, size_t begin, size_t end, unsigned slot)
 
 bool csr_permute(Run *run, const Csr *a, const uint32_t *order, uint32_t count, Csr *out) {
     *out = (Csr){0};
-    uint32_t *position = memory_alloc(run, a->rows, sizeof *position);
+    Scratch scratch = {.run = run};
+    uint32_t *position = scratch_alloc(&scratch, a->rows, sizeof *position);
     bool ok = position && allocate_offsets(run, count, out);
     for (uint32_t row = 0; ok && row < count; row++) {
         position[order[row]] = row;
@@ -187,8 +204,13 @@ bool csr_permute(Run *run, const Csr *a, const uint32_t *order, uint32_t count, 
     }
     ok = ok && lay_out(run, a->weights != NULL, out) &&
          parallel_for(run, count, csr_grain(out, BLOCK_ENTRIES), permute_rows, &(Permutation){a, order, position, out});
-    memory_free(position);
+    scratch_free(&scratch);
     return keep_if(ok, out);
+}
+
+void csr_rehearse_permute(Scratch *holder, CsrShape a) {
+    csr_rehearse(holder, a);
+    csr_permute(holder->run, &(Csr){.rows = a.rows}, NULL, 0, &(Csr){0});
 }
 
 typedef struct {

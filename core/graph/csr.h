@@ -2,7 +2,7 @@
 // Every function here is parallel, linear in its input, and leaves `out` empty when it fails.
 #pragma once
 
-#include "core/base/run.h"
+#include "core/base/memory.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -47,9 +47,11 @@ static inline uint32_t csr_column_ahead(const Csr *a, uint64_t entry, uint64_t d
     return a->columns[entry + distance < csr_entries(a) ? entry + distance : entry];
 }
 
-static inline size_t csr_bytes(size_t rows, size_t entries, bool weighted) {
-    return (rows + 1) * sizeof(uint64_t) + entries * (sizeof(uint32_t) + (weighted ? sizeof(double) : 0));
-}
+// What a rehearsal knows of a matrix: upper bounds.
+typedef struct {
+    size_t rows, entries;
+    bool weighted;
+} CsrShape;
 
 #define NO_ENTRY UINT64_MAX
 
@@ -83,3 +85,9 @@ bool csr_row_sums(Run *run, const Csr *a, double *sums);
 
 // Labels the weakly connected components from 0, in order of their smallest vertex.
 bool csr_components(Run *run, const Csr *a, uint32_t *component, uint32_t *count);
+
+// Rehearsals of csr_new, csr_transpose, csr_symmetrize and csr_permute. The result counts until `holder` is freed.
+void csr_rehearse(Scratch *holder, CsrShape shape);
+void csr_rehearse_transpose(Scratch *holder, CsrShape a);
+CsrShape csr_rehearse_symmetrize(Scratch *holder, CsrShape a, bool weighted);
+void csr_rehearse_permute(Scratch *holder, CsrShape a);

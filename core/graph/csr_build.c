@@ -212,27 +212,29 @@ static bool trim(Run *run, Csr *a) {
     return run_ok(run);
 }
 
-static bool build_rows(Run *run, Build *build, uint32_t rows) {
+// Puts the arcs in their buckets, in `scratch`.
+static bool scatter(Scratch *scratch, Build *build, uint32_t rows) {
     size_t wanted = MIN(MAX_BUCKETS, 1 + build->total / BUCKET_ARCS);
     while (parallel_blocks(rows, (size_t)1 << build->shift) > wanted) {
         build->shift++;
     }
     build->buckets = parallel_blocks(rows, (size_t)1 << build->shift);
     build->piece = MAX(SMALLEST_PIECE, parallel_blocks(build->total, MAX_PIECES));
+    size_t pieces = parallel_blocks(build->total, build->piece);
+    build->cursors = scratch_zeroed(scratch, pieces * build->buckets, sizeof(uint64_t));
+    if (parallel_for(scratch->run, build->total, build->piece, scatter_piece, build)) {
+        place_pieces(build);
+    }
+    build->arcs = scratch_alloc(scratch, build->total, sizeof(Arc));
+    build->weights = build->weighted ? scratch_alloc(scratch, build->total, sizeof(double)) : NULL;
+    return parallel_for(scratch->run, build->total, build->piece, scatter_piece, build);
+}
 
+static bool build_rows(Run *run, Build *build, uint32_t rows) {
     Scratch scratch = {.run = run};
     Csr *out = build->out;
     *out = (Csr){0};
-    build->cursors =
-        scratch_zeroed(&scratch, parallel_blocks(build->total, build->piece) * build->buckets, sizeof(uint64_t));
-    if (!build->cursors || !parallel_for(run, build->total, build->piece, scatter_piece, build)) {
-        goto cleanup;
-    }
-    place_pieces(build);
-    build->arcs = scratch_alloc(&scratch, build->total, sizeof(Arc));
-    build->weights = build->weighted ? scratch_alloc(&scratch, build->total, sizeof(double)) : NULL;
-    if (!parallel_for(run, build->total, build->piece, scatter_piece, build) ||
-        !csr_new(run, rows, build->total, build->weighted, out)) {
+    if (!scatter(&scratch, build, rows) || !csr_new(run, rows, build->total, build->weighted, out)) {
         goto cleanup;
     }
     out->offsets[0] = 0;
@@ -280,4 +282,11 @@ bool csr_transpose(Run *run, const Csr *a, Csr *out) {
     Build build = {
         .fetch = fetch_reversed, .matrix = a, .total = csr_entries(a), .weighted = a->weights != NULL, .out = out};
     return build_rows(run, &build, a->rows);
+}
+
+void csr_rehearse_transpose(Scratch *holder, CsrShape a) {
+    Scratch scratch = {.run = holder->run};
+    scatter(&scratch, &(Build){.total = a.entries, .weighted = a.weighted}, a.rows);
+    csr_rehearse(holder, a);
+    scratch_free(&scratch);
 }

@@ -28,6 +28,12 @@ void dense_multiply(Product form, double alpha, Matrix a, Matrix b, double beta,
 }
 
 bool dense_eigen(Run *run, Matrix a, double *values) {
+    if (run->rehearsal) { // LAPACK allocates for itself: two matrices, and a few vectors
+        Scratch scratch = {.run = run};
+        matrix_new(&scratch, 2 * a.rows + 16, a.rows);
+        scratch_free(&scratch);
+        return false;
+    }
     // LAPACK sorts upwards, so it gets -A. Its columns are our rows, which spares LAPACKE's transposed copy.
     for (size_t i = 0; i < a.rows; i++) {
         double *row = matrix_row(a, i);

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/base/relabel.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
 
@@ -236,32 +237,16 @@ bool kmeans(Run *run, MatrixF points, const KmeansParams *params, uint32_t *labe
     Fit fit = {.run = run, .points = points, .label = label};
     fit.centres = matrixf_new(&scratch, params->clusters, points.columns);
     fit.slot_tiles = scratch_zeroed(&scratch, parallel_slots(run), TILE * points.columns * sizeof(float));
-    uint32_t *number = scratch_zeroed(&scratch, params->clusters, sizeof(uint32_t));
+    uint32_t *spare = scratch_alloc(&scratch, params->clusters, sizeof *spare);
     size_t size = MIN(points.rows, MAX(params->sample, params->clusters));
-    if (!run_ok(run) || !fit_sample(run, points, params, size, &fit.centres)) {
-        goto cleanup;
-    }
+    fit_sample(run, points, params, size, &fit.centres);
     // A sample with too few distinct rows may have missed the rare ones.
-    if (fit.centres.rows < params->clusters && size < points.rows &&
-        !fit_sample(run, points, params, points.rows, &fit.centres)) {
-        goto cleanup;
+    if (run->rehearsal || (fit.centres.rows < params->clusters && size < points.rows)) {
+        fit_sample(run, points, params, points.rows, &fit.centres);
     }
-    if (!parallel_for(run, parallel_blocks(points.rows, TILE), tiles_per_block(&fit), assign_points, &fit)) {
-        goto cleanup;
+    if (parallel_for(run, parallel_blocks(points.rows, TILE), tiles_per_block(&fit), assign_points, &fit)) {
+        *count = relabel_compact(label, points.rows, params->clusters, spare);
     }
-    for (size_t i = 0; i < points.rows; i++) {
-        if (number[label[i]] == 0) {
-            number[label[i]] = ++*count;
-        }
-        label[i] = number[label[i]] - 1;
-    }
-cleanup:
     scratch_free(&scratch);
     return run_ok(run);
-}
-
-size_t kmeans_memory(size_t rows, size_t columns, const KmeansParams *params, unsigned threads) {
-    enum { BLOCK_OVERHEADS = 4096 };
-    size_t floats = padded(rows) * (columns + 4) + (size_t)threads * TILE * columns;
-    return (floats + params->clusters * (4 * columns + 3)) * sizeof(float) + BLOCK_OVERHEADS;
 }

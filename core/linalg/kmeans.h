@@ -1,5 +1,5 @@
-// k-means with greedy k-means++ seeding. The centres are fitted to a sample and every row then joins the nearest, so
-// large inputs cost one pass. The same labels on any thread count.
+// k-means with greedy k-means++ seeding (Arthur and Vassilvitskii, 2007). The centres are fitted to a sample and every
+// row then joins the nearest, so large inputs cost one pass. The same labels on any thread count.
 #pragma once
 
 #include "core/linalg/matrix.h"
@@ -13,8 +13,5 @@ typedef struct {
 } KmeansParams;
 
 // Labels each row, leaving no cluster empty. `count` is below params->clusters if there are too few distinct rows;
-// rows count as one if their distance is under a thousandth of their length.
+// rows count as one if their distance is under a thousandth of their length. Can be rehearsed.
 bool kmeans(Run *run, MatrixF points, const KmeansParams *params, uint32_t *label, uint32_t *count);
-
-// An upper bound on what kmeans allocates.
-size_t kmeans_memory(size_t rows, size_t columns, const KmeansParams *params, unsigned threads);

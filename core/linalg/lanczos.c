@@ -23,8 +23,16 @@ bool lanczos_init(Run *run, LinearMap map, LanczosShape shape, Lanczos *out) {
     out->vectors = matrix_new(&out->scratch, columns, columns);
     out->coefficients = matrix_new(&out->scratch, columns, shape.width);
     out->panels = scratch_alloc(&out->scratch, out->capacity, sizeof(Panel));
-    for (size_t p = 0; p < out->capacity && run_ok(run); p++) {
-        out->panels[p] = panel_new(&out->scratch, shape.rows, shape.width, shape.single);
+    for (size_t p = 0; p < out->capacity; p++) {
+        Panel panel = panel_new(&out->scratch, shape.rows, shape.width, shape.single);
+        if (out->panels) {
+            out->panels[p] = panel;
+        }
+    }
+    if (run->rehearsal) { // a step, its Ritz pairs and a restart
+        panels_rehearse(run, columns, (Panel){NULL, shape.rows, shape.width, shape.single});
+        dense_eigen(run, out->vectors, out->values);
+        panels_rehearse(run, columns, (Panel){.columns = columns});
     }
     return run_ok(run);
 }
@@ -105,20 +113,13 @@ bool lanczos_step(Run *run, Lanczos *lanczos, size_t wanted) {
 
 bool lanczos_factor(Run *run, Lanczos *lanczos, Panel out) {
     Scratch scratch = {.run = run};
-    Matrix weights = matrix_new(&scratch, lanczos->count, out.columns);
-    for (size_t j = 0; weights.data && j < out.columns; j++) {
+    Matrix weights = matrix_new(&scratch, lanczos->vectors.rows, out.columns);
+    panels_rehearse(run, weights.rows, (Panel){.columns = out.columns});
+    for (size_t j = 0; run_ok(run) && j < out.columns; j++) {
         small_transpose(sqrt(lanczos->values[j]), matrix_rows(lanczos->vectors, j, j + 1),
                         matrix_columns(weights, j, j + 1));
     }
-    bool ok = weights.data && panels_combine_into(run, (Panels){lanczos->panels, lanczos->used}, weights, out);
+    bool ok = run_ok(run) && panels_combine_into(run, (Panels){lanczos->panels, lanczos->used}, weights, out);
     scratch_free(&scratch);
     return ok;
-}
-
-size_t lanczos_memory(LanczosShape shape, unsigned threads) {
-    enum { SQUARE_MATRICES = 8 }; // with LAPACK's workspace and the weights of a restart
-    size_t columns = panel_capacity(shape) * shape.width;
-    return shape.rows * columns * panel_number_size(shape.single) +
-           SQUARE_MATRICES * columns * columns * sizeof(double) +
-           panels_memory(shape.rows, columns, shape.width, threads) + panels_memory(0, 0, columns, threads);
 }

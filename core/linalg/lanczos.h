@@ -28,7 +28,7 @@ typedef struct {
     Matrix coefficients;
 } Lanczos;
 
-// Call lanczos_free even if this fails.
+// Call lanczos_free even if this fails. A rehearsal of it covers the steps.
 bool lanczos_init(Run *run, LinearMap map, LanczosShape shape, Lanczos *out);
 void lanczos_free(Lanczos *lanczos);
 
@@ -41,8 +41,6 @@ bool lanczos_step(Run *run, Lanczos *lanczos, size_t wanted);
 
 // The first out.columns Ritz vectors, each times the square root of its value.
 bool lanczos_factor(Run *run, Lanczos *lanczos, Panel out);
-
-size_t lanczos_memory(LanczosShape shape, unsigned threads);
 
 // The largest eigenvalue of any symmetric operator, by plain Lanczos, which holds three vectors.
 typedef struct {

@@ -4,7 +4,6 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
-#include "core/linalg/small.h"
 
 #include <string.h>
 
@@ -24,18 +23,7 @@ enum {
 #define Real float
 #define NAME(name) name##_floats
 #include "core/linalg/panel_template.h"
-
-static size_t lanes(bool single) {
-    return VECTOR_BYTES / panel_number_size(single);
-}
-
-static size_t total_columns(Panels panels) {
-    size_t columns = 0;
-    for (size_t p = 0; p < panels.count; p++) {
-        columns += panels.at[p].columns;
-    }
-    return columns;
-}
+#include "core/linalg/sums.h"
 
 static void store(Panel panel, size_t index, double value) {
     if (panel.single) {
@@ -70,44 +58,30 @@ typedef struct {
     Run *run;
     Panels left;
     Panel right;
-    size_t grain, wide;
-    Matrix sums; // `wide` rows for each stripe
 } Crossing;
 
-static void cross_stripe(void *context, size_t begin, size_t end, unsigned slot) {
+static void cross_stripe(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
     (void)slot;
     const Crossing *c = context;
-    size_t stripe = begin / c->grain;
-    Matrix sums = matrix_rows(c->sums, stripe * c->wide, (stripe + 1) * c->wide);
     for (size_t first = begin; first < end && run_ok(c->run); first += CHUNK) {
         (c->right.single ? cross_chunk_floats : cross_chunk_doubles)(c->left, c->right, first, MIN(first + CHUNK, end),
                                                                      sums);
     }
 }
 
-static size_t cross_grain(size_t rows) {
-    return MAX(MIN_STRIPE, parallel_blocks(rows, (size_t)MAX_STRIPES * CHUNK) * CHUNK);
-}
-
 bool panels_cross(Run *run, Panels left, Panel right, Matrix out) {
-    Scratch scratch = {.run = run};
-    Crossing c = {run, left, right, .grain = cross_grain(right.rows), .wide = total_columns(left)};
-    size_t stripes = parallel_blocks(right.rows, c.grain);
-    size_t padded = parallel_blocks(right.columns, lanes(right.single)) * lanes(right.single);
-    c.sums = small_zeroed(&scratch, stripes * c.wide, padded);
-    bool ok = run_ok(run) && parallel_for(run, right.rows, c.grain, cross_stripe, &c);
-    small_set_diagonal(out, 0);
-    for (size_t stripe = 0; ok && stripe < stripes; stripe++) {
-        small_add(1, matrix_rows(c.sums, stripe * c.wide, (stripe + 1) * c.wide), out);
-    }
-    scratch_free(&scratch);
-    return ok;
+    size_t grain = MAX(MIN_STRIPE, parallel_blocks(right.rows, (size_t)MAX_STRIPES * CHUNK) * CHUNK);
+    return sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right}, out);
 }
 
 typedef struct {
+    Panel weights; // its columns of them, packed
+    Panel results; // RESULT_ROWS for each slot
+} Output;
+
+typedef struct {
     Panels in, out;
-    Panel *weights; // for each panel of `out`, its columns of the weights, packed
-    Panel *results; // for each panel of `out`, RESULT_ROWS for each slot
+    const Output *outputs; // for each panel of `out`
 } Combining;
 
 enum { RESULT_ROWS = CHUNK + VECTOR_BYTES / sizeof(float) };
@@ -128,17 +102,18 @@ static void combine_stripe(void *context, size_t begin, size_t end, unsigned slo
     for (size_t first = begin; first < end; first += CHUNK) {
         size_t count = MIN(CHUNK, end - first);
         for (size_t q = 0; q < c->out.count; q++) {
-            Panel result = panel_rows(c->results[q], own, own + count);
-            (result.single ? combine_chunk_floats : combine_chunk_doubles)(c->in, first, c->weights[q], result);
+            Panel result = panel_rows(c->outputs[q].results, own, own + count);
+            (result.single ? combine_chunk_floats : combine_chunk_doubles)(c->in, first, c->outputs[q].weights, result);
         }
         for (size_t q = 0; q < c->out.count; q++) {
-            convert(panel_rows(c->results[q], own, own + count), panel_rows(c->out.at[q], first, first + count));
+            convert(panel_rows(c->outputs[q].results, own, own + count),
+                    panel_rows(c->out.at[q], first, first + count));
         }
     }
 }
 
 static Panel pack_weights(Scratch *scratch, Matrix weights, bool single) {
-    size_t width = lanes(single), vectors = parallel_blocks(weights.columns, width), at = 0;
+    size_t width = VECTOR_BYTES / panel_number_size(single), vectors = parallel_blocks(weights.columns, width), at = 0;
     Panel packed = panel_new(scratch, vectors * weights.rows, width, single);
     for (size_t first = 0; packed.data && first < weights.columns; first += width) {
         for (size_t i = 0; i < weights.rows; i++) {
@@ -152,25 +127,17 @@ static Panel pack_weights(Scratch *scratch, Matrix weights, bool single) {
 
 bool panels_combine(Run *run, Panels in, Matrix weights, Panels out) {
     Scratch scratch = {.run = run};
-    Panel *parts = scratch_alloc(&scratch, 2 * out.count, sizeof *parts);
-    if (!parts) {
-        return false;
-    }
-    Combining c = {in, out, parts, parts + out.count};
+    Output *outputs = scratch_alloc(&scratch, out.count, sizeof *outputs);
     bool single = in.at[0].single;
-    for (size_t q = 0, at = 0; q < out.count && run_ok(run); at += out.at[q++].columns) {
+    for (size_t q = 0, at = 0; q < out.count; at += out.at[q++].columns) {
         size_t columns = out.at[q].columns;
-        c.results[q] = panel_new(&scratch, (size_t)parallel_slots(run) * RESULT_ROWS, columns, single);
-        c.weights[q] = pack_weights(&scratch, matrix_columns(weights, at, at + columns), single);
+        Output output = {pack_weights(&scratch, matrix_columns(weights, at, at + columns), single),
+                         panel_new(&scratch, (size_t)parallel_slots(run) * RESULT_ROWS, columns, single)};
+        if (outputs) {
+            outputs[q] = output;
+        }
     }
-    bool ok = run_ok(run) && parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &c);
+    bool ok = parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &(Combining){in, out, outputs});
     scratch_free(&scratch);
     return ok;
-}
-
-size_t panels_memory(size_t rows, size_t wide, size_t narrow, unsigned threads) {
-    enum { OWN_MATRICES = 8, HEADERS = 1 << 15 };
-    size_t stripes = MIN(parallel_blocks(rows, MIN_STRIPE), MAX_STRIPES);
-    size_t padded = parallel_blocks(narrow, lanes(true)) * lanes(true);
-    return ((stripes + OWN_MATRICES) * wide + (size_t)threads * RESULT_ROWS) * padded * sizeof(double) + HEADERS;
 }

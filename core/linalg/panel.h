@@ -84,6 +84,6 @@ static inline bool panels_combine_into(Run *run, Panels in, Matrix weights, Pane
 // [V W] × coefficients. It saves time to name the first panel that W is far from orthogonal to.
 bool panels_orthonormalize(Run *run, Panels all, size_t first_coupled, Matrix coefficients);
 
-// An upper bound on what any call above allocates, for at most `wide` columns in all, of which `narrow` are in
-// `right`, `out` or W.
-size_t panels_memory(size_t rows, size_t wide, size_t narrow, unsigned threads);
+// In a rehearsal, stands for any call above on at most `wide` columns in all, where `right`, `out` or W has the shape
+// of `narrow`. Otherwise it does nothing.
+void panels_rehearse(Run *run, size_t wide, Panel narrow);

@@ -69,24 +69,38 @@ static bool orthogonalize_once(Run *run, Orthogonalizer *o, size_t first, bool *
     return panels_combine_into(run, used, matrix_rows(o->weights, begin, end), w);
 }
 
-bool panels_orthonormalize(Run *run, Panels all, size_t first_coupled, Matrix coefficients) {
-    Scratch scratch = {.run = run};
+static Orthogonalizer orthogonalizer_new(Scratch *scratch, Panels all, Matrix coefficients) {
     size_t wide = coefficients.rows, narrow = coefficients.columns;
-    Orthogonalizer o = {
+    return (Orthogonalizer){
         .all = all,
         .coefficients = coefficients,
-        .cross = matrix_new(&scratch, wide, narrow),
-        .weights = matrix_new(&scratch, wide, narrow),
-        .vectors = matrix_new(&scratch, narrow, narrow),
-        .turned = matrix_new(&scratch, narrow, narrow),
-        .values = scratch_alloc(&scratch, narrow, sizeof(double)),
+        .cross = matrix_new(scratch, wide, narrow),
+        .weights = matrix_new(scratch, wide, narrow),
+        .vectors = matrix_new(scratch, narrow, narrow),
+        .turned = matrix_new(scratch, narrow, narrow),
+        .values = scratch_alloc(scratch, narrow, sizeof(double)),
     };
+}
+
+bool panels_orthonormalize(Run *run, Panels all, size_t first_coupled, Matrix coefficients) {
+    Scratch scratch = {.run = run};
+    Orthogonalizer o = orthogonalizer_new(&scratch, all, coefficients);
     small_set_diagonal(coefficients, 0);
-    small_set_diagonal(matrix_rows(coefficients, wide - narrow, wide), 1);
+    small_set_diagonal(matrix_rows(coefficients, coefficients.rows - coefficients.columns, coefficients.rows), 1);
     bool ok = run_ok(run), settled = false;
     for (int pass = 0; ok && !settled && pass < MAX_PASSES; pass++) {
         ok = orthogonalize_once(run, &o, pass == 0 ? first_coupled : 0, &settled);
     }
     scratch_free(&scratch);
     return ok;
+}
+
+void panels_rehearse(Run *run, size_t wide, Panel narrow) {
+    if (run->rehearsal) {
+        Scratch scratch = {.run = run};
+        Orthogonalizer o = orthogonalizer_new(&scratch, (Panels){&narrow, 1}, matrix_of(NULL, wide, narrow.columns));
+        panels_cross(run, o.all, narrow, o.cross);
+        panels_combine_into(run, o.all, o.weights, narrow);
+        scratch_free(&scratch);
+    }
 }

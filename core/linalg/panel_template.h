@@ -53,7 +53,7 @@ KERNEL_INLINE const Real *NAME(pack_columns)(Panel right, size_t first, Real *pa
     return packed;
 }
 
-// sums += leftᵀ right, over at most CHUNK rows. The rows of `sums` are padded to whole vectors.
+// sums += leftᵀ right, over at most CHUNK rows.
 KERNEL static void NAME(cross_chunk)(Panels left, Panel right, size_t begin, size_t end, Matrix sums) {
     _Alignas(VECTOR_BYTES) Real packed[CHUNK * LANES];
     for (size_t column = 0; column < right.columns; column += LANES) {
@@ -70,7 +70,7 @@ KERNEL static void NAME(cross_chunk)(Panels left, Panel right, size_t begin, siz
                 a.ahead = a.data + (column == 0 && end + CHUNK <= right.rows ? panel_size(part) : 0);
                 NAME(add_tile)(a, vectors, tile);
                 for (size_t i = 0; i < count; i++, to += sums.stride) {
-                    for (size_t j = 0; j < LANES; j++) {
+                    for (size_t j = 0; j < MIN(LANES, right.columns - column); j++) {
                         to[j] += tile[i][j];
                     }
                 }

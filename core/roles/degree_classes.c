@@ -90,7 +90,3 @@ bool degree_classes_split(Run *run, const Model *model, uint32_t limit, Partitio
     scratch_free(&scratch);
     return run_ok(run);
 }
-
-size_t degree_classes_memory(size_t rows, uint32_t limit) {
-    return (rows + limit) * sizeof(float) + (size_t)limit * BINS * (sizeof(Moments) + sizeof(uint32_t));
-}

@@ -6,5 +6,3 @@
 // Splits each role whose degrees fall into classes with clear gaps between them, making at most `limit` roles in all.
 // A smooth spread of degrees, however wide, stays whole.
 bool degree_classes_split(Run *run, const Model *model, uint32_t limit, Partition *roles);
-
-size_t degree_classes_memory(size_t rows, uint32_t limit);

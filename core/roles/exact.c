@@ -1,35 +1,12 @@
 #include "core/roles/exact.h"
 
 #include "core/base/random.h"
+#include "core/graph/id_table.h"
 
 #include <string.h>
 
-// Numbers distinct keys in the order in which they come. Keys are hashes already.
-typedef struct {
-    size_t slots;
-    uint64_t *keys;
-    uint32_t *numbers; // from 1; 0 marks a free slot
-    uint32_t count;
-} Numbering;
-
-static size_t slots_for(uint32_t limit) {
-    return 4 * ((size_t)limit + 1);
-}
-
-static Numbering numbering_new(Scratch *scratch, uint32_t limit) {
-    return (Numbering){.slots = slots_for(limit),
-                       .keys = scratch_alloc(scratch, slots_for(limit), sizeof(uint64_t)),
-                       .numbers = scratch_zeroed(scratch, slots_for(limit), sizeof(uint32_t))};
-}
-
-// The key's number; a free slot if the key is new.
-static uint32_t *numbering_slot(Numbering *numbering, uint64_t key) {
-    size_t slot = key % numbering->slots;
-    while (numbering->numbers[slot] && numbering->keys[slot] != key) {
-        slot = (slot + 1) % numbering->slots;
-    }
-    numbering->keys[slot] = key;
-    return &numbering->numbers[slot];
+static Text bytes_of(const uint64_t *hash) {
+    return (Text){(const char *)hash, sizeof *hash};
 }
 
 static uint64_t link_hash(uint32_t end, double weight, bool inward) {
@@ -61,48 +38,40 @@ static uint64_t loop_hash(const Model *model, uint32_t row) {
 }
 
 bool exact_twins(Run *run, const Model *model, uint32_t limit, Partition *out) {
-    Scratch scratch = {.run = run};
-    Numbering apart = numbering_new(&scratch, limit), linked = numbering_new(&scratch, limit);
-    uint32_t count = 0;
-    for (uint32_t row = 0; row < out->rows && count <= limit && run_ok(run); row++) {
-        uint64_t hash = links_hash(model, row, NULL);
-        uint32_t *open = numbering_slot(&apart, hash), *closed = numbering_slot(&linked, hash + loop_hash(model, row));
-        if (!*open && !*closed) {
-            *open = *closed = ++count;
+    IdTable apart = {.run = run}, linked = {.run = run}; // a class has the same number in both
+    for (uint32_t row = 0; row < out->rows && apart.count <= limit && run_ok(run); row++) {
+        uint64_t open = links_hash(model, row, NULL), closed = open + loop_hash(model, row);
+        uint32_t *label = &out->label[row];
+        *label = id_table_find(&apart, bytes_of(&open));
+        *label = *label == ID_ABSENT ? id_table_find(&linked, bytes_of(&closed)) : *label;
+        if (*label == ID_ABSENT && id_table_add(&apart, bytes_of(&open), label)) {
+            id_table_add(&linked, bytes_of(&closed), label);
         }
-        out->label[row] = (*open ? *open : *closed) - 1;
     }
-    out->count = count <= limit ? count : 0;
-    scratch_free(&scratch);
+    out->count = apart.count <= limit ? apart.count : 0;
+    id_table_free(&apart);
+    id_table_free(&linked);
     return run_ok(run);
 }
 
+// Colour refinement: each round splits the classes by their members' links to the classes of the round before.
 bool exact_equitable(Run *run, const Model *model, uint32_t limit, Partition *out) {
     Scratch scratch = {.run = run};
-    Numbering numbering = numbering_new(&scratch, limit);
     uint32_t *before = scratch_zeroed(&scratch, out->rows, sizeof *before);
     out->count = 0;
-    while (run_ok(run)) {
-        for (uint32_t row = 0; row < out->rows && numbering.count <= limit && run_ok(run); row++) {
-            uint32_t *number = numbering_slot(&numbering, random_hash(before[row], links_hash(model, row, before)));
-            if (!*number) {
-                *number = ++numbering.count;
-            }
-            out->label[row] = *number - 1;
+    for (bool splitting = true; splitting && run_ok(run);) {
+        IdTable classes = {.run = run};
+        for (uint32_t row = 0; row < out->rows && classes.count <= limit && run_ok(run); row++) {
+            uint64_t hash = random_hash(before[row], links_hash(model, row, before));
+            id_table_add(&classes, bytes_of(&hash), &out->label[row]);
         }
-        if (numbering.count > limit || numbering.count == out->count || numbering.count == 1) {
-            break;
+        splitting = classes.count <= limit && classes.count != out->count && classes.count > 1;
+        out->count = classes.count <= limit ? classes.count : 0;
+        id_table_free(&classes);
+        if (splitting) {
+            memcpy(before, out->label, out->rows * sizeof *before);
         }
-        out->count = numbering.count;
-        numbering.count = 0;
-        memset(numbering.numbers, 0, numbering.slots * sizeof(uint32_t));
-        memcpy(before, out->label, out->rows * sizeof *before);
     }
-    out->count = numbering.count <= limit ? numbering.count : 0;
     scratch_free(&scratch);
     return run_ok(run);
-}
-
-size_t exact_memory(size_t rows, uint32_t limit) {
-    return rows * sizeof(uint32_t) + 2 * slots_for(limit) * (sizeof(uint64_t) + sizeof(uint32_t));
 }

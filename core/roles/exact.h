@@ -12,5 +12,3 @@ bool exact_twins(Run *run, const Model *model, uint32_t limit, Partition *out);
 
 // The coarsest classes whose members have equally many links to and from each class, with the same weights.
 bool exact_equitable(Run *run, const Model *model, uint32_t limit, Partition *out);
-
-size_t exact_memory(size_t rows, uint32_t limit);

@@ -234,9 +234,12 @@ bool faint_roles(Run *run, const Model *model, uint32_t wanted, uint64_t seed, P
     return ok;
 }
 
-size_t faint_memory(size_t rows, size_t edges, unsigned threads) {
-    if (edges > MOST_ENDS) {
-        return 0;
+void faint_rehearse(Run *run, size_t rows, size_t ends) {
+    Scratch scratch = {.run = run};
+    if (ends <= 2 * (size_t)MOST_ENDS) { // the bound is at most twice the truth
+        scratch_alloc(&scratch,
+                      COUNT_OF(GUESSES) * rows + MIN(parallel_slots(run), COUNT_OF(GUESSES)) * MIN(ends, MOST_ENDS),
+                      sizeof(Lanes));
     }
-    return (COUNT_OF(GUESSES) * rows + MIN(threads, COUNT_OF(GUESSES)) * MIN(2 * edges, MOST_ENDS)) * sizeof(Lanes);
+    scratch_free(&scratch);
 }

@@ -8,4 +8,4 @@
 // leads to a shorter description than one role has. Leaves large or dense graphs alone.
 bool faint_roles(Run *run, const Model *model, uint32_t wanted, uint64_t seed, Partition *roles);
 
-size_t faint_memory(size_t rows, size_t edges, unsigned threads);
+void faint_rehearse(Run *run, size_t rows, size_t ends);

@@ -4,6 +4,7 @@
 #include "core/base/util.h"
 #include "core/linalg/product.h"
 #include "core/linalg/sparse.h"
+#include "core/linalg/sums.h"
 #include "core/roles/memberships_parts.h"
 
 // A task is one thread's share of a wave, and goes through it a tile of vertices at a time.
@@ -21,14 +22,14 @@ static size_t task_floats(size_t count) {
 }
 
 static void plan_waves(size_t rows, uint32_t capacity, Memberships *m) {
-    size_t tasks = MAX(2, MIN(MOST_TASKS, TASK_SUMS_BYTES / sizeof(float) / task_floats(capacity)));
+    size_t tasks = sums_blocks(MOST_TASKS, TASK_SUMS_BYTES, task_floats(capacity) * sizeof(float));
     m->wave_rows = MAX(1, rows / (rows < ROW_GRAIN ? 2 * WAVES : WAVES) + 1);
     m->task_rows = TILE * MAX(2, parallel_blocks(m->wave_rows, tasks * TILE));
     m->slot_floats = TILE * (2 * width_of(capacity) + FACTS);
 }
 
 bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Memberships *out) {
-    *out = (Memberships){.run = scratch->run, .model = model};
+    *out = (Memberships){.run = scratch->run, .model = model, .count = capacity};
     plan_waves(model->rows, capacity, out);
     size_t width = width_of(capacity);
     out->shares = matrixf_new(scratch, model->rows, width);
@@ -41,16 +42,6 @@ bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Me
     out->lifts = scratch_alloc(scratch, capacity, capacity * sizeof(float));
     out->masses = scratch_zeroed(scratch, capacity, 2 * sizeof(double));
     return run_ok(out->run);
-}
-
-size_t memberships_memory(size_t rows, uint32_t capacity, unsigned threads) {
-    Memberships m;
-    plan_waves(rows, capacity, &m);
-    size_t width = width_of(capacity), tasks = parallel_blocks(m.wave_rows, m.task_rows);
-    size_t floats = (rows + m.wave_rows) * width + threads * m.slot_floats + tasks * task_floats(capacity) +
-                    width * (3 * width + FACTS);
-    size_t doubles = (size_t)capacity * (capacity + FACTS + 2) + (capacity + 1) * parallel_blocks(rows, ROW_GRAIN);
-    return floats * sizeof(float) + doubles * sizeof(double);
 }
 
 typedef struct {

@@ -41,5 +41,3 @@ bool memberships_harden(Memberships *memberships, Partition *out);
 
 // The confidence in the roles that `partition` gives, from one sweep that starts there.
 bool memberships_judge(Memberships *memberships, Partition *partition);
-
-size_t memberships_memory(size_t rows, uint32_t capacity, unsigned threads);

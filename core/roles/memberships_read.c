@@ -1,6 +1,7 @@
 // What is read off the memberships: their entropy, hard roles and confidence.
 #include "core/base/parallel.h"
 #include "core/base/util.h"
+#include "core/linalg/sums.h"
 #include "core/roles/memberships_parts.h"
 
 static const float TEMPERATURE = 1.25F;
@@ -8,7 +9,6 @@ static const float TEMPERATURE = 1.25F;
 typedef struct {
     Memberships *m;
     const MergePath *path;
-    double *sums; // for each block, by level
     Partition *partition;
     bool choosing;
 } Reading;
@@ -34,10 +34,9 @@ KERNEL_INLINE float row_entropy(MatrixF tile, size_t role) {
     return sum;
 }
 
-KERNEL static void entropy_rows(void *context, size_t begin, size_t end, unsigned slot) {
+KERNEL static void entropy_rows(void *context, size_t begin, size_t end, unsigned slot, Matrix by_level) {
     const Reading *reading = context;
     size_t count = reading->m->count;
-    double *sums = reading->sums + begin / ROW_GRAIN * (count + 1);
     for (size_t first = begin; first < end; first += TILE) {
         MatrixF tile = load_tile(reading->m, first, end, slot);
         float *own = matrixf_row(tile, count);
@@ -47,7 +46,7 @@ KERNEL static void entropy_rows(void *context, size_t begin, size_t end, unsigne
         }
         const uint32_t *pair = reading->path->pairs;
         for (size_t left = count; left > 1; left--, pair += 2) {
-            sums[left] += total;
+            by_level.data[left] += total;
             for (size_t i = 0; i < tile.columns; i++) {
                 matrixf_row(tile, pair[0])[i] += matrixf_row(tile, pair[1])[i];
             }
@@ -58,15 +57,9 @@ KERNEL static void entropy_rows(void *context, size_t begin, size_t end, unsigne
 }
 
 bool memberships_entropy(Memberships *m, const MergePath *path, double *entropy) {
-    size_t blocks = parallel_blocks(m->shares.rows, ROW_GRAIN), levels = m->count + 1;
-    Reading reading = {.m = m, .path = path, .sums = memory_zeroed(m->run, blocks, levels * sizeof(double))};
-    bool ok = reading.sums && parallel_for(m->run, m->shares.rows, ROW_GRAIN, entropy_rows, &reading);
-    memset(entropy, 0, levels * sizeof(double));
-    for (size_t i = 0; ok && i < blocks * levels; i++) {
-        entropy[i % levels] += reading.sums[i];
-    }
-    memory_free(reading.sums);
-    return ok;
+    Reading reading = {.m = m, .path = path};
+    return sums_by_block(m->run, m->shares.rows, ROW_GRAIN, entropy_rows, &reading,
+                         matrix_of(entropy, 1, m->count + 1));
 }
 
 KERNEL_INLINE uint32_t likeliest(const float *shares, uint32_t count) {

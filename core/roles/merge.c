@@ -181,12 +181,15 @@ MergePath merge_path_new(Scratch *scratch, uint32_t capacity) {
 bool merge_greedily(Run *run, const Model *model, const Tally *tally, const uint32_t *family, MergePath *out) {
     Scratch scratch = {.run = run};
     Merger merger = {.model = model};
+    if (!merger_start(&scratch, tally, family, &merger)) {
+        scratch_free(&scratch);
+        return false;
+    }
     MergeLevel *levels = out->levels;
     out->count = tally->count;
     levels[tally->count] = (MergeLevel){.label_cost = tally_label_cost(tally)};
     uint32_t *pair = out->pairs;
     size_t refreshed = tally->count, kept = 0, gone = 0;
-    merger_start(&scratch, tally, family, &merger);
     while (merger.count > 1 && run_ok(run)) {
         if (!cheapest_pair(&merger, &kept, &gone) && family) {
             for (size_t r = 0; r < merger.count; r++) {
@@ -231,8 +234,4 @@ void merge_cut(const uint32_t *pairs, uint32_t count, uint32_t left, uint32_t *c
     for (size_t i = merges; i-- > 0;) {
         cluster[pairs[2 * i + 1]] = cluster[pairs[2 * i]];
     }
-}
-
-size_t merge_memory(uint32_t count) {
-    return count * (sizeof(Cluster) + 3 * sizeof(double) * count);
 }

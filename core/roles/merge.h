@@ -23,5 +23,3 @@ bool merge_greedily(Run *run, const Model *model, const Tally *tally, const uint
 
 // Numbers, from 0, the cluster of each of `count` roles after the merges that leave `left`.
 void merge_cut(const uint32_t *pairs, uint32_t count, uint32_t left, uint32_t *cluster);
-
-size_t merge_memory(uint32_t count);

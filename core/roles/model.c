@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
+#include "core/linalg/sums.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,7 +22,6 @@ enum { TOTAL, SQUARES, CUBES, MUTUAL, OUT_W_IN, IN_W_OUT, OUT_OUT, IN_IN, OUT_IN
 typedef struct {
     Model *model;
     double *out_sums, *in_sums;
-    double *moments; // by block
 } Survey;
 
 // Returns how many of the row's edges are returned, and adds up the products of their two weights.
@@ -41,7 +41,7 @@ static uint32_t mutual_edges(const Model *model, uint32_t row, double *products)
     return count;
 }
 
-static void survey_rows(void *context, size_t begin, size_t end, unsigned slot) {
+static void survey_rows(void *context, size_t begin, size_t end, unsigned slot, Matrix moments) {
     (void)slot;
     const Survey *survey = context;
     const Model *model = survey->model;
@@ -78,7 +78,7 @@ static void survey_rows(void *context, size_t begin, size_t end, unsigned slot) 
         facts[FACT_BALANCE] = (targets - sources) / (targets + sources);
         facts[FACT_DEGREE] = logf(targets + sources);
     }
-    memcpy(survey->moments + begin / ROW_GRAIN * MOMENTS, sum, sizeof sum);
+    memcpy(moments.data, sum, sizeof sum);
 }
 
 static void centre_traits(Model *model) {
@@ -122,42 +122,39 @@ static void calibrate(Model *model, const double sum[MOMENTS]) {
 
 static bool survey_graph(Run *run, Model *model) {
     Scratch scratch = {.run = run};
-    size_t blocks = parallel_blocks(model->rows, ROW_GRAIN);
     Survey survey = {.model = model, .out_sums = scratch_alloc(&scratch, model->rows, sizeof(double))};
     survey.in_sums = model->symmetric ? survey.out_sums : scratch_alloc(&scratch, model->rows, sizeof(double));
-    survey.moments = scratch_alloc(&scratch, blocks, MOMENTS * sizeof(double));
-    if (run_ok(run) && csr_row_sums(run, &model->out, survey.out_sums) &&
-        (model->symmetric || csr_row_sums(run, &model->in, survey.in_sums)) &&
-        parallel_for(run, model->rows, ROW_GRAIN, survey_rows, &survey)) {
-        for (size_t i = MOMENTS; i < blocks * MOMENTS; i++) {
-            survey.moments[i % MOMENTS] += survey.moments[i];
-        }
-        calibrate(model, survey.moments);
+    double moments[MOMENTS];
+    if (run_ok(run) && csr_row_sums(run, &model->out, survey.out_sums) && !model->symmetric) {
+        csr_row_sums(run, &model->in, survey.in_sums);
+    }
+    if (sums_by_block(run, model->rows, ROW_GRAIN, survey_rows, &survey, matrix_of(moments, 1, MOMENTS))) {
+        calibrate(model, moments);
         centre_traits(model);
     }
     scratch_free(&scratch);
     return run_ok(run);
 }
 
-static void divide_weights(Scratch *scratch, Csr *a, double divisor) {
-    double *weights = scratch_alloc(scratch, csr_entries(a), sizeof(double));
-    for (uint64_t e = 0; weights && e < csr_entries(a); e++) {
+static void divide_weights(Scratch *scratch, Csr *a, uint64_t entries, double divisor) {
+    double *weights = scratch_alloc(scratch, entries, sizeof(double));
+    for (uint64_t e = 0; weights && e < entries; e++) {
         weights[e] = a->weights[e] / divisor;
     }
     a->weights = weights;
 }
 
-static bool bring_weights_in_range(Scratch *scratch, Model *model) {
-    double heaviest = 0;
-    for (uint64_t e = 0; e < csr_entries(&model->out); e++) {
+static bool bring_weights_in_range(Scratch *scratch, uint64_t entries, Model *model) {
+    double heaviest = 0; // out of range, for a rehearsal
+    for (uint64_t e = 0; model->out.weights && e < entries; e++) {
         heaviest = MAX(heaviest, model->out.weights[e]);
     }
     if (heaviest > SAFE_WEIGHT || heaviest < 1 / SAFE_WEIGHT) {
-        divide_weights(scratch, &model->out, heaviest);
+        divide_weights(scratch, &model->out, entries, heaviest);
         if (model->symmetric) {
             model->in = model->out;
         } else {
-            divide_weights(scratch, &model->in, heaviest);
+            divide_weights(scratch, &model->in, entries, heaviest);
         }
     }
     return run_ok(scratch->run);
@@ -180,11 +177,14 @@ bool model_build(Scratch *scratch, const Flow *flow, const Partition *guide, Mod
     out->facts = matrixf_new(scratch, out->rows, FACTS);
     Model weighted = *out;
     out->out.weights = out->in.weights = NULL;
-    if (!run_ok(run) || !survey_graph(run, out) || !flow->out.weights) {
+    if (run->rehearsal && flow->raw_weights) {
+        bring_weights_in_range(scratch, flow->entries, &weighted);
+    }
+    if (!survey_graph(run, out) || !flow->out.weights) {
         return run_ok(run);
     }
     double bare = 0, with_weights = 0;
-    if (bring_weights_in_range(scratch, &weighted) && survey_graph(run, &weighted) &&
+    if (bring_weights_in_range(scratch, flow->entries, &weighted) && survey_graph(run, &weighted) &&
         pattern_of(run, out, guide, &bare) && pattern_of(run, &weighted, guide, &with_weights) &&
         with_weights >= bare) {
         // Scaled by their variance alone, a few heavy edges would count several times each and pass for structure.
@@ -204,10 +204,8 @@ Tally tally_new(Scratch *scratch, uint32_t capacity) {
 
 bool tally_partition(Run *run, const Model *model, const Partition *partition, Tally *out) {
     size_t count = out->count = partition->count;
-    if (!partition_sum_entries(run, &model->out, partition->label, false, matrix_of(out->edges, count, count))) {
-        return false;
-    }
-    for (size_t i = 0; i < count * count; i++) {
+    bool ok = partition_sum_entries(run, &model->out, partition->label, false, matrix_of(out->edges, count, count));
+    for (size_t i = 0; ok && i < count * count; i++) {
         out->edges[i] *= model->scale;
     }
     return partition_sum_rows(run, partition, model->facts, matrix_of(out->facts, count, FACTS));

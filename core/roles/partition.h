@@ -25,6 +25,3 @@ bool partition_sum_rows(Run *run, const Partition *partition, MatrixF values, Ma
 // Fills the count × count `sums` with the entries of `a` from each label to each. With `upper`, leaves out those below
 // a's diagonal. `label` is read only at vertices that have entries.
 bool partition_sum_entries(Run *run, const Csr *a, const uint32_t *label, bool upper, Matrix sums);
-
-// An upper bound on what any of these allocates, for `count` labels and sums of at most `columns` columns.
-size_t partition_memory(uint32_t count, size_t columns);

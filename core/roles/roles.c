@@ -137,17 +137,23 @@ static bool judge(Stage *stage) {
     return run_ok(stage->run);
 }
 
+// Fills in the unit rows, their first groups and the model, all in `scratch`.
+static bool prepare(Scratch *scratch, Stage *stage) {
+    uint32_t rows = stage->flow->out.rows, rank = stage->factors.columns;
+    KmeansParams first = search_first_groups(rows, rank, stage->params->roles, stage->params->seed);
+    stage->units = matrixf_new(scratch, rows, rank);
+    stage->groups = partition_new(scratch, rows, false);
+    stage->roles = partition_new(scratch, rows, true);
+    parallel_for(stage->run, rows, ROW_GRAIN, scale_rows, stage);
+    kmeans(stage->run, stage->units, &first, stage->groups.label, &stage->groups.count);
+    return model_build(scratch, stage->flow, &stage->groups, &stage->model);
+}
+
 static bool find_roles(Stage *stage, const Graph *graph, Roles *out) {
     Run *run = stage->run;
     Scratch scratch = {.run = run};
-    uint32_t rows = stage->flow->out.rows, wanted = stage->params->roles;
-    KmeansParams first = search_first_groups(rows, stage->factors.columns, wanted, stage->params->seed);
-    stage->units = matrixf_new(&scratch, rows, stage->factors.columns);
-    stage->groups = partition_new(&scratch, rows, false);
-    stage->roles = partition_new(&scratch, rows, true);
-    if (!run_ok(run) || !parallel_for(run, rows, ROW_GRAIN, scale_rows, stage) ||
-        !kmeans(run, stage->units, &first, stage->groups.label, &stage->groups.count) ||
-        !model_build(&scratch, stage->flow, &stage->groups, &stage->model)) {
+    uint32_t wanted = stage->params->roles;
+    if (!prepare(&scratch, stage)) {
         goto cleanup;
     }
     run_progress(run, 0.1);
@@ -171,6 +177,17 @@ cleanup:
     return run_ok(run);
 }
 
+static Roles roles_new(Run *run, uint32_t vertices, const Flow *flow) {
+    Roles roles = {.tree = {.isolated = vertices - flow->out.rows, .symmetric = flow->symmetric}};
+    roles.group = memory_alloc(run, vertices, sizeof *roles.group);
+    roles.confidence = memory_alloc(run, vertices, sizeof *roles.confidence);
+    for (uint32_t vertex = 0; vertex < vertices && run_ok(run); vertex++) {
+        roles.group[vertex] = NO_GROUP;
+        roles.confidence[vertex] = 1;
+    }
+    return roles;
+}
+
 bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factors, const RolesParams *params,
                    Roles *out) {
     *out = (Roles){0};
@@ -180,14 +197,7 @@ bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factor
     if (params->clustering == CLUSTERING_KMEANS && params->roles == 0) {
         return run_fail(run, ERROR_INVALID, "kmeans cannot choose the number of roles; give roles, or use blockmodel");
     }
-    uint32_t vertices = graph->edges.rows;
-    out->tree = (RoleTree){.isolated = vertices - flow->out.rows, .symmetric = flow->symmetric};
-    out->group = memory_alloc(run, vertices, sizeof *out->group);
-    out->confidence = memory_alloc(run, vertices, sizeof *out->confidence);
-    for (uint32_t vertex = 0; vertex < vertices && run_ok(run); vertex++) {
-        out->group[vertex] = NO_GROUP;
-        out->confidence[vertex] = 1;
-    }
+    *out = roles_new(run, graph->edges.rows, flow);
     Stage stage = {.run = run, .flow = flow, .params = params, .factors = factors};
     if (!run_ok(run) || (flow->out.rows > 0 && !find_roles(&stage, graph, out))) {
         roles_free(out);
@@ -207,25 +217,37 @@ void roles_free(Roles *roles) {
     *roles = (Roles){0};
 }
 
-size_t roles_memory(const GraphShape *shape, const FlowParams *flow, uint32_t rank, const RolesParams *params,
-                    unsigned threads) {
-    enum { SMALL_BLOCKS = 1 << 16, TABLES = 4 };
-    size_t rows = shape->vertices - shape->isolated;
-    KmeansParams first = search_first_groups(rows, rank, params->roles, 0);
-    uint32_t groups = first.clusters, most_groups = MAX(groups, EXACT_MOST_CLASSES);
-    size_t result = shape->vertices * (sizeof(uint16_t) + sizeof(float));
-    size_t held = rows * ((rank + FACTS + 1) * sizeof(float) + 2 * sizeof(uint32_t));
-    if (!flow->normalize && flow_may_have_weights(shape, flow)) {
-        held += 2 * shape->edges * sizeof(double);
+// The peak of the steps on tables of `count` groups. Their number of blocks falls as they grow, so no count is the
+// worst.
+static size_t tables_peak(const Stage *stage, uint32_t count) {
+    Run dry = rehearsal_of(stage->run);
+    Partition groups = {.rows = stage->model.rows, .count = count};
+    role_tree_nest(&dry, stage->units, &groups, &groups);
+    role_tree_order(&dry, &stage->model, &groups, 0, NULL, &(RoleTree){0});
+    return dry.peak;
+}
+
+void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factors, const RolesParams *params) {
+    Scratch scratch = {.run = run};
+    Stage stage = {.run = run, .flow = flow, .params = params, .factors = factors};
+    Roles roles = roles_new(run, vertices, flow);
+    prepare(&scratch, &stage);
+    uint32_t groups = search_first_groups(flow->out.rows, factors.columns, params->roles, 0).clusters;
+    size_t tables = 0;
+    for (uint32_t count = 1; count <= MAX(groups, EXACT_MOST_CLASSES); count++) {
+        size_t peak = tables_peak(&stage, count);
+        tables = MAX(tables, peak);
     }
-    size_t tables = TABLES * sizeof(double) * most_groups * (most_groups + rank) + merge_memory(most_groups) +
-                    partition_memory(most_groups, MAX(most_groups, rank));
-    size_t grouping = MAX(kmeans_memory(rows, rank, &first, threads), rows * 2 * sizeof(double));
-    size_t working = MAX(grouping, memberships_memory(rows, params->roles ? params->roles : groups, threads));
+    scratch_alloc(&scratch, 1, tables);
     if (params->clustering == CLUSTERING_BLOCKMODEL) {
-        grouping = MAX(grouping, faint_memory(rows, shape->edges, threads));
-        working = memberships_memory(rows, groups, threads) + rows * (2 * sizeof(uint32_t) + sizeof(float)) +
-                  MAX(grouping, degree_classes_memory(rows, groups) + exact_memory(rows, ROLES_MAX));
+        partition_new(&scratch, flow->out.rows, false);
+        search_rehearse(run, flow, &stage.model, stage.units, params->roles);
+    } else if (params->clustering == CLUSTERING_KMEANS) {
+        cluster(&stage);
     }
-    return result + held + tables + MAX(working, (shape->vertices + rows) * sizeof(uint32_t)) + SMALL_BLOCKS;
+    stage.groups.count = MAX(groups, EXACT_MOST_CLASSES);
+    stage.roles.count = params->roles ? params->roles : groups;
+    judge(&stage);
+    role_tree_describe(run, &(Graph){.edges.rows = vertices}, flow, stage.units, &stage.groups, &stage.roles, &roles);
+    scratch_free(&scratch);
 }

@@ -39,9 +39,8 @@ bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factor
                    Roles *out);
 void roles_free(Roles *roles);
 
-// An upper bound on what roles_compute allocates at one time, its result included and its input not.
-size_t roles_memory(const GraphShape *shape, const FlowParams *flow, uint32_t rank, const RolesParams *params,
-                    unsigned threads);
+// For a graph of `vertices`, a rehearsed flow and factors of that shape.
+void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factors, const RolesParams *params);
 
 typedef struct {
     uint32_t size;

@@ -149,15 +149,33 @@ static bool find_by_diagnosis(Search *search, uint32_t wanted, uint64_t seed, Pa
     return wanted ? find_given(search, wanted, seed, groups, roles) : find_coarse(search, roles);
 }
 
+static Search search_new(Scratch *scratch, Model *model, MatrixF units, uint32_t wanted, uint64_t seed) {
+    Search search = {.run = scratch->run, .model = model, .units = units};
+    search.first = search_first_groups(model->rows, units.columns, wanted, seed);
+    search.trial = partition_new(scratch, model->rows, true);
+    descent_new(scratch, model, search.first.clusters, &search.descent);
+    return search;
+}
+
 bool search_roles(Run *run, Model *model, MatrixF units, uint32_t wanted, uint64_t seed, Partition *groups,
                   Partition *out) {
     Scratch scratch = {.run = run};
-    Search search = {.run = run, .model = model, .units = units, .trial = partition_new(&scratch, model->rows, true)};
-    search.first = search_first_groups(model->rows, units.columns, wanted, seed);
+    Search search = search_new(&scratch, model, units, wanted, seed);
     search.starts = affordable_starts(model, search.first.clusters);
-    bool ok = descent_new(&scratch, model, search.first.clusters, &search.descent) &&
-              (wanted > DESCENT_WIDE ? find_many(&search, wanted, groups, out)
-                                     : find_by_diagnosis(&search, wanted, seed, groups, out));
+    bool ok = run_ok(run) && (wanted > DESCENT_WIDE ? find_many(&search, wanted, groups, out)
+                                                    : find_by_diagnosis(&search, wanted, seed, groups, out));
     scratch_free(&scratch);
     return ok;
+}
+
+void search_rehearse(Run *run, const Flow *flow, Model *model, MatrixF units, uint32_t wanted) {
+    Scratch scratch = {.run = run};
+    Search search = search_new(&scratch, model, units, wanted, 0);
+    search.trial.count = search.first.clusters;
+    memberships_entropy(&search.descent.memberships, NULL, NULL);
+    degree_classes_split(run, model, 0, &search.trial);
+    exact_equitable(run, model, 0, &search.trial);
+    faint_rehearse(run, model->rows, flow->entries * (flow->symmetric ? 1 : 2));
+    descend_from_kmeans(&search, units, search.first);
+    scratch_free(&scratch);
 }

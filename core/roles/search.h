@@ -14,3 +14,5 @@ KmeansParams search_direct_groups(uint32_t roles, uint64_t seed);
 // fewer roles than wanted. `model` is left with the settings that the roles were found under.
 bool search_roles(Run *run, Model *model, MatrixF units, uint32_t wanted, uint64_t seed, Partition *groups,
                   Partition *out);
+
+void search_rehearse(Run *run, const Flow *flow, Model *model, MatrixF units, uint32_t wanted);

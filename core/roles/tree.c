@@ -29,7 +29,7 @@ static int compare_overlaps(const void *left, const void *right) {
 // The groups' mean directions.
 static Matrix unit_centres(Scratch *scratch, MatrixF units, const Partition *groups) {
     Matrix centres = matrix_new(scratch, groups->count, units.columns);
-    bool ok = centres.data && partition_sum_rows(scratch->run, groups, units, centres);
+    bool ok = partition_sum_rows(scratch->run, groups, units, centres);
     for (size_t g = 0; ok && g < centres.rows; g++) {
         double *centre = matrix_row(centres, g), squares = 1e-30;
         for (size_t c = 0; c < centres.columns; c++) {
@@ -105,10 +105,8 @@ bool role_tree_order(Run *run, const Model *model, const Partition *groups, uint
     MergePath path = merge_path_new(&scratch, groups->count);
     uint32_t *family = scratch_alloc(&scratch, groups->count, sizeof *family);
     tree->merges = memory_alloc(run, groups->count - 1, 2 * sizeof(uint32_t));
-    if (!run_ok(run) || !tally_partition(run, model, groups, &tally)) {
-        goto cleanup;
-    }
-    for (uint32_t row = 0; row < groups->rows; row++) {
+    tally_partition(run, model, groups, &tally);
+    for (uint32_t row = 0; row < groups->rows && run_ok(run); row++) {
         family[groups->label[row]] = roles->label[row];
     }
     if (!merge_greedily(run, model, &tally, family, &path)) {
@@ -204,9 +202,9 @@ bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, MatrixF 
     Csr bare = flow->out;
     bare.weights = NULL;
     Rating rating = {.flow = flow, .units = units, .groups = groups, .roles = roles};
-    bool ok = run_ok(run) && partition_sum_entries(run, &graph->edges, by_vertex, false, weights) &&
-              partition_sum_entries(run, &bare, groups->label, flow->symmetric, edges) &&
-              choose_typical(run, &rating, tree->typical);
+    partition_sum_entries(run, &graph->edges, by_vertex, false, weights);
+    partition_sum_entries(run, &bare, groups->label, flow->symmetric, edges);
+    bool ok = choose_typical(run, &rating, tree->typical);
     if (ok && flow->symmetric) {
         add_transpose(weights);
         add_transpose(edges);

@@ -125,6 +125,11 @@ static uint32_t *linked_vertices(Run *run, const Csr *a, bool symmetric, uint32_
     return vertex;
 }
 
+// Opposite arcs add, as they do in a file that is read as undirected.
+static bool adds_arcs(Direction direction, const FlowParams *params) {
+    return params->weights && direction != DIRECTION_UNDIRECTED;
+}
+
 bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out) {
     *out = (Flow){.symmetric = flow_is_symmetric(graph->direction, params)};
     Csr whole = graph->edges, both_ways = {0};
@@ -132,9 +137,7 @@ bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *ou
         whole.weights = NULL;
     }
     if (out->symmetric) {
-        // Opposite arcs add, as they do in a file that is read as undirected.
-        bool adds = params->weights && graph->direction != DIRECTION_UNDIRECTED;
-        if (!csr_symmetrize(run, &whole, whole.weights || adds, &both_ways)) {
+        if (!csr_symmetrize(run, &whole, whole.weights || adds_arcs(graph->direction, params), &both_ways)) {
             return false;
         }
         whole = both_ways;
@@ -146,6 +149,8 @@ bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *ou
     out->vertex = linked_vertices(run, &whole, out->symmetric, &count);
     bool ok = out->vertex && csr_permute(run, &whole, out->vertex, count, &out->out);
     csr_free(&both_ways);
+    out->entries = ok ? csr_entries(&out->out) : 0;
+    out->raw_weights = out->out.weights && !params->normalize;
     ok = ok && (!params->normalize || !out->out.weights || damp_weights(run, &out->out));
     if (out->symmetric) {
         out->in = out->out;
@@ -167,19 +172,19 @@ void flow_free(Flow *flow) {
     *flow = (Flow){0};
 }
 
-// Covers the allocator's headers and the blocks' counters.
-enum { FLOW_SLACK = 1 << 16 };
-
-bool flow_may_have_weights(const GraphShape *shape, const FlowParams *params) {
-    bool adds_arcs = !params->directed && shape->direction != DIRECTION_UNDIRECTED;
-    return params->weights && (shape->weighted || adds_arcs);
-}
-
-size_t flow_memory(const GraphShape *shape, const FlowParams *params) {
-    size_t one_way = csr_bytes(shape->vertices, shape->edges, flow_may_have_weights(shape, params));
-    return 2 * one_way + shape->vertices * sizeof(uint32_t) + FLOW_SLACK;
-}
-
-size_t flow_build_memory(const GraphShape *shape, const FlowParams *params) {
-    return 2 * flow_memory(shape, params) + shape->vertices * sizeof(uint64_t);
+Flow flow_rehearse(Scratch *holder, const GraphShape *shape, const FlowParams *params) {
+    Scratch both_ways = {.run = holder->run};
+    bool symmetric = flow_is_symmetric(shape->direction, params);
+    CsrShape a = {shape->vertices, shape->edges, params->weights && shape->weighted};
+    if (symmetric) {
+        a = csr_rehearse_symmetrize(&both_ways, a, a.weighted || adds_arcs(shape->direction, params));
+    }
+    scratch_alloc(holder, a.rows, sizeof(uint32_t));
+    csr_rehearse_permute(holder, a);
+    scratch_free(&both_ways);
+    if (!symmetric) {
+        csr_rehearse_transpose(holder, a);
+    }
+    Csr rows = {.rows = shape->vertices - shape->isolated};
+    return (Flow){rows, rows, a.entries, symmetric, .raw_weights = a.weighted && !params->normalize};
 }

@@ -4,9 +4,11 @@
 #include "core/graph/graph.h"
 
 typedef struct {
-    Csr out; // A
-    Csr in;  // Aᵀ; the same arrays as `out` if symmetric
+    Csr out;          // A
+    Csr in;           // Aᵀ; the same arrays as `out` if symmetric
+    uint64_t entries; // of each
     bool symmetric;
+    bool raw_weights; // it has weights, and they are not damped
     uint32_t *vertex; // row -> the graph's vertex; in no useful order
 } Flow;
 
@@ -24,10 +26,5 @@ static inline bool flow_is_symmetric(Direction direction, const FlowParams *para
 bool flow_build(Run *run, const Graph *graph, const FlowParams *params, Flow *out);
 void flow_free(Flow *flow);
 
-bool flow_may_have_weights(const GraphShape *shape, const FlowParams *params);
-
-// An upper bound on a Flow's size.
-size_t flow_memory(const GraphShape *shape, const FlowParams *params);
-
-// An upper bound on what flow_build allocates at one time, its result included.
-size_t flow_build_memory(const GraphShape *shape, const FlowParams *params);
+// The result has sizes and no arrays, and counts until `holder` is freed.
+Flow flow_rehearse(Scratch *holder, const GraphShape *shape, const FlowParams *params);

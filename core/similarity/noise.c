@@ -7,7 +7,7 @@
 #include "core/linalg/sparse.h"
 #include "core/linalg/vector.h"
 
-enum { BLOCK_ENTRIES = 1 << 14, VECTORS = 5 };
+enum { BLOCK_ENTRIES = 1 << 14 };
 
 static const LargestLimits LIMITS = {.max_steps = 12, .tolerance = 3e-3};
 
@@ -33,11 +33,14 @@ static void flip_rows(void *context, size_t begin, size_t end, unsigned slot) {
     }
 }
 
-static bool flip(Scratch *scratch, ScaledCsr source, uint64_t seed, Csr *out) {
-    *out = *source.weights;
-    out->weights = scratch_alloc(scratch, csr_entries(out), sizeof(double));
-    return out->weights && parallel_for(scratch->run, out->rows, csr_grain(out, BLOCK_ENTRIES), flip_rows,
-                                        &(Flipping){source, seed, out->weights});
+static Csr flip(Scratch *scratch, ScaledCsr source, size_t entries, uint64_t seed) {
+    Csr flipped = *source.weights;
+    flipped.weights = scratch_alloc(scratch, entries, sizeof(double));
+    if (flipped.weights) {
+        parallel_for(scratch->run, flipped.rows, csr_grain(&flipped, BLOCK_ENTRIES), flip_rows,
+                     &(Flipping){source, seed, flipped.weights});
+    }
+    return flipped;
 }
 
 typedef struct {
@@ -58,23 +61,18 @@ static bool apply_flipped_s1(Run *run, void *context, Panel x, Panel y) {
 
 bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
     Scratch scratch = {.run = run};
-    size_t rows = operator_rows(op);
+    size_t rows = op->rows;
     Flipped f = {.symmetric = op->symmetric, matrix_new(&scratch, rows, 1), matrix_new(&scratch, rows, 1)};
     Panel start = panel_new(&scratch, rows, 1, false);
     uint64_t signs = random_hash(seed, 0);
-    bool ok = run_ok(run) && flip(&scratch, op->forward, signs, &f.forward);
-    f.backward = f.forward;
+    f.forward = flip(&scratch, op->forward, op->entries, signs);
+    f.backward = op->symmetric ? f.forward : flip(&scratch, op->backward, op->entries, signs);
     Largest largest = {0};
     double square = 0;
-    ok = ok && (op->symmetric || flip(&scratch, op->backward, signs, &f.backward)) &&
-         vector_dot(run, csr_entries(&f.forward), f.forward.weights, f.forward.weights, &square) &&
-         panel_fill_random(run, start, random_hash(seed, 1)) &&
-         lanczos_largest(run, (LinearMap){apply_flipped_s1, &f}, start, LIMITS, &largest);
+    vector_dot(run, op->entries, f.forward.weights, f.forward.weights, &square);
+    panel_fill_random(run, start, random_hash(seed, 1));
+    bool ok = lanczos_largest(run, (LinearMap){apply_flipped_s1, &f}, start, LIMITS, &largest);
     *out = (Noise){.largest = largest.value + SHORTFALL * largest.residual, .trace = 2 * square};
     scratch_free(&scratch);
     return ok;
-}
-
-size_t noise_memory(const GraphShape *shape) {
-    return (2 * shape->edges + VECTORS * (shape->vertices - shape->isolated)) * sizeof(double);
 }

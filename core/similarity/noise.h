@@ -18,5 +18,3 @@ bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out);
 static inline double noise_level(Noise noise, double top_eigenvalue) {
     return noise.largest * fmax(0, 1 - top_eigenvalue / noise.trace);
 }
-
-size_t noise_memory(const GraphShape *shape);

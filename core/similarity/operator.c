@@ -47,33 +47,21 @@ static bool scale_by_heaviest(Run *run, const Csr *a, double *scale, double *uni
     return true;
 }
 
-bool operator_init(Run *run, const Flow *flow, bool normalize, Operator *out) {
+bool operator_init(Scratch *scratch, const Flow *flow, bool normalize, Operator *out) {
+    Run *run = scratch->run;
     size_t rows = flow->out.rows;
     bool two_scales = normalize && !flow->symmetric;
-    *out = (Operator){.symmetric = flow->symmetric, .unit = 1};
-    out->scales = memory_alloc(run, two_scales ? 2 * rows : rows, sizeof(double));
-    if (!out->scales) {
-        return false;
-    }
-    double *left = out->scales, *right = two_scales ? left + rows : left;
-    out->forward = (ScaledCsr){&flow->out, right, left};
-    out->backward = (ScaledCsr){&flow->in, left, right};
-    bool ok =
-        normalize ? scale_by_degrees(run, &flow->out, left) : scale_by_heaviest(run, &flow->out, left, &out->unit);
-    if (!ok || (two_scales && !scale_by_degrees(run, &flow->in, right))) {
-        operator_free(out);
-        return false;
-    }
-    return true;
-}
-
-void operator_free(Operator *op) {
-    memory_free(op->scales);
-    *op = (Operator){0};
+    double *left = scratch_alloc(scratch, rows, sizeof *left);
+    double *right = two_scales ? scratch_alloc(scratch, rows, sizeof *right) : left;
+    *out = (Operator){{&flow->out, right, left}, {&flow->in, left, right}, rows, flow->entries, flow->symmetric, 1};
+    return run_ok(run) &&
+           (normalize ? scale_by_degrees(run, &flow->out, left)
+                      : scale_by_heaviest(run, &flow->out, left, &out->unit)) &&
+           (!two_scales || scale_by_degrees(run, &flow->in, right));
 }
 
 // The sparse product takes one sweep over these widths, and two over those between.
-size_t operator_work_columns(size_t columns) {
+static size_t work_columns(size_t columns) {
     if (columns <= LINE_DOUBLES / 2) {
         return columns == 3 ? 4 : columns;
     }
@@ -81,7 +69,7 @@ size_t operator_work_columns(size_t columns) {
 }
 
 OperatorWork operator_work(Scratch *scratch, const Operator *op, size_t columns, bool single, bool two_steps) {
-    size_t rows = operator_rows(op), padded = operator_work_columns(columns);
+    size_t rows = op->rows, padded = work_columns(columns);
     OperatorWork work = {op, .scaled = panel_new(scratch, rows, padded, single)};
     work.middle = panel_new(scratch, two_steps ? rows : 0, padded, single);
     return work;

@@ -13,28 +13,20 @@ typedef struct {
 
 typedef struct {
     ScaledCsr forward, backward; // A and Aᵀ, both divided by `unit`
+    size_t rows, entries;
     bool symmetric;
     double unit; // keeps the fourth powers of raw weights in range
-    double *scales;
 } Operator;
 
 // With `normalize`, A is (D_out + t)^-½ W (D_in + t)^-½, where t is the mean degree. `flow` has at least one row and
-// outlives the result.
-bool operator_init(Run *run, const Flow *flow, bool normalize, Operator *out);
-void operator_free(Operator *op);
-
-static inline size_t operator_rows(const Operator *op) {
-    return op->forward.weights->rows;
-}
+// outlives the result, whose own arrays are in `scratch`.
+bool operator_init(Scratch *scratch, const Flow *flow, bool normalize, Operator *out);
 
 // Products with panels of one width and precision. Each function below is a LinearMap whose context is one of these.
 typedef struct {
     const Operator *op;
     Panel scaled, middle;
 } OperatorWork;
-
-// How many columns each panel of an OperatorWork has.
-size_t operator_work_columns(size_t columns);
 
 // Only operator_apply_s1 needs `two_steps`. Check run_ok afterwards.
 OperatorWork operator_work(Scratch *scratch, const Operator *op, size_t columns, bool single, bool two_steps);

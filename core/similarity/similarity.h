@@ -1,4 +1,7 @@
-// Stage 1: the low-rank similarity S = X Xᵀ of Marchand et al.
+// Stage 1: the low-rank similarity S = X Xᵀ of Marchand et al., in which two vertices are alike if they
+// reach alike vertices by alike patterns of steps along and against the edges. It is the fixed point of
+// S = Π[S₁ + β² (A S Aᵀ + Aᵀ S A)], where S₁ = A Aᵀ + Aᵀ A and Π truncates to rank r. An iteration takes O(m r + n r²)
+// time, and memory is O(m + n r).
 #pragma once
 
 #include "core/linalg/matrix.h"
@@ -34,10 +37,6 @@ typedef struct {
     SimilarityStep *history; // iterations + 1 of them
 } Similarity;
 
-// Accepts a Flow with no rows, for which the rank is 1.
+// Accepts a Flow with no rows, for which the rank is 1. Can be rehearsed, which gives the factors their largest shape.
 bool similarity_compute(Run *run, const Flow *flow, const SimilarityParams *params, Similarity *out);
 void similarity_free(Similarity *similarity);
-
-// An upper bound on what similarity_compute allocates at one time, its result included and its input not.
-size_t similarity_memory(const GraphShape *shape, const FlowParams *flow, const SimilarityParams *params,
-                         unsigned threads);

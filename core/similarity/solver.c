@@ -9,7 +9,7 @@
 static const double ROUNDING_SHARE = 1e-13;
 
 static void report_progress(Run *run, const Solve *solve) {
-    const SimilarityStep *first = (const SimilarityStep *)solve->history->data;
+    const SimilarityStep *first = solve->history;
     double done = log(first->gradient_norm / solve->latest.gradient_norm) / log(first->gradient_norm / solve->target);
     if (done > 0 && done < 1) {
         run_progress(run, fmax(run->fraction, SPECTRUM_PROGRESS + (1 - SPECTRUM_PROGRESS) * done));
@@ -29,7 +29,8 @@ bool solve_continues(Run *run, Solve *solve, const Objective *f, double gradient
     }
     solve->latest = (SimilarityStep){objective_value(f), gradient_norm};
     solve->converged = gradient_norm <= fmax(solve->target, ROUNDING_SHARE * trace);
-    if (solve->history && buffer_append(solve->history, &solve->latest, sizeof solve->latest)) {
+    if (solve->history) {
+        solve->history[solve->points - 1] = solve->latest;
         report_progress(run, solve);
     }
     return run_ok(run) && !solve->converged && solve->points <= solve->max_iterations;
@@ -68,17 +69,10 @@ bool solve_combine_norm(Run *run, Panels in, Matrix weights, Panel out, double *
     return ok;
 }
 
-static const struct {
-    bool (*run)(Run *run, Solve *solve, Panel x);
-    size_t panels, backward_panels; // of n × r; a symmetric A needs none of the second kind
-    size_t widest, squares;         // in units of r and r²: the widest list of panels, and all small matrices
-} SOLVERS[] = {
-    [SOLVER_LRBFGS] = {solve_lrbfgs, 3, 1, 6, 40}, // and its pairs
-    [SOLVER_RSD] = {solve_rsd, 5, 1, 6, 40},
-    [SOLVER_BROWET] = {solve_browet, 2, 1, 4, 40},
-    [SOLVER_SUBSPACE] = {solve_subspace, (size_t)2 * SUBSPACE_PANELS, SUBSPACE_PANELS, (size_t)3 * SUBSPACE_PANELS,
-                         160},
-};
+static bool (*const SOLVERS[])(Run *run, Solve *solve, Panel x) = {[SOLVER_LRBFGS] = solve_lrbfgs,
+                                                                   [SOLVER_RSD] = solve_rsd,
+                                                                   [SOLVER_BROWET] = solve_browet,
+                                                                   [SOLVER_SUBSPACE] = solve_subspace};
 
 Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *params) {
     return (Solve){
@@ -96,18 +90,10 @@ bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve
     own.forward = (LinearMap){operator_apply, &work};
     own.backward = (LinearMap){operator_apply_transposed, &work};
     own.symmetric = op->symmetric;
-    bool ok =
-        run_ok(run) && vector_copy(run, panel_size(x), 1, own.first.data, x.data) && SOLVERS[solver].run(run, &own, x);
+    vector_copy(run, panel_size(x), 1, own.first.data, x.data);
+    bool ok = SOLVERS[solver](run, &own, x);
     own.forward = own.backward = (LinearMap){0};
     *solve = own;
     scratch_free(&scratch);
     return ok;
-}
-
-size_t solve_memory(const SimilarityParams *params, size_t rows, size_t rank, bool symmetric, unsigned threads) {
-    SimilaritySolver solver = params->solver;
-    size_t panels = SOLVERS[solver].panels + (symmetric ? 0 : SOLVERS[solver].backward_panels);
-    panels += solver == SOLVER_LRBFGS ? 2 * lrbfgs_pairs(params->tolerance) : 0;
-    size_t numbers = rows * (panels * rank + operator_work_columns(rank)) + SOLVERS[solver].squares * rank * rank;
-    return numbers * sizeof(double) + panels_memory(rows, SOLVERS[solver].widest * rank, rank, threads);
 }

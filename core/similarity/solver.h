@@ -1,7 +1,6 @@
 // The four ways from X₁ to the fixed point X Xᵀ = Π[X₁ X₁ᵀ + β² Γ[X Xᵀ]], and the stopping rule that they share.
 #pragma once
 
-#include "core/base/buffer.h"
 #include "core/similarity/objective.h"
 #include "core/similarity/spectrum.h"
 
@@ -13,7 +12,7 @@ typedef struct {
     // Done once the gradient's norm is at most `target`, or `tolerance` times its first value.
     double tolerance, target;
     uint32_t max_iterations;
-    Buffer *history; // of SimilaritySteps; without it no progress is reported either
+    SimilarityStep *history; // room for max_iterations + 1; without it no progress is reported either
 
     uint32_t points; // recorded so far: one more than the iterations
     uint32_t products;
@@ -34,17 +33,7 @@ Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *para
 // Runs the chosen solver on `op` from X₁.
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x);
 
-// An upper bound on what solve_operator allocates.
-size_t solve_memory(const SimilarityParams *params, size_t rows, size_t rank, bool symmetric, unsigned threads);
-
 // The rest is for the solvers.
-
-enum { LRBFGS_MEMORY = 4, SUBSPACE_PANELS = 4 };
-
-// A loose tolerance takes a handful of iterations however many past steps are kept, and each costs two panels.
-static inline size_t lrbfgs_pairs(double tolerance) {
-    return tolerance >= 1e-4 ? 1 : LRBFGS_MEMORY;
-}
 
 // Notes the current point, and returns whether to take another step.
 bool solve_continues(Run *run, Solve *solve, const Objective *f, double gradient_norm);

@@ -48,6 +48,10 @@ bool solve_browet(Run *run, Solve *solve, Panel x) {
     b.values = scratch_alloc(&scratch, wide, sizeof(double));
     Panel gradient = panel_new(&scratch, x.rows, x.columns, false);
     solve_new_terms(&scratch, solve, x, b.terms);
+    if (run->rehearsal) {
+        panels_rehearse(run, b.f.gradient.rows, x);
+        dense_eigen(run, b.gram, b.values);
+    }
     for (bool going = run_ok(run); going;) {
         double norm = 0;
         going = solve_evaluate(run, solve, b.terms, &b.f) && objective_prepare(&b.f) &&

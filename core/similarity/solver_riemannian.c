@@ -12,7 +12,7 @@
 // Armijo's rule, with the paper's constants.
 static const double SUFFICIENT_GAIN = 1e-4;
 static const double BACKTRACK = 0.25;
-enum { MAX_BACKTRACKS = 40 };
+enum { MAX_BACKTRACKS = 40, LRBFGS_MEMORY = 4 };
 
 // A past step of `length` times `direction`, and how much the gradient fell across it.
 typedef struct {
@@ -145,6 +145,7 @@ static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
         a.pairs[i].direction = panel_new(&scratch, x.rows, x.columns, false);
         a.pairs[i].fall = panel_new(&scratch, x.rows, x.columns, false);
     }
+    panels_rehearse(run, a.line.cross.rows, x);
     bool going = run_ok(run) && solve_evaluate(run, solve, a.terms, &a.f) && objective_prepare(&a.f) &&
                  find_gradient(run, &a, a.gradient);
     while (going) {
@@ -154,8 +155,9 @@ static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
     return run_ok(run);
 }
 
+// A loose tolerance takes a handful of iterations however many past steps are kept, and each costs two panels.
 bool solve_lrbfgs(Run *run, Solve *solve, Panel x) {
-    return ascend(run, solve, lrbfgs_pairs(solve->tolerance), x);
+    return ascend(run, solve, solve->tolerance >= 1e-4 ? 1 : LRBFGS_MEMORY, x);
 }
 
 bool solve_rsd(Run *run, Solve *solve, Panel x) {

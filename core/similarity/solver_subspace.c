@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { INNER_MAX_ITERATIONS = 200 };
+enum { INNER_MAX_ITERATIONS = 200, SUBSPACE_PANELS = 4 };
 
 // The small problem is solved until its gradient is this share of the last whole one, or of the target.
 static const double SHARE_OF_GRADIENT = 1e-3;
@@ -139,6 +139,11 @@ bool solve_subspace(Run *run, Solve *solve, Panel x) {
     };
     for (size_t i = 0; i < kinds(&s) * SUBSPACE_PANELS; i++) {
         s.panels[i / SUBSPACE_PANELS][i % SUBSPACE_PANELS] = panel_new(&scratch, x.rows, rank, false);
+    }
+    if (run->rehearsal) {
+        s.used = SUBSPACE_PANELS;
+        panels_rehearse(run, s.weights.rows, x);
+        solve_small(run, &s);
     }
     // `x` holds the gradient until the end.
     bool going = run_ok(run) && extend(run, &s, x);

@@ -38,10 +38,6 @@ static const double EMERGENCE_RATE = 1.25;
 
 static const double NOISE_PROGRESS = 0.1;
 
-size_t spectrum_most_rank(size_t rows, const SimilarityParams *params) {
-    return MAX(1, MIN(rows, params->rank ? params->rank : SIMILARITY_MAX_AUTOMATIC_RANK));
-}
-
 static double eigen_tolerance(const SimilarityParams *params) {
     return fmax(fmin(params->tolerance, LOOSEST_TOLERANCE), ZERO_ROUNDINGS * DBL_EPSILON);
 }
@@ -53,7 +49,7 @@ static bool is_rough(size_t rows, const SimilarityParams *params) {
 
 // Raw weights may span more than a float does.
 static LanczosShape lanczos_shape(size_t rows, const SimilarityParams *params) {
-    size_t most = spectrum_most_rank(rows, params);
+    size_t most = MAX(1, MIN(rows, params->rank ? params->rank : SIMILARITY_MAX_AUTOMATIC_RANK));
     return (LanczosShape){
         .rows = rows,
         .width = most <= SIMILARITY_MAX_AUTOMATIC_RANK ? NARROW_BLOCK : WIDE_BLOCK,
@@ -176,70 +172,53 @@ static bool search(Run *run, Search *s, bool *converged) {
     return true;
 }
 
-static bool keep_pairs(Run *run, Search *s, Spectrum *out) {
+static void keep_pairs(Scratch *kept, Search *s, Spectrum *out) {
     out->noise_level = s->level;
     out->count = (uint32_t)MIN(s->rank + SPARE_VALUES, MIN(s->lanczos.count, s->shape.rows));
-    out->values = memory_alloc(run, out->count, sizeof(double));
-    out->first = (Panel){memory_alloc(run, s->shape.rows, s->rank * sizeof(double)), s->shape.rows, s->rank, false};
-    for (size_t i = 0; out->values && i < out->count; i++) {
+    out->values = scratch_alloc(kept, out->count, sizeof(double));
+    out->first = panel_new(kept, s->shape.rows, s->rank, false);
+    for (size_t i = 0; run_ok(kept->run) && i < out->count; i++) {
         out->values[i] = s->lanczos.values[i] > s->zero ? s->lanczos.values[i] : 0;
     }
-    return run_ok(run) && lanczos_factor(run, &s->lanczos, out->first);
+    lanczos_factor(kept->run, &s->lanczos, out->first);
 }
 
-static bool find_pairs(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
+static void find_pairs(Scratch *kept, const Operator *op, const SimilarityParams *params, Spectrum *out) {
+    Run *run = kept->run;
     Scratch scratch = {.run = run};
-    Search s = {.shape = lanczos_shape(operator_rows(op), params), .params = params};
-    s.tolerance = eigen_tolerance(params);
-    if (!noise_measure(run, op, params->seed, &s.noise)) {
-        return false;
-    }
+    Search s = {.shape = lanczos_shape(op->rows, params), .params = params, .tolerance = eigen_tolerance(params)};
+    noise_measure(run, op, params->seed, &s.noise);
     OperatorWork work = operator_work(&scratch, op, s.shape.width, s.shape.single, true);
-    bool ok = lanczos_init(run, (LinearMap){operator_apply_s1, &work}, s.shape, &s.lanczos) &&
-              search(run, &s, &out->converged);
+    if (!lanczos_init(run, (LinearMap){operator_apply_s1, &work}, s.shape, &s.lanczos) ||
+        !search(run, &s, &out->converged)) {
+        s.rank = s.shape.most_wanted; // for a rehearsal
+    }
     scratch_free(&scratch);
-    ok = ok && keep_pairs(run, &s, out);
+    keep_pairs(kept, &s, out);
     lanczos_free(&s.lanczos);
-    return ok;
 }
 
 // A + Aᵀ has no negative entry, so its top eigenvector has none, and is usually close to S₁'s.
 static bool find_radius(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
     Scratch scratch = {.run = run};
-    size_t rows = operator_rows(op);
+    size_t rows = op->rows;
     OperatorWork work = operator_work(&scratch, op, 1, false, false);
     Panel start = panel_new(&scratch, rows, 1, false);
-    double everywhere = sqrt(out->values[0] / (double)rows) / 2;
-    for (size_t row = 0; start.data && row < rows; row++) {
+    for (size_t row = 0; row < rows && run_ok(run); row++) {
+        double everywhere = sqrt(out->values[0] / (double)rows) / 2;
         panel_doubles(start).data[row] = fabs(matrix_row(panel_doubles(out->first), row)[0]) + everywhere;
     }
     LargestLimits limits = {MAX_RADIUS_STEPS, eigen_tolerance(params)};
     Largest largest = {0};
-    bool ok = run_ok(run) && lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest);
+    bool ok = lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest);
     // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
-    out->radius = fmax(largest.value, sqrt(out->values[0]));
+    out->radius = ok ? fmax(largest.value, sqrt(out->values[0])) : 1;
     scratch_free(&scratch);
     return ok;
 }
 
-bool spectrum_compute(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
+bool spectrum_compute(Scratch *scratch, const Operator *op, const SimilarityParams *params, Spectrum *out) {
     *out = (Spectrum){0};
-    if (!find_pairs(run, op, params, out) || !find_radius(run, op, params, out)) {
-        spectrum_free(out);
-        return false;
-    }
-    return true;
-}
-
-void spectrum_free(Spectrum *spectrum) {
-    memory_free(spectrum->first.data);
-    memory_free(spectrum->values);
-    *spectrum = (Spectrum){0};
-}
-
-size_t spectrum_memory(const GraphShape *shape, const SimilarityParams *params, unsigned threads) {
-    size_t rows = shape->vertices - shape->isolated;
-    LanczosShape lanczos = lanczos_shape(rows, params);
-    size_t work = 2 * lanczos.width * panel_number_size(lanczos.single), first = lanczos.most_wanted * sizeof(double);
-    return MAX(noise_memory(shape), lanczos_memory(lanczos, threads) + rows * MAX(work, first));
+    find_pairs(scratch, op, params, out);
+    return find_radius(scratch->run, op, params, out);
 }

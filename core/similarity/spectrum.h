@@ -17,10 +17,5 @@ typedef struct {
 // Reports progress up to this.
 #define SPECTRUM_PROGRESS 0.7
 
-bool spectrum_compute(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out);
-void spectrum_free(Spectrum *spectrum);
-
-// The most columns that X₁ can have.
-size_t spectrum_most_rank(size_t rows, const SimilarityParams *params);
-
-size_t spectrum_memory(const GraphShape *shape, const SimilarityParams *params, unsigned threads);
+// The arrays are in `scratch`. A rehearsal gives X₁ the most columns that it can have.
+bool spectrum_compute(Scratch *scratch, const Operator *op, const SimilarityParams *params, Spectrum *out);

@@ -86,8 +86,9 @@ static void memory_is_within_the_bounds(void **state) {
         Run *run = test_run_new(2);
         Flow flow;
         require_ok(run, flow_build(run, &graph, &params, &flow));
-        assert_true(run->budget->used <= flow_memory(&shape, &params));
-        assert_true(run->budget->peak <= flow_build_memory(&shape, &params));
+        Run dry = rehearsal_of(run);
+        flow_rehearse(&(Scratch){.run = &dry}, &shape, &params);
+        assert_true(run->budget->used <= dry.held && run->budget->peak <= dry.peak);
         flow_free(&flow);
         test_run_free(run);
         graph_free(&graph);

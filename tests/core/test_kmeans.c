@@ -39,7 +39,9 @@ static void finds_a_rare_row_and_no_more_clusters_than_distinct_rows(void **stat
     require_ok(run, kmeans(run, points, &params, labels, &count));
     assert_int_equal(count, BLOBS + 1);
     assert_int_equal(labels[4000], BLOBS);
-    assert_true(run->budget->peak <= kmeans_memory(ROWS, COLUMNS, &params, 2));
+    Run dry = rehearsal_of(run);
+    kmeans(&dry, matrixf_of(NULL, ROWS, COLUMNS), &params, NULL, &count);
+    assert_int_equal(run->budget->peak, dry.peak);
     test_run_free(run);
 }
 

@@ -1,5 +1,5 @@
 // The kernels of the search for communities, each against a plain dense version.
-#include "core/community/labels.h"
+#include "core/base/relabel.h"
 #include "core/community/moves.h"
 #include "tests/support/check.h"
 
@@ -164,8 +164,8 @@ static void labels_are_intersected_and_renumbered(void **state) {
     enum { SIZE = 7 };
     uint32_t labels[SIZE] = {5, 5, 2, 5, 2, 6, 5};
     uint32_t spare[2][SIZE];
-    assert_int_equal(labels_intersect(labels, (uint32_t[]){1, 3, 1, 1, 1, 3, 3}, SIZE, spare[0], spare[1]), 4);
-    assert_int_equal(labels_compact(labels, SIZE, spare[0]), 4);
+    assert_int_equal(relabel_intersect(labels, (uint32_t[]){1, 3, 1, 1, 1, 3, 3}, SIZE, spare[0], spare[1]), 4);
+    assert_int_equal(relabel_compact(labels, SIZE, SIZE, spare[0]), 4);
     assert_memory_equal(labels, ((uint32_t[]){0, 1, 2, 0, 2, 3, 1}), sizeof labels);
 }
 

@@ -27,11 +27,14 @@ static Outcome solve(const Graph *graph, bool directed, SimilarityParams params)
     assert_true(isfinite(small_dot(s.factors, s.factors)) && isfinite(s.objective) && isfinite(s.beta));
     assert_true(isfinite(s.noise_level) && isfinite(s.history[s.iterations].gradient_norm));
     assert_true(s.factors.rows == 0 || (s.objective > 0 && s.spectrum_count >= s.factors.columns));
+    Run dry = rehearsal_of(run), flow_dry = rehearsal_of(run);
+    Flow planned = flow_rehearse(&(Scratch){.run = &flow_dry}, &shape, &flow_params);
+    similarity_compute(&dry, &planned, &params, &(Similarity){0});
     Outcome outcome = {
         .rank = s.factors.columns,
         .first = s.spectrum_count ? s.spectrum[0] : 0,
         .last = s.spectrum_count ? s.spectrum[s.factors.columns - 1] : 0,
-        .memory_ratio = (double)similarity_memory(&shape, &flow_params, &params, 2) / (double)run->budget->peak,
+        .memory_ratio = (double)rehearsal_peak(&dry) / (double)run->budget->peak,
     };
     assert_true(outcome.memory_ratio >= 1);
     similarity_free(&s);

@@ -69,8 +69,11 @@ Found case_solve(Run *run, const RolesCase *c, RolesParams params) {
     size_t before = atomic_load(&run->budget->used);
     atomic_store(&run->budget->peak, before);
     require_ok(run, roles_compute(run, &c->graph, &c->flow, c->similarity.factors, &params, &found.roles));
-    size_t bound = roles_memory(&shape, &c->flow_params, c->similarity.factors.columns, &params, parallel_slots(run));
-    assert_in_range(atomic_load(&run->budget->peak) - before, 0, bound);
+    Run dry = rehearsal_of(run), flow_dry = rehearsal_of(run);
+    Flow planned = flow_rehearse(&(Scratch){.run = &flow_dry}, &shape, &c->flow_params);
+    Matrix factors = matrix_of(NULL, planned.out.rows, c->similarity.factors.columns);
+    roles_rehearse(&dry, shape.vertices, &planned, factors, &params);
+    assert_in_range(atomic_load(&run->budget->peak) - before, 0, rehearsal_peak(&dry));
     require_ok(run, role_graph_cut(run, &found.roles.tree, found.roles.tree.count, &found.cut));
     check_result(c, &found);
     return found;

@@ -8,7 +8,9 @@ static size_t adjacency_bytes(const Job *job) {
     // A directed graph without weights gets them from the pairs that it lists both ways.
     bool weighted = json_get_boolean(job->params, "weights") &&
                     (job->shape.weighted || job->shape.direction != DIRECTION_UNDIRECTED);
-    return csr_bytes(job->shape.vertices, 2 * job->shape.edges, weighted);
+    Run dry = rehearsal_of(job->run);
+    csr_rehearse(&(Scratch){.run = &dry}, (CsrShape){job->shape.vertices, 2 * job->shape.edges, weighted});
+    return dry.held;
 }
 
 size_t gne_given_bytes(const Job *job) {

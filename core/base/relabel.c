@@ -1,11 +1,11 @@
-#include "core/community/labels.h"
+#include "core/base/relabel.h"
 
 #include <string.h>
 
 static const uint32_t NONE = UINT32_MAX;
 
-uint32_t labels_compact(uint32_t *labels, uint32_t size, uint32_t *spare) {
-    memset(spare, 0, size * sizeof(uint32_t));
+uint32_t relabel_compact(uint32_t *labels, uint32_t size, uint32_t bound, uint32_t *spare) {
+    memset(spare, 0, bound * sizeof(uint32_t));
     uint32_t count = 0;
     for (uint32_t i = 0; i < size; i++) {
         uint32_t known = spare[labels[i]];
@@ -19,7 +19,7 @@ uint32_t labels_compact(uint32_t *labels, uint32_t size, uint32_t *spare) {
 
 // The labels first become links, which chain the nodes of each group. `newest` has the last group made for each of the
 // other labels.
-uint32_t labels_intersect(uint32_t *labels, const uint32_t *others, uint32_t size, uint32_t *head, uint32_t *newest) {
+uint32_t relabel_intersect(uint32_t *labels, const uint32_t *others, uint32_t size, uint32_t *head, uint32_t *newest) {
     for (uint32_t node = 0; node < size; node++) {
         head[node] = newest[node] = NONE;
     }
