@@ -76,8 +76,18 @@ static bool normalize_weights(Run *run, Csr *a) {
     return run_ok(run);
 }
 
+// A graph without weights gets them from the pairs that it lists both ways.
+static bool may_be_weighted(bool weighted, Direction direction, bool use_weights) {
+    return use_weights && (weighted || direction != DIRECTION_UNDIRECTED);
+}
+
+CsrShape hierarchy_rehearse_adjacency(Scratch *holder, const GraphShape *shape, bool use_weights) {
+    return csr_rehearse_symmetrize(holder, (CsrShape){shape->vertices, shape->edges, shape->weighted},
+                                   may_be_weighted(shape->weighted, shape->direction, use_weights));
+}
+
 bool hierarchy_adjacency(Run *run, const Graph *graph, bool use_weights, Csr *out) {
-    bool weighted = use_weights && (graph->edges.weights || graph->direction != DIRECTION_UNDIRECTED);
+    bool weighted = may_be_weighted(graph->edges.weights != NULL, graph->direction, use_weights);
     if (!csr_symmetrize(run, &graph->edges, weighted, out)) {
         return false;
     }

@@ -8,7 +8,7 @@
 #include "core/community/modularity.h"
 #include "core/community/split.h"
 
-enum { LEAF_GRAIN = 1024, BUILDER_VERTEX_BYTES = 13 };
+enum { LEAF_GRAIN = 1024 };
 
 // What is known of a community before it is split.
 typedef struct {
@@ -29,8 +29,12 @@ double hierarchy_even_spacing(uint32_t siblings) {
     return 2 * sin(M_PI / MAX(siblings, 2)) * (1 - 1e-3) - 1e-6;
 }
 
+static bool uses_leiden(const HierarchyParams *params) {
+    return params->given_count == 0 || params->refine;
+}
+
 static size_t community_limit(size_t vertices, const HierarchyParams *params) {
-    size_t found = params->given_count == 0 || params->refine ? vertices + vertices / 64 + 2048 : 0;
+    size_t found = uses_leiden(params) ? vertices + vertices / 64 + 2048 : 0;
     return MIN(1 + params->given_count * vertices + found, NO_COMMUNITY - 1);
 }
 
@@ -71,7 +75,7 @@ static SplitMethod choose_method(const HierarchyParams *params, const Community 
         return SPLIT_BY_COLUMN;
     }
     bool wanted = suggested == SPLIT_BUNDLE || community->size > params->leaf_size || community->level == 0;
-    bool allowed = (params->given_count == 0 || params->refine) && community->level < HIERARCHY_MAX_DEPTH;
+    bool allowed = uses_leiden(params) && community->level < HIERARCHY_MAX_DEPTH;
     return wanted && allowed ? suggested : SPLIT_NEVER;
 }
 
@@ -183,7 +187,7 @@ static bool grow(Builder *builder) {
     tree->communities[0] = (Community){.parent = NO_COMMUNITY, .size = tree->vertex_count};
     builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN)};
     fill_identity(tree->order, tree->vertex_count);
-    if (params->given_count == 0 || params->refine) { // splits keep this order, so Leiden's is always random
+    if (uses_leiden(params)) { // splits keep this order, so Leiden's is always random
         Random random = random_stream(params->seed, 0);
         random_shuffle(&random, tree->order, tree->vertex_count);
     }
@@ -201,12 +205,8 @@ static bool grow(Builder *builder) {
            (params->given_count == 0 || strings_collect(run, tree->community_count, label_of, builder, &tree->labels));
 }
 
-bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
-    *out = (Hierarchy){0};
-    if (!hierarchy_check(run, params)) {
-        return false;
-    }
-    Scratch scratch = {.run = run};
+static Builder builder_new(Scratch *scratch, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
+    Run *run = scratch->run;
     uint32_t vertices = adjacency->rows;
     *out = (Hierarchy){
         .vertex_count = vertices,
@@ -217,7 +217,7 @@ bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *para
     };
     Builder builder = {
         .tree = out,
-        .position = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
+        .position = scratch_alloc(scratch, vertices, sizeof(uint32_t)),
         .plans = memory_alloc(run, 1, sizeof(Plan)),
         .limit = community_limit(vertices, params),
     };
@@ -227,11 +227,17 @@ bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *para
         .params = params,
         .order = out->order,
         .position = builder.position,
-        .component = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
-        .child_sizes = scratch_alloc(&scratch, vertices, sizeof(uint32_t)),
-        .child_methods = scratch_alloc(&scratch, vertices, sizeof(uint8_t)),
+        .component = scratch_alloc(scratch, vertices, sizeof(uint32_t)),
+        .child_sizes = scratch_alloc(scratch, vertices, sizeof(uint32_t)),
+        .child_methods = scratch_alloc(scratch, vertices, sizeof(uint8_t)),
     };
-    bool ok = run_ok(run) && grow(&builder);
+    return builder;
+}
+
+bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
+    Scratch scratch = {.run = run};
+    Builder builder = builder_new(&scratch, adjacency, params, out);
+    bool ok = run_ok(run) && hierarchy_check(run, params) && grow(&builder);
     memory_free(builder.plans);
     scratch_free(&scratch);
     if (!ok) {
@@ -248,14 +254,15 @@ void hierarchy_free(Hierarchy *tree) {
     *tree = (Hierarchy){0};
 }
 
-size_t hierarchy_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads) {
-    size_t communities = hierarchy_max_communities(shape, params);
-    size_t labels = params->given_count > 0 ? (communities + 1) * sizeof(uint64_t) : 0;
-    for (size_t level = 0; params->given && level < params->given_count; level++) {
-        labels += params->given[level].offsets[params->given[level].count];
-    }
-    size_t kept = shape->vertices * (2 * sizeof(uint32_t) + BUILDER_VERTEX_BYTES + sizeof(Plan)) +
-                  communities * sizeof(Community);
-    size_t growing = communities * sizeof(Community) + shape->vertices * sizeof(Plan);
-    return kept + MAX(split_memory(shape, params, threads), growing + labels + modularity_memory(shape->vertices));
+void hierarchy_rehearse(Run *run, CsrShape adjacency, size_t communities, const HierarchyParams *params) {
+    Scratch scratch = {.run = run};
+    Hierarchy tree;
+    builder_new(&scratch, &(Csr){.rows = adjacency.rows}, params, &tree);
+    memory_alloc(run, communities, sizeof(Community));
+    scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // a level has at most one community to a vertex
+    split_rehearse(run, adjacency, uses_leiden(params));
+    scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // the next level's
+    modularity_by_level(run, NULL, NULL, &tree);
+    strings_collect(run, params->given_count > 0 ? communities : 0, NULL, NULL, &tree.labels);
+    scratch_free(&scratch);
 }

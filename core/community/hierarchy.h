@@ -1,4 +1,5 @@
-// A tree of communities over a graph's vertices.
+// A tree of communities over a graph's vertices, made from the root down: each community is divided by Leiden, or by a
+// given column, until it is small enough or will not divide. A level takes time about linear in the edges.
 #pragma once
 
 #include "core/graph/graph.h"
@@ -45,6 +46,7 @@ typedef struct {
 // The symmetric matrix that every stage works on: both directions added, and weights divided by their geometric mean
 // and kept between 1e-30 and 1e30, so that their unit does not matter and they fit a float. Equal weights are dropped.
 bool hierarchy_adjacency(Run *run, const Graph *graph, bool use_weights, Csr *out);
+CsrShape hierarchy_rehearse_adjacency(Scratch *holder, const GraphShape *shape, bool use_weights);
 
 // Refuses a given hierarchy that is too deep for `eta`; needs only the number of its columns.
 bool hierarchy_check(Run *run, const HierarchyParams *params);
@@ -67,5 +69,5 @@ double hierarchy_even_spacing(uint32_t siblings);
 // An upper bound on community_count: about one a vertex for a found tree, and for each given level.
 size_t hierarchy_max_communities(const GraphShape *shape, const HierarchyParams *params);
 
-// An upper bound on what hierarchy_build allocates at one time, its result included and its input not.
-size_t hierarchy_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads);
+// For a tree of at most `communities`. Leaves out the labels' text, which is no more than that of the given columns.
+void hierarchy_rehearse(Run *run, CsrShape adjacency, size_t communities, const HierarchyParams *params);

@@ -4,11 +4,7 @@
 
 #include <string.h>
 
-enum {
-    LABEL_ARRAYS = 6, // four here and two in a contraction
-    CHEAP_ENTRIES = 20000,
-    SPARSE_DEGREE = 8,
-};
+enum { CHEAP_ENTRIES = 20000, SPARSE_DEGREE = 8 };
 
 // The relative gain below which the nodes' moves leave the communities settled, and the coarse ones end the iterations.
 static const double ITERATION_TOLERANCE = 1e-3;
@@ -17,13 +13,13 @@ static const double ITERATION_TOLERANCE = 1e-3;
 static const double POOR_SHRINKAGE = 0.3;
 static const double POOR_GAIN = 0.12;
 
-Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed) {
+Leiden leiden_new(Scratch *scratch, const Network *network, const Network *room, double resolution, uint64_t seed) {
     uint32_t size = network->size;
     return (Leiden){
         .run = scratch->run,
         .network = network,
         .mover = mover_new(scratch, network, resolution, seed),
-        .coarse = {network_new(scratch, size, network->entries, true),
+        .coarse = {room ? *room : network_new(scratch, size, network->entries, true),
                    network_new(scratch, size, network->entries, true)},
         .node_of = scratch_alloc(scratch, size, sizeof(uint32_t)),
         .community = scratch_alloc(scratch, size, sizeof(uint32_t)),
@@ -101,8 +97,4 @@ double leiden_improve(Leiden *leiden, Effort effort, double merit) {
         merit = measure_merit(communities, mover->penalty);
     }
     return merit;
-}
-
-size_t leiden_memory(size_t nodes, size_t entries, unsigned threads) {
-    return 2 * network_memory(nodes, entries) + mover_memory(nodes, threads) + nodes * LABEL_ARRAYS * sizeof(uint32_t);
 }

@@ -1,4 +1,5 @@
-// The Leiden algorithm (Traag, Waltman and van Eck, 2019), with a greedy refinement.
+// The Leiden algorithm (Traag, Waltman and van Eck, 2019), with a greedy refinement: move nodes, refine the
+// communities, contract the refined clusters, and repeat. A level takes time about linear in its entries.
 #pragma once
 
 #include "core/base/relabel.h"
@@ -20,12 +21,9 @@ typedef struct {
     bool refines;        // without that, this is the Louvain method
 } Effort;
 
-// Check run_ok afterwards.
-Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
+// `room`, unless NULL, is a network that is free for use and can hold this one. Check run_ok afterwards.
+Leiden leiden_new(Scratch *scratch, const Network *network, const Network *room, double resolution, uint64_t seed);
 
 // Improves the communities in `node_of`. Takes roughly, and returns exactly, their merit: how much more modularity they
 // have than a single one. The merit of single nodes may be given as 0.
 double leiden_improve(Leiden *leiden, Effort effort, double merit);
-
-// An upper bound on what both allocate.
-size_t leiden_memory(size_t nodes, size_t entries, unsigned threads);

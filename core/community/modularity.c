@@ -122,7 +122,3 @@ bool modularity_by_level(Run *run, const Csr *adjacency, const uint32_t *positio
     scratch_free(&scratch);
     return ok;
 }
-
-size_t modularity_memory(size_t vertices) {
-    return vertices * sizeof(double) + (MIN(vertices / MIN_GRAIN, MAX_BLOCKS) + 1) * sizeof(Inside);
-}

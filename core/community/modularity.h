@@ -5,5 +5,3 @@
 
 // Fills tree->levels, at resolution 1 and with a loop counted twice. `position` is the inverse of tree->order.
 bool modularity_by_level(Run *run, const Csr *adjacency, const uint32_t *position, Hierarchy *tree);
-
-size_t modularity_memory(size_t vertices);

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8, NODE_BYTES = 22 };
+enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8 };
 
 static const float REFINING_HEAT = 0.01F;
 
@@ -21,16 +21,16 @@ typedef struct {
 Mover mover_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed) {
     uint32_t size = network->size;
     double total = 0;
-    for (uint32_t node = 0; node < size; node++) {
+    for (uint32_t node = 0; network->volumes && node < size; node++) {
         total += network->volumes[node];
     }
     unsigned slots = network_is_large(network) ? parallel_slots(scratch->run) : 1;
-    Mover mover = {
+    return (Mover){
         .run = scratch->run,
         .total = total,
         .penalty = total > 0 ? resolution * TIE_BREAK / total : 0,
         .random = {seed},
-        .tallies = scratch_alloc(scratch, slots, sizeof(Tally)),
+        .tallies = tallies_new(scratch, slots, size),
         .volumes = scratch_alloc(scratch, size, sizeof(double)),
         .shares = scratch_alloc(scratch, size, sizeof(float)),
         .counts = scratch_alloc(scratch, size, sizeof(uint32_t)),
@@ -39,14 +39,6 @@ Mover mover_new(Scratch *scratch, const Network *network, double resolution, uin
         .waiting = scratch_alloc(scratch, size, sizeof(atomic_uchar)),
         .round = scratch_alloc(scratch, size / SHARED_ROUNDS + 1, sizeof(Move)),
     };
-    for (unsigned slot = 0; mover.tallies && slot < slots; slot++) {
-        mover.tallies[slot] = tally_new(scratch, size);
-    }
-    return mover;
-}
-
-size_t mover_memory(size_t nodes, unsigned threads) {
-    return nodes * (NODE_BYTES + (size_t)threads * TALLY_KEY_BYTES);
 }
 
 static void set_volume(Mover *mover, uint32_t cluster, double volume) {

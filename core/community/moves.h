@@ -25,7 +25,6 @@ typedef struct {
 
 // Check run_ok afterwards.
 Mover mover_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
-size_t mover_memory(size_t nodes, unsigned threads);
 
 // Improves `community`, whose labels are below the number of nodes, until a sweep gains under `tolerance` times
 // `gained`.

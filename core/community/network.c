@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
+#include "core/graph/union_find.h"
 
 enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 8, BATCH = 16, CACHED_NODES = 1 << 18 };
 
@@ -15,11 +16,6 @@ Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weig
         .weights = weighted ? scratch_alloc(scratch, entries + NETWORK_SLACK, sizeof(float)) : NULL,
         .volumes = scratch_alloc(scratch, size, sizeof(double)),
     };
-}
-
-size_t network_memory(size_t nodes, size_t entries) {
-    return nodes * (2 * sizeof(uint64_t) + sizeof(double)) +
-           (entries + NETWORK_SLACK) * (sizeof(uint32_t) + sizeof(float));
 }
 
 size_t network_grain(const Network *network) {
@@ -182,8 +178,10 @@ static void contract_rows(void *context, size_t begin, size_t end, unsigned slot
 
 bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint32_t count, const Tally *tallies,
                       Network *out) {
-    uint32_t *members = memory_zeroed(run, (size_t)fine->size + count + 2, sizeof(uint32_t));
+    Scratch scratch = {.run = run};
+    uint32_t *members = scratch_zeroed(&scratch, (size_t)fine->size + count + 2, sizeof(uint32_t));
     if (!members) {
+        scratch_free(&scratch);
         return false;
     }
     uint32_t *starts = members + fine->size;
@@ -205,18 +203,11 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
     if (parallel_for(run, count, 1 + network_grain(fine) * count / MAX(fine->size, 1), contract_rows, &job)) {
         count_entries(out);
     }
-    memory_free(members);
+    scratch_free(&scratch);
     return run_ok(run);
 }
 
-static uint32_t find_root(uint32_t *parent, uint32_t node) {
-    while (parent[node] != node) {
-        node = parent[node] = parent[parent[node]];
-    }
-    return node;
-}
-
-// A set's root is its smallest node. A node that has reached its community's first one stops looking, since any edge
+// A node that has reached its community's first one stops looking, since any edge
 // that still matters is seen from its other end. That leaves most edges unread.
 uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first) {
     for (uint32_t node = network->size; node-- > 0;) {
@@ -224,18 +215,14 @@ uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *
     }
     for (uint32_t node = 0; node < network->size; node++) {
         uint32_t label = community[node];
-        uint32_t root = find_root(parent, node);
+        uint32_t root = union_find_root(parent, node);
         for (uint64_t e = network->begin[node]; e < network->end[node] && root != first[label]; e++) {
             if (community[network->neighbors[e]] == label) {
-                uint32_t other = find_root(parent, network->neighbors[e]);
+                uint32_t other = union_find_root(parent, network->neighbors[e]);
                 parent[MAX(root, other)] = MIN(root, other);
                 root = MIN(root, other);
             }
         }
     }
-    uint32_t count = 0;
-    for (uint32_t node = 0; node < network->size; node++) {
-        community[node] = parent[node] == node ? count++ : community[parent[node]];
-    }
-    return count;
+    return union_find_label(parent, network->size, community);
 }

@@ -20,7 +20,6 @@ enum { NETWORK_SLACK = 32 }; // entries that may be read past the end of any row
 
 // Room for `size` nodes and `entries` entries. Check run_ok afterwards.
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted);
-size_t network_memory(size_t nodes, size_t entries);
 
 // Whether it is worth sharing among threads. Results depend on this, so it ignores how many there are.
 static inline bool network_is_large(const Network *network) {

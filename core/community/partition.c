@@ -112,7 +112,8 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
         return 0;
     }
     Scratch scratch = {.run = leiden->run};
-    Leiden inner = leiden_new(&scratch, coarse, params->resolution, random_next(&leiden->mover.random));
+    Leiden inner =
+        leiden_new(&scratch, coarse, &leiden->coarse[1], params->resolution, random_next(&leiden->mover.random));
     size_t starts = params->thorough ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
     // Groups that hardly shrink a large network hold too little for care to pay.
     bool careful = params->thorough && (work_of(network) < SMALL_WORK || coarse->entries < network->entries / 2);
@@ -150,7 +151,7 @@ static double settle(Leiden *leiden, bool thorough, double merit) {
 bool partition_network(Run *run, const Network *network, const PartitionParams *params, uint32_t *community,
                        uint32_t *count) {
     Scratch scratch = {.run = run};
-    Leiden leiden = leiden_new(&scratch, network, params->resolution, params->seed);
+    Leiden leiden = leiden_new(&scratch, network, NULL, params->resolution, params->seed);
     size_t attempts = params->thorough ? affordable(ATTEMPT_WORK, network, MAX_ATTEMPTS) : 1;
     double best = -INFINITY;
     for (size_t i = 0; i < attempts && run_ok(run); i++) {
@@ -171,7 +172,15 @@ bool partition_network(Run *run, const Network *network, const PartitionParams *
     return run_ok(run);
 }
 
-size_t partition_network_memory(size_t nodes, size_t entries, unsigned threads) {
-    size_t workspace = leiden_memory(nodes, entries, threads);
-    return workspace + MAX(workspace, VOTES * mover_memory(nodes, threads));
+void partition_rehearse(Run *run, const Network *network) {
+    Scratch scratch = {.run = run}, step = {.run = run};
+    leiden_new(&scratch, network, NULL, 1, 0);
+    Network small = {.size = MIN(network->size, SMALL_WORK / NODE_WORK), .entries = network->entries};
+    for (int vote = 0; vote < VOTES; vote++) {
+        mover_new(&step, &small, 1, 0);
+    }
+    scratch_free(&step);
+    leiden_new(&scratch, network, network, 1, 0); // for the groups, which may be as many as the nodes
+    network_contract(run, network, NULL, network->size, NULL, NULL);
+    scratch_free(&scratch);
 }

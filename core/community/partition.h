@@ -1,4 +1,4 @@
-// Communities by modularity.
+// Communities by modularity (Newman and Girvan, 2004). Each sweep takes time linear in the entries.
 #pragma once
 
 #include "core/community/network.h"
@@ -14,5 +14,5 @@ typedef struct {
 bool partition_network(Run *run, const Network *network, const PartitionParams *params, uint32_t *community,
                        uint32_t *count);
 
-// An upper bound on what it allocates.
-size_t partition_network_memory(size_t nodes, size_t entries, unsigned threads);
+// For a network that has sizes and no arrays.
+void partition_rehearse(Run *run, const Network *network);

@@ -1,5 +1,6 @@
 #include "core/community/split.h"
 
+#include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
@@ -10,11 +11,7 @@
 // What bundling may cost the first level in modularity, if there is room for enough bundles.
 static const double BUNDLING_LOSS = 5e-4;
 
-enum {
-    MIN_BUNDLE_ROOM = 16,
-    SPLIT_BYTES = 40,          // for each member, besides Leiden's
-    SPLIT_FIXED_BYTES = 16384, // the headers of a split's blocks
-};
+enum { MIN_BUNDLE_ROOM = 16 };
 
 typedef struct {
     uint32_t size, child;
@@ -220,13 +217,28 @@ cleanup:
     return children;
 }
 
-size_t split_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads) {
-    size_t sorting = shape->vertices * SPLIT_BYTES;
-    size_t searching = 0;
-    if (params->given_count == 0 || params->refine) {
-        size_t entries = 2 * shape->edges; // arcs both ways give weights even to a graph that has none
-        searching = shape->vertices * sizeof(uint32_t) + network_memory(shape->vertices, entries) +
-                    partition_network_memory(shape->vertices, entries - 2 * shape->self_loops, threads);
+static void rehearse_one(Run *run, CsrShape inside, bool by_leiden) {
+    Split split = {&(Splitter){0}, &(Community){.size = inside.rows}, {.run = run}, .part_count = inside.rows};
+    find_parts(&split, SPLIT_NEVER);
+    if (by_leiden) {
+        Scratch scratch = {.run = run};
+        Network network = network_new(&scratch, inside.rows, inside.entries, inside.weighted);
+        partition_rehearse(run, &network);
+        scratch_free(&scratch);
     }
-    return MAX(sorting, searching) + (size_t)threads * (SPLIT_FIXED_BYTES + threads * 512);
+    measure_parts(&split);
+    rank_parts(&split);
+    arrange_members(&split, split.part_count);
+    scratch_free(&split.scratch);
+}
+
+// A split's memory is linear in its size, so a level takes that of the whole graph, and of an empty one for each
+// thread.
+void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden) {
+    Run empty = rehearsal_of(run);
+    rehearse_one(&empty, (CsrShape){0}, by_leiden);
+    Scratch scratch = {.run = run};
+    scratch_alloc(&scratch, parallel_slots(run), empty.peak);
+    rehearse_one(run, adjacency, by_leiden);
+    scratch_free(&scratch);
 }

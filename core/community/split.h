@@ -27,5 +27,5 @@ typedef struct {
 // Returns the number of children, largest first and bundles last; 0 if it stays a leaf or the run fails.
 uint32_t split_community(const Splitter *splitter, const Community *community, SplitMethod method);
 
-// An upper bound on what the splits of one level allocate at one time.
-size_t split_memory(const GraphShape *shape, const HierarchyParams *params, unsigned threads);
+// Covers all the splits of one level at once.
+void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden);

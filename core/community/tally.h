@@ -1,4 +1,5 @@
-// Sums of positive weights by key, for a few keys out of many, in time that does not depend on the many.
+// Sums of positive weights by key, for a few keys out of many, in time that does not depend on the many: the
+// sparse accumulator of Gilbert, Moler and Schreiber (1992).
 #pragma once
 
 #include "core/base/memory.h"
@@ -6,16 +7,23 @@
 // An adjacency matrix's weights reach 1e30; this exact factor leaves room for their sums in a float.
 #define TALLY_SCALE 0x1p-20
 
-enum { TALLY_KEY_BYTES = 8 };
-
 // Reading a sum with tally_take clears it, so a tally is empty again once every listed key has been taken.
 typedef struct {
     float *sums;    // by key
     uint32_t *keys; // those in use, in order of arrival
 } Tally;
 
-static inline Tally tally_new(Scratch *scratch, size_t keys) {
-    return (Tally){scratch_zeroed(scratch, keys, sizeof(float)), scratch_alloc(scratch, keys + 1, sizeof(uint32_t))};
+// Check run_ok afterwards.
+static inline Tally *tallies_new(Scratch *scratch, unsigned count, size_t keys) {
+    Tally *tallies = scratch_alloc(scratch, count, sizeof *tallies);
+    for (unsigned i = 0; i < count; i++) {
+        Tally tally = {scratch_zeroed(scratch, keys, sizeof(float)),
+                       scratch_alloc(scratch, keys + 1, sizeof(uint32_t))};
+        if (tallies) {
+            tallies[i] = tally;
+        }
+    }
+    return tallies;
 }
 
 // Takes and returns the number of keys in use. It has no branch, since whether a key is new cannot be predicted.

@@ -17,3 +17,7 @@ void dense_multiply(Product form, double alpha, Matrix a, Matrix b, double beta,
 // Replaces the symmetric `a` by its eigenvectors, one to a row, largest eigenvalue first. Refuses values that are not
 // finite.
 bool dense_eigen(Run *run, Matrix a, double *values);
+
+// Replaces the square `a` by its polar factor, the orthogonal matrix U Vᵀ nearest to it, even if it is singular. Gives
+// the sum of its singular values.
+bool dense_polar(Run *run, Matrix a, double *singular_sum);

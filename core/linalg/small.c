@@ -43,6 +43,12 @@ void small_add_transpose(double alpha, Matrix from, Matrix to) {
     }
 }
 
+void small_mirror_lower(Matrix m) {
+    for (size_t i = 0; i < m.rows; i++) {
+        small_transpose(1, small_block(m, i, 0, 1, i), small_block(m, 0, i, i, 1));
+    }
+}
+
 double small_dot(Matrix a, Matrix b) {
     double sum = 0;
     for (size_t i = 0; i < a.rows; i++) {

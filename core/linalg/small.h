@@ -22,6 +22,9 @@ void small_transpose(double alpha, Matrix from, Matrix to);
 void small_add(double alpha, Matrix from, Matrix to);
 void small_add_transpose(double alpha, Matrix from, Matrix to);
 
+// Copies the lower triangle to the upper.
+void small_mirror_lower(Matrix m);
+
 // The Frobenius inner product.
 double small_dot(Matrix a, Matrix b);
 

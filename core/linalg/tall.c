@@ -3,6 +3,8 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 #include "core/linalg/product.h"
+#include "core/linalg/small.h"
+#include "core/linalg/sums.h"
 
 #include <string.h>
 
@@ -17,17 +19,9 @@ enum {
 typedef struct {
     Run *run;
     MatrixF a, b;
-    size_t grain;
     bool lower_only;
-    double *sums; // one matrix for each block
-    float *work;  // one piece for each slot
+    float *work; // one piece for each slot
 } Tall;
-
-// Each block keeps a whole partial sum, so wide products get fewer blocks.
-static size_t cross_grain(size_t rows, size_t cells) {
-    size_t blocks = MAX(2, MIN(MAX_SUMS, SUMS_BYTES / (sizeof(double) * MAX(cells, 1))));
-    return MAX(BLOCK_ROWS, parallel_blocks(rows, blocks));
-}
 
 static void add_chunk(const Tall *tall, size_t begin, size_t end, MatrixF part) {
     MatrixF a = matrixf_rows(tall->a, begin, end), b = matrixf_rows(tall->b, begin, end);
@@ -39,10 +33,9 @@ static void add_chunk(const Tall *tall, size_t begin, size_t end, MatrixF part) 
     }
 }
 
-static void cross_block(void *context, size_t begin, size_t end, unsigned slot) {
+static void cross_block(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
     const Tall *tall = context;
     size_t cells = tall->a.columns * tall->b.columns;
-    double *sum = tall->sums + begin / tall->grain * cells;
     MatrixF part = matrixf_of(tall->work + slot * cells, tall->a.columns, tall->b.columns);
     for (size_t first = begin; first < end; first += BLOCK_ROWS) { // few enough rows for a sum in float
         memset(part.data, 0, cells * sizeof(float));
@@ -50,36 +43,20 @@ static void cross_block(void *context, size_t begin, size_t end, unsigned slot) 
             add_chunk(tall, at, MIN(at + CHUNK_ROWS, end), part);
         }
         for (size_t cell = 0; cell < cells; cell++) {
-            sum[cell] += part.data[cell];
-        }
-    }
-}
-
-static void add_blocks(double *sums, size_t blocks, bool lower_only, Matrix out) {
-    size_t cells = out.rows * out.columns;
-    for (size_t block = 1; block < blocks; block++) {
-        for (size_t cell = 0; cell < cells; cell++) {
-            sums[cell] += sums[block * cells + cell];
-        }
-    }
-    for (size_t i = 0; i < out.rows; i++) {
-        for (size_t j = 0; j < out.columns; j++) {
-            matrix_row(out, i)[j] = lower_only && j > i ? sums[j * out.columns + i] : sums[i * out.columns + j];
+            sums.data[cell] += part.data[cell];
         }
     }
 }
 
 bool tall_cross(Run *run, MatrixF a, MatrixF b, Matrix out) {
-    size_t cells = a.columns * b.columns;
     Scratch scratch = {.run = run};
-    Tall tall = {run, a, b, .grain = cross_grain(a.rows, cells)};
-    size_t blocks = parallel_blocks(a.rows, tall.grain);
-    tall.lower_only = a.data == b.data && a.columns == b.columns && a.stride == b.stride;
-    tall.sums = scratch_zeroed(&scratch, MAX(blocks, 1), cells * sizeof(double));
-    tall.work = scratch_alloc(&scratch, blocks > 1 ? parallel_slots(run) : 1, cells * sizeof(float));
-    bool ok = parallel_for(run, cells ? a.rows : 0, tall.grain, cross_block, &tall);
-    if (ok) {
-        add_blocks(tall.sums, blocks, tall.lower_only, out);
+    size_t cells = a.columns * b.columns, blocks = sums_blocks(MAX_SUMS, SUMS_BYTES, cells * sizeof(double));
+    size_t grain = MAX(BLOCK_ROWS, parallel_blocks(a.rows, blocks));
+    Tall tall = {run, a, b, .lower_only = a.data == b.data && a.columns == b.columns && a.stride == b.stride};
+    tall.work = scratch_alloc(&scratch, a.rows > grain ? parallel_slots(run) : 1, cells * sizeof(float));
+    bool ok = sums_by_block(run, cells ? a.rows : 0, grain, cross_block, &tall, out);
+    if (ok && tall.lower_only) {
+        small_mirror_lower(out);
     }
     scratch_free(&scratch);
     return ok;
@@ -99,14 +76,10 @@ static void transform_block(void *context, size_t begin, size_t end, unsigned sl
 }
 
 bool tall_transform(Run *run, MatrixF a, MatrixF b) {
-    Tall tall = {run, a, b, .work = memory_alloc(run, parallel_slots(run), CHUNK_ROWS * b.columns * sizeof(float))};
+    Scratch scratch = {.run = run};
+    Tall tall = {run, a, b,
+                 .work = scratch_alloc(&scratch, parallel_slots(run), CHUNK_ROWS * b.columns * sizeof(float))};
     bool ok = parallel_for(run, a.rows, (size_t)2 * CHUNK_ROWS, transform_block, &tall);
-    memory_free(tall.work);
+    scratch_free(&scratch);
     return ok;
-}
-
-size_t tall_memory(size_t rows, size_t columns, unsigned threads) {
-    size_t square = columns * columns * sizeof(double);
-    size_t sums = MIN(parallel_blocks(rows, BLOCK_ROWS) * square, MAX(SUMS_BYTES, 2 * square));
-    return sums + threads * MAX(columns, CHUNK_ROWS) * columns * sizeof(float);
 }

@@ -9,6 +9,3 @@ bool tall_cross(Run *run, MatrixF a, MatrixF b, Matrix out);
 
 // Replaces the first columns of `a` by a b, for a small b.
 bool tall_transform(Run *run, MatrixF a, MatrixF b);
-
-// An upper bound on what either allocates, for operands of up to this size.
-size_t tall_memory(size_t rows, size_t columns, unsigned threads);

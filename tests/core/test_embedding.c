@@ -172,7 +172,9 @@ static void threads_change_no_byte_and_keep_the_estimate(void **state) {
         assert_memory_equal(one.vertex_directions, four.vertex_directions, specimen.tree.vertex_count * row);
         assert_memory_equal(one.radii, four.radii, communities * sizeof(double));
         assert_near(one.stress, four.stress, 0);
-        require(threaded->budget->peak <= embedding_memory(&specimen.shape, communities, &params, 4));
+        Run dry = rehearsal_of(threaded);
+        embedding_rehearse(&dry, shape_of(&specimen.ordered), communities, &params);
+        require(threaded->budget->peak <= rehearsal_peak(&dry));
         embedding_free(&one);
         embedding_free(&four);
         test_run_free(threaded);

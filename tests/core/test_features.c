@@ -158,7 +158,9 @@ static void test_memory_estimate_is_close(void **state) {
     FeatureInput input = feature_input(run, nested_graph(run, 8000, 4));
     size_t before = run->budget->used;
     memory_free(checked_features(run, &input, 16, 0).data);
-    require((double)features_memory(&input.shape, 16, 2) < 1.3 * (double)(run->budget->peak - before));
+    Run dry = rehearsal_of(run);
+    features_rehearse(&dry, input.shape.vertices, 16);
+    require((double)rehearsal_peak(&dry) < 1.3 * (double)(run->budget->peak - before));
     feature_input_free(&input);
     test_run_free(run);
 }

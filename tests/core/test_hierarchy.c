@@ -101,7 +101,9 @@ static void check_specimen(Run *run, Specimen *specimen) {
     Run *threaded = test_run_new(4);
     Hierarchy again;
     require_ok(threaded, hierarchy_build(threaded, &specimen->adjacency, &specimen->params, &again));
-    require(threaded->budget->peak <= hierarchy_memory(&specimen->shape, &specimen->params, 4));
+    Run dry = rehearsal_of(threaded);
+    hierarchy_rehearse(&dry, shape_of(&specimen->adjacency), tree->community_count, &specimen->params);
+    require(threaded->budget->peak <= rehearsal_peak(&dry));
     assert_int_equal(again.community_count, tree->community_count);
     assert_memory_equal(again.communities, tree->communities, tree->community_count * sizeof(Community));
     assert_memory_equal(again.order, tree->order, tree->vertex_count * sizeof(uint32_t));

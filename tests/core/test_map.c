@@ -20,7 +20,9 @@ static void every_shape_gives_nested_discs_on_any_thread_count(void **state) {
         check_map(specimen.view, one.discs, one.points);
         assert_memory_equal(one.discs, four.discs, communities * sizeof(Disc));
         assert_memory_equal(one.points, four.points, specimen.view.vertices * 2 * sizeof(double));
-        require(threaded->budget->peak <= map_memory(&specimen.shape, communities, 4));
+        Run dry = rehearsal_of(threaded);
+        map_rehearse(&dry, specimen.shape.vertices, communities);
+        require(threaded->budget->peak <= rehearsal_peak(&dry));
         map_free(&one);
         map_free(&four);
         test_run_free(threaded);

@@ -105,7 +105,7 @@ static void contraction_adds_up_the_weights_between_groups(void **state) {
     Sample sample;
     sample_init(&sample, 0.3, true);
     Network coarse = network_new(&sample.scratch, LABELS, (uint64_t)LABELS * LABELS, true);
-    Tally tally = tally_new(&sample.scratch, LABELS);
+    Tally tally = *tallies_new(&sample.scratch, 1, LABELS);
     require_ok(sample.run, network_contract(sample.run, &sample.network, sample.labels, LABELS, &tally, &coarse));
     double left[LABELS][LABELS] = {0};
     for (uint32_t u = 0; u < NODES; u++) {

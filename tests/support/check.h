@@ -33,3 +33,7 @@ void check_allocation_failures(bool (*work)(Run *run, void *context), void *cont
 // A graph with vertices named 0 to n - 1; repeated arcs add. `weights` may be NULL.
 Graph test_graph(Run *run, uint32_t vertices, const Arc *arcs, const double *weights, size_t count,
                  Direction direction);
+
+static inline CsrShape shape_of(const Csr *a) {
+    return (CsrShape){a->rows, csr_entries(a), a->weights != NULL};
+}

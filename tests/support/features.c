@@ -45,7 +45,9 @@ MatrixF checked_features(Run *run, const FeatureInput *input, uint32_t dimension
     run->budget->peak = before;
     MatrixF x = matrixf_of(NULL, input->ordered.rows, dimensions);
     require_ok(run, features_compute(run, &input->ordered, &input->tree, dimensions, seed, &x.data));
-    require(run->budget->peak - before <= features_memory(&input->shape, dimensions, parallel_slots(run)));
+    Run dry = rehearsal_of(run);
+    features_rehearse(&dry, x.rows, dimensions);
+    require(run->budget->peak - before <= rehearsal_peak(&dry));
     for (size_t v = 0; v < x.rows; v++) {
         assert_near(row_dot(x, v, x, v), 1, 1e-5);
     }

@@ -5,7 +5,7 @@
 #include "core/gne/embedding/family.h"
 #include "core/gne/embedding/spacing.h"
 
-enum { MIN_LANDMARKS = 64, CHILDREN_PER_LANDMARK = 16, SLOT_FIXED_BYTES = 2048 };
+enum { MIN_LANDMARKS = 64, CHILDREN_PER_LANDMARK = 16 };
 
 // Solving for K children costs K³. A level may spend this much, and this much more for each vertex and entry.
 static const double FREE_WORK = 2e8;
@@ -79,23 +79,25 @@ static void summarize(const Galaxy *galaxy, Embedding *out) {
     out->stress /= (double)MAX(solved, 1);
 }
 
-static void equip_threads(Scratch *scratch, Galaxy *galaxy, const EmbeddingParams *params, Embedding *out) {
-    size_t landmarks = 0;
-    for (uint32_t c = 0; c < galaxy->tree->community_count; c++) {
-        landmarks = MAX(landmarks, MIN(MAX_LANDMARKS, family_size(&galaxy->tree->communities[c])));
+// Makes room for `out`, and for each thread to solve for `landmarks` children.
+static Galaxy galaxy_new(Scratch *scratch, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
+                         size_t landmarks, Embedding *out) {
+    Run *run = scratch->run;
+    out->community_directions = memory_alloc(run, tree->community_count, params->dimensions * sizeof(float));
+    out->vertex_directions = memory_alloc(run, tree->vertex_count, params->dimensions * sizeof(float));
+    out->radii = memory_alloc(run, tree->community_count, sizeof(double));
+    Galaxy galaxy = {run, ordered, tree, .arrangers = scratch_alloc(scratch, parallel_slots(run), sizeof(Arranger))};
+    galaxy.needs = scratch_alloc(scratch, tree->community_count, sizeof(double));
+    galaxy.stresses = scratch_alloc(scratch, tree->community_count, sizeof(float));
+    for (unsigned slot = 0; slot < parallel_slots(run); slot++) {
+        Workspace workspace = {scratch_alloc(scratch, family_floats(landmarks, params->dimensions), sizeof(float)),
+                               scratch_alloc(scratch, workspace_doubles(landmarks), sizeof(double))};
+        Arranger arranger = {run, tree, params, out, profiles_new(scratch, ordered), workspace};
+        if (galaxy.arrangers) {
+            galaxy.arrangers[slot] = arranger;
+        }
     }
-    galaxy->arrangers = scratch_alloc(scratch, parallel_slots(galaxy->run), sizeof(Arranger));
-    for (unsigned slot = 0; galaxy->arrangers && slot < parallel_slots(galaxy->run); slot++) {
-        galaxy->arrangers[slot] = (Arranger){
-            .run = galaxy->run,
-            .tree = galaxy->tree,
-            .params = params,
-            .embedding = out,
-            .profiles = profiles_new(scratch, galaxy->ordered),
-            .workspace = {scratch_alloc(scratch, family_floats(landmarks, params->dimensions), sizeof(float)),
-                          scratch_alloc(scratch, workspace_doubles(landmarks), sizeof(double))},
-        };
-    }
+    return galaxy;
 }
 
 bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
@@ -107,21 +109,14 @@ bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, cons
                         EMBEDDING_MAX_DIMENSIONS);
     }
     Scratch scratch = {.run = run};
-    size_t row_bytes = params->dimensions * sizeof(float);
-    out->community_directions = memory_alloc(run, tree->community_count, row_bytes);
-    out->vertex_directions = memory_alloc(run, tree->vertex_count, row_bytes);
-    out->radii = memory_alloc(run, tree->community_count, sizeof(double));
-    Galaxy galaxy = {
-        .run = run,
-        .ordered = ordered,
-        .tree = tree,
-        .needs = scratch_alloc(&scratch, tree->community_count, sizeof(double)),
-        .stresses = scratch_alloc(&scratch, tree->community_count, sizeof(float)),
-    };
-    equip_threads(&scratch, &galaxy, params, out);
+    size_t landmarks = 0;
+    for (uint32_t c = 0; c < tree->community_count; c++) {
+        landmarks = MAX(landmarks, MIN(MAX_LANDMARKS, family_size(&tree->communities[c])));
+    }
+    Galaxy galaxy = galaxy_new(&scratch, ordered, tree, params, landmarks, out);
     bool ok = run_ok(run) && spacing_find_needs(run, tree, params, galaxy.needs);
     if (ok) {
-        memset(out->community_directions, 0, row_bytes);
+        memset(out->community_directions, 0, params->dimensions * sizeof(float));
         out->radii[0] = 1;
         ok = arrange_levels(&galaxy);
     }
@@ -149,12 +144,13 @@ KERNEL void embedding_place(const double *center, double radius, const float *di
     }
 }
 
-size_t embedding_memory(const GraphShape *shape, size_t communities, const EmbeddingParams *params, unsigned threads) {
-    size_t landmarks = MIN(shape->vertices, MAX_LANDMARKS);
-    size_t slot = shape->vertices * PROFILES_VERTEX_BYTES +
-                  family_floats(landmarks, params->dimensions) * sizeof(float) +
-                  workspace_doubles(landmarks) * sizeof(double) + SLOT_FIXED_BYTES;
-    size_t level = 2 * shape->edges * PROFILES_ENTRY_BYTES + MIN(shape->vertices, communities) * SPACING_CHILD_BYTES;
-    return (shape->vertices + communities) * params->dimensions * sizeof(float) +
-           communities * (2 * sizeof(double) + sizeof(float)) + threads * slot + level;
+void embedding_rehearse(Run *run, CsrShape ordered, size_t communities, const EmbeddingParams *params) {
+    Scratch scratch = {.run = run};
+    Hierarchy tree = {.vertex_count = ordered.rows, .community_count = communities};
+    galaxy_new(&scratch, &(Csr){.rows = ordered.rows}, &tree, params, MIN(ordered.rows, MAX_LANDMARKS),
+               &(Embedding){0});
+    // All the families of a level at once.
+    scratch_alloc(&scratch, ordered.entries, PROFILES_ENTRY_BYTES);
+    scratch_alloc(&scratch, MIN(ordered.rows, communities), SPACING_CHILD_BYTES);
+    scratch_free(&scratch);
 }

@@ -1,4 +1,5 @@
-// Galaxy Network Embedding: each child lies on a sphere around its parent.
+// Galaxy Network Embedding: each child lies on a sphere around its parent (Du et al., 2018, whose equations these
+// files cite). A level takes two passes over the edges, and O(K³) for each family of K children or landmarks.
 #pragma once
 
 #include "core/community/hierarchy.h"
@@ -33,5 +34,5 @@ void embedding_free(Embedding *embedding);
 // out = center + radius × direction: a child's position from its parent's. The root's centre is 0.
 void embedding_place(const double *center, double radius, const float *direction, size_t dimensions, double *out);
 
-// As hierarchy_memory, for a tree of at most `communities`.
-size_t embedding_memory(const GraphShape *shape, size_t communities, const EmbeddingParams *params, unsigned threads);
+// For a tree of at most `communities`.
+void embedding_rehearse(Run *run, CsrShape ordered, size_t communities, const EmbeddingParams *params);

@@ -97,7 +97,9 @@ bool local_factor(Run *run, Workspace workspace, MatrixF targets, LocalModel mod
 }
 
 // Takes every singular value of `logs` to 1 by Newton-Schulz steps, each scaled to the least value still to come.
-KERNEL static MatrixF polar_factor(Workspace *workspace, MatrixF logs) {
+// Unlike dense_polar it leaves unresolved values near 0, which is all that is needed here, and it is several times
+// faster.
+KERNEL static MatrixF newton_schulz(Workspace *workspace, MatrixF logs) {
     size_t count = logs.columns;
     size_t cells = tile_cells(logs);
     MatrixF now = workspace_take(workspace, count, count);
@@ -157,7 +159,7 @@ static void factor_at_full_rank(Workspace workspace, MatrixF targets, MatrixF po
     float bias[MAX_LANDMARKS];
     MatrixF logs = workspace_take(&workspace, targets.rows, targets.columns);
     centered_logs(targets, logs, bias);
-    tile_cross(polar_factor(&workspace, logs), logs, points);
+    tile_cross(newton_schulz(&workspace, logs), logs, points);
     cholesky(points);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
     uint8_t *children;
 } Profiles;
 
-enum { PROFILES_VERTEX_BYTES = 12, PROFILES_ENTRY_BYTES = 5 };
+enum { PROFILES_ENTRY_BYTES = sizeof(float) + sizeof(uint8_t) }; // what profiles_gather allocates
 
 // Check run_ok afterwards.
 Profiles profiles_new(Scratch *scratch, const Csr *ordered);

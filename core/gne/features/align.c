@@ -2,7 +2,6 @@
 
 #include "core/gne/features/stages.h"
 #include "core/linalg/dense.h"
-#include "core/linalg/polar.h"
 #include "core/linalg/tall.h"
 
 #include <math.h>
@@ -32,10 +31,10 @@ bool features_align(Run *run, MatrixF features, MatrixF earlier, const uint32_t 
         return run_fail(run, ERROR_INVALID, "the job in align_to has %zu dimensions; ask for as many, not %zu",
                         earlier.columns, width);
     }
-    for (size_t v = 0; v < features.rows; v++) {
+    for (size_t v = 0; earlier_row && v < features.rows; v++) {
         shared += earlier_row[v] != NO_VERTEX;
     }
-    if (shared == 0) {
+    if (earlier_row && shared == 0) {
         return run_fail(run, ERROR_INVALID, "the job in align_to shares no vertex with this graph; name another");
     }
     Scratch scratch = {.run = run};
@@ -43,14 +42,15 @@ bool features_align(Run *run, MatrixF features, MatrixF earlier, const uint32_t 
     Matrix rotation = matrix_new(&scratch, width, width);
     MatrixF narrowed = matrixf_new(&scratch, width, width);
     double cosine_sum = 0;
-    if (run_ok(run) && parallel_for(run, features.rows, FEATURES_ROW_GRAIN, match_rows, &job) &&
-        tall_cross(run, features, job.matched, rotation) && polar_factor(run, rotation, &cosine_sum)) {
+    parallel_for(run, features.rows, FEATURES_ROW_GRAIN, match_rows, &job);
+    tall_cross(run, features, job.matched, rotation);
+    if (dense_polar(run, rotation, &cosine_sum)) {
         for (size_t i = 0; i < width * width; i++) {
             narrowed.data[i] = (float)rotation.data[i];
         }
-        tall_transform(run, features, narrowed);
         *mean_cosine = fmin(1, cosine_sum / (double)shared);
     }
+    tall_transform(run, features, narrowed);
     scratch_free(&scratch);
     return run_ok(run);
 }

@@ -58,12 +58,17 @@ bool features_measure_ties(FeatureWork *work) {
 }
 
 // Narrows the table to the principal components of both parts, at most `dimensions`.
-static bool blend(FeatureWork *work, const uint32_t *context, Widths widths, size_t dimensions, MatrixF *table) {
+static void blend(FeatureWork *work, const uint32_t *context, Widths widths, size_t dimensions, MatrixF *table) {
     Run *run = work->run;
     Scratch scratch = {.run = run};
     work->panels[0] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
     work->panels[1] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
     MatrixF walks = matrixf_columns(*table, 0, widths.contexts), spectral = {0};
+    if (run->rehearsal) {
+        features_normalize(run, walks, true, 1);
+        features_spectral(work, walks, matrixf_columns(*table, 0, widths.block), &spectral);
+        features_principal(run, table, 0, 0);
+    }
     bool ok = run_ok(run) && features_walks(work, context, walks) && features_normalize(run, walks, true, 1) &&
               features_principal(run, &walks, widths.components, INFINITY) && features_normalize(run, walks, false, 1);
     size_t block = MIN(widths.block, walks.columns);
@@ -74,7 +79,9 @@ static bool blend(FeatureWork *work, const uint32_t *context, Widths widths, siz
     }
     scratch_free(&scratch);
     table->columns = walks.columns + spectral.columns;
-    return ok && features_principal(run, table, dimensions, VARIANCE_CAP);
+    if (ok) {
+        features_principal(run, table, dimensions, VARIANCE_CAP);
+    }
 }
 
 typedef struct {
@@ -183,16 +190,19 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     uint32_t *island = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
     Smoothing smoothing = {.work = &work, .order = tree->order, .island = island, .seed = seed};
     *out = NULL;
-    if (!run_ok(run) || vertices == 0 || !features_measure_ties(&work) ||
-        !features_contexts(run, ordered, tree, widths.contexts, seed, context, island)) {
+    if (vertices == 0) {
         goto cleanup;
+    }
+    // Without edges, every row is a seeded direction.
+    bool has_edges = run->rehearsal || csr_entries(ordered) > 0;
+    if (features_measure_ties(&work)) {
+        features_contexts(run, ordered, tree, widths.contexts, seed, context, island); // in less room than the table
     }
     work.columns_planned =
         features_walks_columns(&work, widths.contexts) + features_spectral_columns(widths.block) + dimensions;
-    bool has_edges = csr_entries(ordered) > 0; // without any, every row is a seeded direction
     smoothing.from = matrixf_new(&scratch, vertices, has_edges ? widths.stride : 0);
-    if (!run_ok(run) || (has_edges && !blend(&work, context, widths, dimensions, &smoothing.from))) {
-        goto cleanup;
+    if (has_edges) {
+        blend(&work, context, widths, dimensions, &smoothing.from);
     }
     smoothing.voice = scratch_alloc(&scratch, vertices, sizeof(float));
     smoothing.heard = scratch_alloc(&scratch, vertices, sizeof(float));
@@ -207,14 +217,6 @@ cleanup:
     return run_ok(run);
 }
 
-size_t features_memory(const GraphShape *shape, uint32_t dimensions, unsigned threads) {
-    enum { VERTEX_ARRAYS = 6, SMALL_BLOCKS = 128 << 10, RITZ_MATRICES = 3, POLAR_MATRICES = 10 };
-    size_t vertices = shape->vertices, column = vertices * sizeof(float);
-    Widths widths = plan_widths(vertices, dimensions);
-    size_t small = features_rows_memory(vertices, widths.stride, threads) +
-                   RITZ_MATRICES * widths.block * widths.block * sizeof(double);
-    size_t computing = column * (widths.stride + MAX(2 * FEATURES_PANEL, dimensions) + VERTEX_ARRAYS) + small;
-    size_t aligning = 2 * column * dimensions + features_rows_memory(vertices, dimensions, threads) +
-                      POLAR_MATRICES * sizeof(double) * dimensions * dimensions;
-    return MAX(computing, aligning) + SMALL_BLOCKS;
+void features_rehearse(Run *run, size_t vertices, uint32_t dimensions) {
+    features_compute(run, &(Csr){.rows = vertices}, &(Hierarchy){0}, dimensions, 0, &(float *){0});
 }

@@ -5,6 +5,7 @@
 #include "core/base/util.h"
 #include "core/linalg/small.h"
 #include "core/linalg/sparse.h"
+#include "core/linalg/sums.h"
 #include "core/linalg/tall.h"
 
 #include <math.h>
@@ -64,15 +65,15 @@ bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to
 
 typedef struct {
     MatrixF x;
-    Matrix sums; // a row for each block; then the first holds the mean
+    Matrix mean; // one row
     float length;
 } Normalizing;
 
-KERNEL static void sum_block(void *context, size_t begin, size_t end, unsigned slot) {
+KERNEL static void sum_block(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
     (void)slot;
     const Normalizing *job = context;
     size_t width = job->x.columns;
-    double *sum = matrix_row(job->sums, begin / FEATURES_ROW_GRAIN);
+    double *sum = sums.data;
     for (size_t v = begin; v < end; v++) {
         const float *row = matrixf_row(job->x, v);
 #pragma omp simd
@@ -87,7 +88,7 @@ KERNEL static void normalize_block(void *context, size_t begin, size_t end, unsi
     (void)slot;
     const Normalizing *job = context;
     size_t width = job->x.columns;
-    const double *mean = job->sums.data;
+    const double *mean = job->mean.data;
     for (size_t v = begin; v < end; v++) {
         float *row = matrixf_row(job->x, v);
         double before = 0, after = 0;
@@ -106,16 +107,11 @@ KERNEL static void normalize_block(void *context, size_t begin, size_t end, unsi
 
 bool features_normalize(Run *run, MatrixF x, bool center, float length) {
     Scratch scratch = {.run = run};
-    size_t blocks = center ? parallel_blocks(x.rows, FEATURES_ROW_GRAIN) : 1;
-    Normalizing job = {x, small_zeroed(&scratch, blocks, x.columns), length};
-    if (run_ok(run) && center && parallel_for(run, x.rows, FEATURES_ROW_GRAIN, sum_block, &job)) {
-        Matrix mean = matrix_rows(job.sums, 0, 1);
-        for (size_t block = 1; block < blocks; block++) {
-            small_add(1, matrix_rows(job.sums, block, block + 1), mean);
-        }
-        small_copy(1 / (double)x.rows, mean, mean);
+    Normalizing job = {x, small_zeroed(&scratch, 1, x.columns), length};
+    if (center && sums_by_block(run, x.rows, FEATURES_ROW_GRAIN, sum_block, &job, job.mean)) {
+        small_copy(1 / (double)x.rows, job.mean, job.mean);
     }
-    bool ok = run_ok(run) && parallel_for(run, x.rows, FEATURES_ROW_GRAIN, normalize_block, &job);
+    bool ok = parallel_for(run, x.rows, FEATURES_ROW_GRAIN, normalize_block, &job);
     scratch_free(&scratch);
     return ok;
 }
@@ -133,7 +129,7 @@ bool features_project(Run *run, MatrixF x, Matrix axes) {
             matrixf_row(transform, j)[i] = (float)(skew < 0 ? -axis[j] : axis[j]);
         }
     }
-    bool ok = run_ok(run) && tall_transform(run, x, transform);
+    bool ok = tall_transform(run, x, transform);
     scratch_free(&scratch);
     return ok;
 }
@@ -149,6 +145,7 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
     Matrix axes = matrix_new(&scratch, x->columns, x->columns);
     double *variance = scratch_alloc(&scratch, x->columns, sizeof(double));
     MatrixF sample = features_sample(*x);
+    features_rehearse_axes(run, sample);
     if (run_ok(run) && tall_cross(run, sample, sample, axes) && dense_eigen(run, axes, variance)) {
         size_t kept = 0;
         double total = 0;
@@ -166,8 +163,13 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap) {
     return run_ok(run);
 }
 
-size_t features_rows_memory(size_t rows, size_t columns, unsigned threads) {
-    size_t square = columns * columns * sizeof(double);
-    size_t means = parallel_blocks(rows, FEATURES_ROW_GRAIN) * columns * sizeof(double);
-    return MAX(means, 2 * square + tall_memory(rows, columns, threads));
+void features_rehearse_axes(Run *run, MatrixF x) {
+    if (run->rehearsal) {
+        Scratch scratch = {.run = run};
+        Matrix axes = matrix_new(&scratch, x.columns, x.columns); // narrower sums have more blocks: at most this more
+        tall_cross(run, x, x, axes);
+        dense_eigen(run, axes, NULL);
+        features_project(run, x, axes);
+        scratch_free(&scratch);
+    }
 }

@@ -101,11 +101,7 @@ static bool project_operator(const Subspace *space, bool exact, Matrix out) {
             return false;
         }
     }
-    for (size_t i = 0; i < size; i++) {
-        for (size_t j = 0; j < i; j++) {
-            matrix_row(out, j)[i] = matrix_row(out, i)[j];
-        }
-    }
+    small_mirror_lower(out);
     return true;
 }
 
@@ -159,6 +155,7 @@ static bool extract(Subspace *space, size_t limit) {
     Scratch scratch = {.run = run};
     Matrix basis = matrix_new(&scratch, size, size), projected = matrix_new(&scratch, size, size);
     Matrix axes = matrix_new(&scratch, size, size);
+    features_rehearse_axes(run, space->y);
     if (!run_ok(run) || !cross(run, space->y, space->y, limit > 0, basis) ||
         !project_operator(space, limit > 0, projected) || !whiten(run, &basis, space->values, axes.data)) {
         goto cleanup;
@@ -193,15 +190,12 @@ bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF 
     Subspace space = {.work = work, .y = block};
     space.scale = scratch_alloc(&scratch, block.rows, sizeof(float));
     space.values = scratch_alloc(&scratch, block.columns, sizeof(double));
-    if (!run_ok(run)) {
-        goto cleanup;
-    }
-    for (size_t v = 0; v < block.rows; v++) {
+    for (size_t v = 0; v < block.rows && run_ok(run); v++) {
         space.scale[v] = sqrtf(work->ties[v]);
     }
     features_scale_rows(run, start, space.scale, block);
     float added = (float)(REGULARIZATION * work->mean_ties);
-    for (size_t v = 0; v < block.rows; v++) {
+    for (size_t v = 0; v < block.rows && run_ok(run); v++) {
         space.scale[v] = work->ties[v] > 0 ? 1 / (sqrtf(work->ties[v] + added) * sqrtf(work->tie_weight[v])) : 1;
     }
     if (extract(&space, 0) && filter(&space, filter_edge(&space)) &&
@@ -215,7 +209,6 @@ bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF 
             features_scale_rows(run, space.y, space.scale, space.y);
         }
     }
-cleanup:
     scratch_free(&scratch);
     return run_ok(run);
 }

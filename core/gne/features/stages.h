@@ -66,5 +66,6 @@ bool features_principal(Run *run, MatrixF *x, size_t limit, double cap);
 // Replaces the first columns of x by x axesᵀ. Fixes the sign of each axis first, so that rounding cannot flip it.
 bool features_project(Run *run, MatrixF x, Matrix axes);
 
-// An upper bound on what the three calls above allocate.
-size_t features_rows_memory(size_t rows, size_t columns, unsigned threads);
+// In a rehearsal, stands for the steps that find axes for x, or for fewer columns, and project on them. Otherwise it
+// does nothing.
+void features_rehearse_axes(Run *run, MatrixF x);

@@ -6,7 +6,7 @@
 #include "core/gne/map/leaf.h"
 #include "core/gne/map/pack.h"
 
-enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), SLOT_FIXED_BYTES = 1024, LOOK_AHEAD = 32 };
+enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), LOOK_AHEAD = 32 };
 
 enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
 
@@ -156,16 +156,22 @@ static bool draw(Drawing *drawing) {
     return parallel_for(run, tree->community_count, hierarchy_grain(tree, tree->community_count), leaf_block, drawing);
 }
 
-bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out) {
-    Scratch scratch = {.run = run};
+static Drawing drawing_new(Scratch *scratch, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out) {
+    Run *run = scratch->run;
     out->discs = memory_alloc(run, tree->community_count, sizeof(Disc));
     out->points = memory_alloc(run, tree->vertex_count, 2 * sizeof(double));
-    Drawing drawing = {run, ordered, tree, seed, .map = out};
-    drawing.holder = scratch_alloc(&scratch, tree->vertex_count, sizeof(uint32_t));
-    drawing.tallies = scratch_alloc(&scratch, parallel_slots(run), sizeof(Tally));
-    for (unsigned slot = 0; drawing.tallies && slot < parallel_slots(run); slot++) {
-        drawing.tallies[slot] = tally_new(&scratch, tree->community_count);
-    }
+    return (Drawing){run,
+                     ordered,
+                     tree,
+                     seed,
+                     out,
+                     .holder = scratch_alloc(scratch, tree->vertex_count, sizeof(uint32_t)),
+                     .tallies = tallies_new(scratch, parallel_slots(run), tree->community_count)};
+}
+
+bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out) {
+    Scratch scratch = {.run = run};
+    Drawing drawing = drawing_new(&scratch, ordered, tree, seed, out);
     bool ok = run_ok(run) && draw(&drawing);
     scratch_free(&scratch);
     if (!ok) {
@@ -180,9 +186,14 @@ void map_free(Map *map) {
     *map = (Map){0};
 }
 
-size_t map_memory(const GraphShape *shape, size_t communities, unsigned threads) {
-    size_t packing = MIN(communities, shape->vertices) * (CHILD_BYTES + PACK_DISC_BYTES);
-    return communities * sizeof(Disc) + shape->vertices * (2 * sizeof(double) + sizeof(uint32_t)) +
-           threads * (communities * TALLY_KEY_BYTES + SLOT_FIXED_BYTES) +
-           MAX(packing, shape->vertices * MAP_LEAF_VERTEX_BYTES);
+void map_rehearse(Run *run, size_t vertices, size_t communities) {
+    Scratch scratch = {.run = run}, leaves = {.run = run};
+    drawing_new(&scratch, NULL, &(Hierarchy){.vertex_count = vertices, .community_count = communities}, 0, &(Map){0});
+    scratch_alloc(&leaves, vertices, MAP_LEAF_VERTEX_BYTES);
+    scratch_free(&leaves);
+    size_t children = MIN(communities, vertices); // of all the families of a level at once
+    scratch_alloc(&scratch, children, CHILD_BYTES);
+    pack_rings(run, (Pack){.count = children});
+    pack_chain(run, (Pack){.count = MIN(children, (size_t)parallel_slots(run) * PACK_CHAIN_LIMIT)});
+    scratch_free(&scratch);
 }

@@ -16,5 +16,5 @@ typedef struct {
 bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out);
 void map_free(Map *map);
 
-// As embedding_memory.
-size_t map_memory(const GraphShape *shape, size_t communities, unsigned threads);
+// For a tree of at most `communities`.
+void map_rehearse(Run *run, size_t vertices, size_t communities);

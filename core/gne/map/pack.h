@@ -39,7 +39,6 @@ static inline Point point_turn(Point a, Point turn) {
 enum {
     PACK_TIES = 8,
     PACK_CHAIN_LIMIT = 1024, // more siblings than this go in rings, which takes linear time
-    PACK_DISC_BYTES = 64,    // what any call here allocates
 };
 
 typedef struct {
