@@ -68,33 +68,33 @@ static const Network *coarsen(Leiden *leiden, Effort effort, bool settled) {
     }
 }
 
-static double measure_merit(const Network *communities, double penalty) {
-    double merit = 0;
+static double measure_quality(const Network *communities, double penalty) {
+    double quality = 0;
     double before = 0;
     for (uint32_t node = 0; node < communities->size; node++) {
         for (uint64_t e = communities->begin[node]; e < communities->end[node]; e++) {
-            merit -= communities->weights ? communities->weights[e] : 1;
+            quality -= communities->weights ? communities->weights[e] : 1;
         }
-        merit += 2 * penalty * communities->volumes[node] * before;
+        quality += 2 * penalty * communities->volumes[node] * before;
         before += communities->volumes[node];
     }
-    return before > 0 ? merit / before : 0;
+    return before > 0 ? quality / before : 0;
 }
 
-double leiden_improve(Leiden *leiden, Effort effort, double merit) {
+double leiden_improve(Leiden *leiden, Effort effort, double quality) {
     Mover *mover = &leiden->mover;
     bool gaining = true;
     for (unsigned i = 0; i < effort.iterations && gaining; i++) {
-        mover->gained = merit;
+        mover->gained = quality;
         memcpy(leiden->community, leiden->node_of, leiden->network->size * sizeof(uint32_t));
         moves_improve(mover, leiden->network, effort.tolerance, leiden->community);
         double moved = mover->gained;
-        const Network *communities = coarsen(leiden, effort, moved - merit < ITERATION_TOLERANCE * merit);
+        const Network *communities = coarsen(leiden, effort, moved - quality < ITERATION_TOLERANCE * quality);
         if (!communities) {
             break;
         }
-        gaining = merit == 0 || mover->gained - moved > ITERATION_TOLERANCE * merit;
-        merit = measure_merit(communities, mover->penalty);
+        gaining = quality == 0 || mover->gained - moved > ITERATION_TOLERANCE * quality;
+        quality = measure_quality(communities, mover->penalty);
     }
-    return merit;
+    return quality;
 }

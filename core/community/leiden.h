@@ -24,6 +24,6 @@ typedef struct {
 // `room`, unless NULL, is a network that is free for use and can hold this one. Check run_ok afterwards.
 Leiden leiden_new(Scratch *scratch, const Network *network, const Network *room, double resolution, uint64_t seed);
 
-// Improves the communities in `node_of`. Takes roughly, and returns exactly, their merit: how much more modularity they
-// have than a single one. The merit of single nodes may be given as 0.
-double leiden_improve(Leiden *leiden, Effort effort, double merit);
+// Improves the communities in `node_of`. Takes roughly, and returns exactly, their quality: how much more modularity
+// they have than a single one. The quality of single nodes may be given as 0.
+double leiden_improve(Leiden *leiden, Effort effort, double quality);

@@ -5,7 +5,7 @@
 
 enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8 };
 
-static const float REFINING_HEAT = 0.01F;
+static const float REFINING_TEMPERATURE = 0.01F;
 
 // Lowers the resolution by a hair, so that a split which gains nothing, as in a complete bipartite graph, is merged.
 static const double TIE_BREAK = 1 - 1e-5;
@@ -200,9 +200,9 @@ void moves_improve(Mover *mover, const Network *network, double tolerance, uint3
     sweep_while_gaining(&sweep, tolerance);
 }
 
-double moves_stir(Mover *mover, const Network *network, float heat, double tolerance, uint32_t *community) {
+double moves_anneal(Mover *mover, const Network *network, float temperature, double tolerance, uint32_t *community) {
     Sweep sweep = sweep_new(mover, network, community);
-    sweep.clustering.heat = heat;
+    sweep.clustering.temperature = temperature;
     return sweep_while_gaining(&sweep, tolerance);
 }
 
@@ -211,6 +211,6 @@ double moves_refine(Mover *mover, const Network *network, const uint32_t *commun
     fill_identity(cluster, network->size);
     Sweep sweep = sweep_new(mover, network, cluster);
     sweep.clustering.within = community;
-    sweep.clustering.heat = REFINING_HEAT;
+    sweep.clustering.temperature = REFINING_TEMPERATURE;
     return sweep_once(&sweep);
 }

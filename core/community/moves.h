@@ -30,9 +30,10 @@ Mover mover_new(Scratch *scratch, const Network *network, double resolution, uin
 // `gained`.
 void moves_improve(Mover *mover, const Network *network, double tolerance, uint32_t *community);
 
-// The same, except that chance adds up to `heat` edges to each choice. Greedy moves stall at pairs where few neighbours
-// know each other; clusters that drift keep growing, and find groups that are faint. Returns the gain in modularity.
-double moves_stir(Mover *mover, const Network *network, float heat, double tolerance, uint32_t *community);
+// The same, except that chance adds up to `temperature` edges to each choice. Greedy moves stall at pairs where few
+// neighbours know each other; clusters that drift keep growing, and find groups that are faint. Returns the gain in
+// modularity.
+double moves_anneal(Mover *mover, const Network *network, float temperature, double tolerance, uint32_t *community);
 
 // Starts from single nodes and lets each that is still alone join a neighbour's cluster within its community. Returns
 // the gain in modularity.

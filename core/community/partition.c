@@ -21,15 +21,15 @@ enum {
     MAX_ATTEMPTS = 4,
 };
 
-// Without weights, this heat decides only between clusters that have as many of a node's edges. Twice as much gives up
-// an edge now and then, which frees faint communities from a poor start; a thorough search cools from there.
+// Without weights, this temperature decides only between clusters that have as many of a node's edges. Twice as much
+// gives up an edge now and then, which frees faint communities from a poor start; a thorough search cools from there.
 static const float WARM = 0.95F;
 
 // A sweep that gains less than this share of the modularity so far is the last.
 static const double GATHERING_TOLERANCE[] = {[false] = 0.2, [true] = 0.05};
 static const double SETTLING_TOLERANCE[] = {[false] = 0.01, [true] = 0.002};
 
-// Communities that heat has changed by this share of their merit need more cooling.
+// Communities that annealing has changed by this share of their quality need more cooling.
 static const double UNSETTLED = 0.005;
 
 static const double BROAD_SHARE = 0.05; // of the volume
@@ -50,7 +50,7 @@ static size_t affordable(size_t work, const Network *network, size_t most) {
 static void gather(Mover *mover, const Network *network, bool careful, uint32_t *labels) {
     fill_identity(labels, network->size);
     mover->gained = 0;
-    moves_stir(mover, network, WARM, GATHERING_TOLERANCE[careful], labels);
+    moves_anneal(mover, network, WARM, GATHERING_TOLERANCE[careful], labels);
 }
 
 typedef struct {
@@ -103,7 +103,7 @@ static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
     return relabel_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
 }
 
-// Replaces the groups in `node_of` by communities of whole groups. Returns their merit.
+// Replaces the groups in `node_of` by communities of whole groups. Returns their quality.
 static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_t groups) {
     const Network *network = leiden->network;
     Network *coarse = &leiden->coarse[0];
@@ -120,9 +120,9 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
     double best = -INFINITY;
     for (size_t start = 0; start < starts && run_ok(leiden->run); start++) {
         fill_identity(inner.node_of, groups);
-        double merit = leiden_improve(&inner, careful ? THOROUGH_ON_GROUPS : QUICK, 0);
-        if (merit > best) {
-            best = merit;
+        double quality = leiden_improve(&inner, careful ? THOROUGH_ON_GROUPS : QUICK, 0);
+        if (quality > best) {
+            best = quality;
             memcpy(leiden->community, inner.node_of, groups * sizeof(uint32_t));
         }
     }
@@ -133,17 +133,17 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
     return best;
 }
 
-// Improves the communities in `node_of` node by node. Takes and returns their merit.
-static double settle(Leiden *leiden, bool thorough, double merit) {
+// Improves the communities in `node_of` node by node. Takes and returns their quality.
+static double settle(Leiden *leiden, bool thorough, double quality) {
     Mover *mover = &leiden->mover;
     double tolerance = SETTLING_TOLERANCE[thorough];
-    mover->gained = merit;
+    mover->gained = quality;
     if (!thorough) {
-        return merit + moves_stir(mover, leiden->network, WARM, tolerance, leiden->node_of);
+        return quality + moves_anneal(mover, leiden->network, WARM, tolerance, leiden->node_of);
     }
     double change = INFINITY;
-    for (int step = 0; step < COOLING_STEPS && fabs(change) > UNSETTLED * merit; step++) {
-        change = moves_stir(mover, leiden->network, ldexpf(WARM, 1 - step), tolerance, leiden->node_of);
+    for (int step = 0; step < COOLING_STEPS && fabs(change) > UNSETTLED * quality; step++) {
+        change = moves_anneal(mover, leiden->network, ldexpf(WARM, 1 - step), tolerance, leiden->node_of);
     }
     return leiden_improve(leiden, THOROUGH_ON_NODES, mover->gained);
 }
@@ -155,10 +155,10 @@ bool partition_network(Run *run, const Network *network, const PartitionParams *
     size_t attempts = params->thorough ? affordable(ATTEMPT_WORK, network, MAX_ATTEMPTS) : 1;
     double best = -INFINITY;
     for (size_t i = 0; i < attempts && run_ok(run); i++) {
-        double merit = join_groups(&leiden, params, group_nodes(&leiden, params));
-        merit = run_ok(run) ? settle(&leiden, params->thorough, merit) : merit;
-        if (run_ok(run) && (i == 0 || merit > best)) {
-            best = merit;
+        double quality = join_groups(&leiden, params, group_nodes(&leiden, params));
+        quality = run_ok(run) ? settle(&leiden, params->thorough, quality) : quality;
+        if (run_ok(run) && (i == 0 || quality > best)) {
+            best = quality;
             memcpy(community, leiden.node_of, network->size * sizeof(uint32_t));
         }
     }

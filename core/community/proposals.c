@@ -20,17 +20,17 @@ typedef struct {
     const float *weights;
     uint32_t degree, own;
     uint32_t labels_at, candidates_at;
-    float volume, own_weight, staying, heat;
+    float volume, own_weight, staying, temperature;
     uint64_t random;
-} Doubt;
+} ActiveNode;
 
 typedef struct {
     uint32_t labels[BATCH_ENTRIES + LONG_ROW + LANES]; // of the neighbours, row after row
-    uint32_t candidates[(BATCH_NODES + 1) * LANES];    // up to LANES of those for each doubt
+    uint32_t candidates[(BATCH_NODES + 1) * LANES];    // up to LANES of those for each active node
     float shares[(BATCH_NODES + 1) * LANES];           // by candidate, as is the next
     uint32_t communities[(BATCH_NODES + 1) * LANES];
-    Doubt doubts[BATCH_NODES];
-    uint32_t doubt_count, candidate_count;
+    ActiveNode actives[BATCH_NODES];
+    uint32_t active_count, candidate_count;
 } Batch;
 
 // The best cluster to join besides a node's own. The gain is 0 if none has any.
@@ -107,41 +107,42 @@ KERNEL_INLINE void weigh_long_row(const Clustering *clustering, uint32_t node, f
 }
 
 // Passes over a node whose cluster is worth more to it than all its other edges together.
-KERNEL_INLINE void list_doubts(const Clustering *clustering, Move *moves, size_t count, bool weighted, Batch *batch) {
+KERNEL_INLINE void list_active(const Clustering *clustering, Move *moves, size_t count, bool weighted, Batch *batch) {
     const Network *network = clustering->network;
-    uint32_t doubts = 0;
+    uint32_t actives = 0;
     uint32_t candidates = 0;
     for (uint32_t i = 0, at = 0; i < count; i++) {
         uint32_t node = moves[i].node;
-        Doubt doubt = {.move = moves + i,
-                       .weights = weighted ? network->weights + network->begin[node] : NULL,
-                       .degree = degree_of(network, node),
-                       .own = clustering->cluster[node],
-                       .labels_at = at,
-                       .candidates_at = candidates,
-                       .volume = (float)network->volumes[node],
-                       .random = random_mix(clustering->seed + node)};
-        uint32_t listed = doubt.degree > LONG_ROW ? 0 : doubt.degree;
+        ActiveNode active = {.move = moves + i,
+                             .weights = weighted ? network->weights + network->begin[node] : NULL,
+                             .degree = degree_of(network, node),
+                             .own = clustering->cluster[node],
+                             .labels_at = at,
+                             .candidates_at = candidates,
+                             .volume = (float)network->volumes[node],
+                             .random = random_mix(clustering->seed + node)};
+        uint32_t listed = active.degree > LONG_ROW ? 0 : active.degree;
         float all = 0;
-        if (doubt.degree > LONG_ROW) {
-            weigh_long_row(clustering, node, &all, &doubt.own_weight);
+        if (active.degree > LONG_ROW) {
+            weigh_long_row(clustering, node, &all, &active.own_weight);
         } else {
-            weigh_row(batch->labels + at, doubt.weights, listed, doubt.own, &all, &doubt.own_weight);
+            weigh_row(batch->labels + at, active.weights, listed, active.own, &all, &active.own_weight);
         }
-        float others = clustering->shares[doubt.own] - (float)(network->volumes[node] * clustering->penalty);
-        doubt.staying = doubt.own_weight * INERTIA - doubt.volume * others;
-        doubt.heat = weighted ? clustering->heat * all / (float)MAX(doubt.degree, 1) : clustering->heat;
-        moves[i].target = doubt.own;
+        float others = clustering->shares[active.own] - (float)(network->volumes[node] * clustering->penalty);
+        active.staying = active.own_weight * INERTIA - active.volume * others;
+        active.temperature =
+            weighted ? clustering->temperature * all / (float)MAX(active.degree, 1) : clustering->temperature;
+        moves[i].target = active.own;
         uint32_t places = MAX(listed, LANES) - LANES + 1;
-        uint32_t window = (uint32_t)((doubt.random >> 32) * places >> 32);
+        uint32_t window = (uint32_t)((active.random >> 32) * places >> 32);
         memcpy(batch->candidates + candidates, batch->labels + at + window, LANES * sizeof(uint32_t));
-        batch->doubts[doubts] = doubt;
-        bool doubtful = doubt.staying < all - doubt.own_weight;
-        doubts += doubtful;
-        candidates += MIN(listed, LANES) & -(uint32_t)doubtful;
+        batch->actives[actives] = active;
+        bool is_active = active.staying < all - active.own_weight;
+        actives += is_active;
+        candidates += MIN(listed, LANES) & -(uint32_t)is_active;
         at += listed;
     }
-    batch->doubt_count = doubts;
+    batch->active_count = actives;
     batch->candidate_count = candidates;
 }
 
@@ -161,16 +162,16 @@ KERNEL_INLINE float luck(uint64_t random, uint32_t key) {
 }
 
 // Compares every neighbour's label with all the candidates at once.
-KERNEL_INLINE Choice choose_among_candidates(const Clustering *clustering, const Batch *batch, const Doubt *doubt,
+KERNEL_INLINE Choice choose_among_candidates(const Clustering *clustering, const Batch *batch, const ActiveNode *active,
                                              bool weighted) {
-    const uint32_t *labels = batch->labels + doubt->labels_at;
-    const uint32_t *candidates = batch->candidates + doubt->candidates_at;
-    const float *shares = batch->shares + doubt->candidates_at;
+    const uint32_t *labels = batch->labels + active->labels_at;
+    const uint32_t *candidates = batch->candidates + active->candidates_at;
+    const float *shares = batch->shares + active->candidates_at;
     float sums[LANES] = {0};
     int32_t counts[LANES] = {0};
-    for (uint32_t i = 0; i < doubt->degree; i++) {
+    for (uint32_t i = 0; i < active->degree; i++) {
         uint32_t label = labels[i];
-        float weight = weighted ? doubt->weights[i] : 0;
+        float weight = weighted ? active->weights[i] : 0;
         for (int lane = 0; lane < LANES; lane++) {
             if (weighted) {
                 sums[lane] += candidates[lane] == label ? weight : 0;
@@ -183,18 +184,19 @@ KERNEL_INLINE Choice choose_among_candidates(const Clustering *clustering, const
         sums[lane] = (float)counts[lane];
     }
     if (clustering->within) {
-        const uint32_t *communities = batch->communities + doubt->candidates_at;
-        uint32_t community = clustering->within[doubt->move->node];
+        const uint32_t *communities = batch->communities + active->candidates_at;
+        uint32_t community = clustering->within[active->move->node];
         for (int lane = 0; lane < LANES; lane++) {
             sums[lane] = communities[lane] == community ? sums[lane] : -FLT_MAX;
         }
     }
     int32_t best = 0; // positive floats order as integers do, and the lowest bits have room for the lane
     for (int lane = 0; lane < LANES; lane++) {
-        float gain = sums[lane] - doubt->volume * shares[lane] + doubt->heat * luck(doubt->random, (uint32_t)lane);
+        float gain =
+            sums[lane] - active->volume * shares[lane] + active->temperature * luck(active->random, (uint32_t)lane);
         int32_t key = 0;
         memcpy(&key, &gain, sizeof key);
-        key = ((key & -LANES) | lane) & -((lane < (int)doubt->degree) & (candidates[lane] != doubt->own));
+        key = ((key & -LANES) | lane) & -((lane < (int)active->degree) & (candidates[lane] != active->own));
         best = MAX(best, key);
     }
     int lane = best % LANES;
@@ -204,16 +206,17 @@ KERNEL_INLINE Choice choose_among_candidates(const Clustering *clustering, const
     return choice;
 }
 
-KERNEL_INLINE Choice choose_among_all(const Clustering *clustering, const Doubt *doubt, Tally tally) {
+KERNEL_INLINE Choice choose_among_all(const Clustering *clustering, const ActiveNode *active, Tally tally) {
     const uint32_t *within = clustering->within;
-    uint32_t node = doubt->move->node;
-    uint32_t used = network_tally(clustering->network, node, clustering->cluster, doubt->own, tally, 0);
+    uint32_t node = active->move->node;
+    uint32_t used = network_tally(clustering->network, node, clustering->cluster, active->own, tally, 0);
     Choice best = {0};
 
     for (uint32_t i = 0; i < used; i++) {
         uint32_t candidate = tally.keys[i];
         float weight = tally_take(tally, candidate);
-        float gain = weight - doubt->volume * clustering->shares[candidate] + doubt->heat * luck(doubt->random, i);
+        float gain =
+            weight - active->volume * clustering->shares[candidate] + active->temperature * luck(active->random, i);
         if (gain > best.gain && (!within || within[candidate] == within[node])) {
             best = (Choice){candidate, weight, gain};
         }
@@ -223,27 +226,27 @@ KERNEL_INLINE Choice choose_among_all(const Clustering *clustering, const Doubt 
 
 // Where chance plays a part anyway, a stretch of an unweighted row stands for the rest: a cluster with many of the
 // node's edges is unlikely to be missing from it.
-KERNEL_INLINE void resolve(const Clustering *clustering, const Batch *batch, const Doubt *doubt, bool weighted,
+KERNEL_INLINE void resolve(const Clustering *clustering, const Batch *batch, const ActiveNode *active, bool weighted,
                            Tally tally) {
-    bool sampled = !weighted && clustering->heat > 0 && doubt->degree <= LONG_ROW;
-    Choice choice = doubt->degree <= LANES || sampled ? choose_among_candidates(clustering, batch, doubt, weighted)
-                                                      : choose_among_all(clustering, doubt, tally);
-    bool moves = choice.gain > doubt->staying + doubt->heat * luck(doubt->random, UINT32_MAX);
+    bool sampled = !weighted && clustering->temperature > 0 && active->degree <= LONG_ROW;
+    Choice choice = active->degree <= LANES || sampled ? choose_among_candidates(clustering, batch, active, weighted)
+                                                       : choose_among_all(clustering, active, tally);
+    bool moves = choice.gain > active->staying + active->temperature * luck(active->random, UINT32_MAX);
     bool joins = choice.gain > 0;
-    uint32_t targets[] = {doubt->own, joins ? choice.target : NEW_CLUSTER}; // a branch would often be mispredicted
-    doubt->move->target = targets[moves];
-    doubt->move->pull = choice.weight * (float)joins - doubt->own_weight;
-    doubt->move->slack = doubt->heat;
+    uint32_t targets[] = {active->own, joins ? choice.target : NEW_CLUSTER}; // a branch would often be mispredicted
+    active->move->target = targets[moves];
+    active->move->pull = choice.weight * (float)joins - active->own_weight;
+    active->move->slack = active->temperature;
 }
 
 KERNEL_INLINE void propose(const Clustering *clustering, Tally tally, Move *moves, size_t count, bool weighted) {
     Batch batch;
     for (size_t done = 0, taken = 0; done < count; done += taken) {
         taken = list_labels(clustering, moves + done, count - done, batch.labels);
-        list_doubts(clustering, moves + done, taken, weighted, &batch);
+        list_active(clustering, moves + done, taken, weighted, &batch);
         describe_candidates(clustering, &batch);
-        for (uint32_t i = 0; i < batch.doubt_count; i++) {
-            resolve(clustering, &batch, &batch.doubts[i], weighted, tally);
+        for (uint32_t i = 0; i < batch.active_count; i++) {
+            resolve(clustering, &batch, &batch.actives[i], weighted, tally);
         }
     }
 }

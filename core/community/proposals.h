@@ -17,7 +17,7 @@ typedef struct {
     const float *shares;     // by cluster: its volume times the penalty
     double penalty;          // the resolution over the whole volume
     const uint32_t *within;  // by node and cluster: the community that bounds its moves; or NULL
-    float heat;              // the random bonus of each choice, at most, as a share of the node's mean weight
+    float temperature;       // the random bonus of each choice, at most, as a share of the node's mean weight
     uint64_t seed;
 } Clustering;
 

@@ -24,14 +24,14 @@ static int run_to_walks(void **state) {
     stages.input = feature_input(run, with_weights(run, nested_graph(run, VERTICES, 0), 0.3, 1));
     const Csr *a = &stages.input.ordered;
     stages.work = (FeatureWork){.run = run, .adjacency = a, .columns_planned = 1};
-    stages.work.ties = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
-    stages.work.tie_weight = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
+    stages.work.degree = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
+    stages.work.edge_weight = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
     stages.work.panels[0] = matrixf_new(&stages.scratch, VERTICES, FEATURES_PANEL);
     stages.work.panels[1] = matrixf_new(&stages.scratch, VERTICES, FEATURES_PANEL);
     stages.lift = matrixf_new(&stages.scratch, VERTICES, CONTEXTS);
     double *cells = scratch_zeroed(&stages.scratch, VERTICES, VERTICES * sizeof(double));
     stages.adjacency = matrix_of(cells, VERTICES, VERTICES);
-    require_ok(run, run_ok(run) && features_measure_ties(&stages.work));
+    require_ok(run, run_ok(run) && features_measure_degrees(&stages.work));
     require_ok(run, features_contexts(run, a, &stages.input.tree, CONTEXTS, 0, stages.context, stages.island));
     require_ok(run, features_walks(&stages.work, stages.context, stages.lift));
     for (size_t v = 0; v < VERTICES; v++) {
@@ -51,7 +51,7 @@ static int free_stages(void **state) {
     return 0;
 }
 
-// The sum of a vertex's weights, with `extra` ties added.
+// The sum of a vertex's weights, with `extra` effective edges added.
 static double padded_degree(const Stages *stages, size_t v, double extra) {
     double sum = 0, squares = 0;
     for (size_t u = 0; u < VERTICES; u++) {
@@ -79,7 +79,7 @@ static void test_contexts_are_even_and_follow_the_tree(void **state) {
 
 static void test_walks_match_dense_powers(void **state) {
     const Stages *stages = *state;
-    long steps = lround(log(1e5) / log(stages->work.mean_ties));
+    long steps = lround(log(1e5) / log(stages->work.mean_degree));
     double degree[VERTICES], volume = 0;
     for (size_t v = 0; v < VERTICES; v++) {
         degree[v] = padded_degree(stages, v, 0.4);
@@ -115,7 +115,7 @@ static void test_spectral_finds_the_dense_eigenvectors(void **state) {
     require_ok(run, run_ok(run) && features_spectral(&stages->work, stages->lift, block, &found));
     double scale[VERTICES], values[VERTICES];
     for (size_t v = 0; v < VERTICES; v++) {
-        scale[v] = 1 / sqrt(padded_degree(stages, v, 0.35 * stages->work.mean_ties));
+        scale[v] = 1 / sqrt(padded_degree(stages, v, 0.35 * stages->work.mean_degree));
     }
     for (size_t i = 0; i < (size_t)VERTICES * VERTICES; i++) {
         vectors.data[i] = stages->adjacency.data[i] * scale[i / VERTICES] * scale[i % VERTICES];
@@ -125,7 +125,7 @@ static void test_spectral_finds_the_dense_eigenvectors(void **state) {
     for (size_t k = 0; k < 12; k++) {
         double dot = 0, squares = 0;
         for (size_t v = 0; v < VERTICES; v++) {
-            double entry = matrixf_row(found, v)[k] * sqrt((double)stages->work.tie_weight[v]);
+            double entry = matrixf_row(found, v)[k] * sqrt((double)stages->work.edge_weight[v]);
             dot += entry * matrix_row(vectors, k)[v];
             squares += entry * entry;
         }

@@ -48,11 +48,11 @@ static void discs_of_any_sizes_and_ties_pack_closely(void **state) {
         Random random = random_stream(2, trial);
         double radii[MOST];
         Point centers[MOST];
-        Wishes wishes[MOST] = {0};
-        Pack pack = {3 + random_below(&random, MOST - 2), radii, wishes, centers};
+        Attraction attraction[MOST] = {0};
+        Pack pack = {3 + random_below(&random, MOST - 2), radii, attraction, centers};
         for (uint32_t i = 0; i < pack.count; i++) {
             radii[i] = pow(10, (double)(trial % 4) * random_uniform(&random));
-            wishes[i].ties[0] = (Tie){(i + 1 + random_below(&random, pack.count - 1)) % pack.count, 1};
+            attraction[i].ties[0] = (Tie){(i + 1 + random_below(&random, pack.count - 1)) % pack.count, 1};
         }
         require(pack_rings(*state, pack));
         check_pack(pack, pack_enclose(pack), 0.2);

@@ -11,9 +11,9 @@
 enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288, LINE_FLOATS = 16 };
 static const float SPECTRAL_LENGTH = 1.4F; // beside walks of length 1
 static const double VARIANCE_CAP = 4.5;
-// A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_TIES: the fewer ties it
-// has, the noisier its own row.
-static const float SMOOTHING = 1.1F, SMOOTHING_TIES = 32;
+// A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_DEGREE: the lower its
+// degree, the noisier its own row.
+static const float SMOOTHING = 1.1F, SMOOTHING_DEGREE = 32;
 static const float ISLAND_LENGTH = 1; // of the direction that tells an island from all else
 static const float NO_LENGTH = 1e-5F;
 
@@ -39,21 +39,21 @@ static void measure_block(void *context, size_t begin, size_t end, unsigned slot
             sum += a->weights[e];
             squares += a->weights[e] * a->weights[e];
         }
-        work->ties[v] = (float)(sum > 0 ? sum * sum / squares : csr_degree(a, v));
-        work->tie_weight[v] = (float)(sum > 0 ? squares / sum : 1);
+        work->degree[v] = (float)(sum > 0 ? sum * sum / squares : csr_degree(a, v));
+        work->edge_weight[v] = (float)(sum > 0 ? squares / sum : 1);
     }
 }
 
-bool features_measure_ties(FeatureWork *work) {
+bool features_measure_degrees(FeatureWork *work) {
     size_t vertices = work->adjacency->rows, linked = 0;
     if (!parallel_for(work->run, vertices, FEATURES_ROW_GRAIN, measure_block, work)) {
         return false;
     }
     for (size_t v = 0; v < vertices; v++) {
-        work->mean_ties += work->ties[v];
-        linked += work->ties[v] > 0;
+        work->mean_degree += work->degree[v];
+        linked += work->degree[v] > 0;
     }
-    work->mean_ties /= (double)MAX(linked, 1);
+    work->mean_degree /= (double)MAX(linked, 1);
     return true;
 }
 
@@ -88,9 +88,9 @@ typedef struct {
     const FeatureWork *work;
     const uint32_t *order, *island;
     uint64_t seed;
-    MatrixF from, to; // each row of `from` is multiplied by its vertex's voice
-    float *voice;     // hubs say less about each of their neighbours
-    float *heard;     // the sum of the neighbours' voices
+    MatrixF from, to;     // each row of `from` is multiplied by its vertex's influence
+    float *influence;     // hubs say less about each of their neighbours
+    float *influence_sum; // the sum of the neighbours' influences
 } Smoothing;
 
 KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product) {
@@ -98,8 +98,9 @@ KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product)
     size_t width = product.columns;
     for (size_t row = 0; row < product.rows; row++) {
         size_t v = first_row + row;
-        float weight = SMOOTHING * SMOOTHING_TIES / (SMOOTHING_TIES + job->work->ties[v]);
-        float by_own = 1 / job->voice[v], by_around = job->heard[v] > 0 ? weight / job->heard[v] : 0;
+        float weight = SMOOTHING * SMOOTHING_DEGREE / (SMOOTHING_DEGREE + job->work->degree[v]);
+        float by_own = 1 / job->influence[v],
+              by_around = job->influence_sum[v] > 0 ? weight / job->influence_sum[v] : 0;
         const float *around = matrixf_row(product, row), *own = matrixf_row(job->from, v);
         float *to = matrixf_row(job->to, job->order[v]);
 #pragma omp simd
@@ -163,11 +164,12 @@ static bool smooth(FeatureWork *work, Smoothing job) {
     Run *run = work->run;
     size_t vertices = job.from.rows;
     for (size_t v = 0; v < vertices; v++) {
-        job.voice[v] = 1 / sqrtf(work->ties[v] + 1);
+        job.influence[v] = 1 / sqrtf(work->degree[v] + 1);
     }
-    bool ok = sparse_multiplyf(run, work->adjacency, matrixf_of(job.voice, vertices, 1),
-                               matrixf_of(job.heard, vertices, 1)) &&
-              features_normalize(run, job.from, false, 1) && features_scale_rows(run, job.from, job.voice, job.from);
+    bool ok = sparse_multiplyf(run, work->adjacency, matrixf_of(job.influence, vertices, 1),
+                               matrixf_of(job.influence_sum, vertices, 1)) &&
+              features_normalize(run, job.from, false, 1) &&
+              features_scale_rows(run, job.from, job.influence, job.from);
     for (size_t first = 0; ok && first < job.from.columns; first += FEATURES_SWEEP_COLUMNS) {
         size_t end = MIN(first + FEATURES_SWEEP_COLUMNS, job.from.columns);
         Smoothing part = job;
@@ -184,8 +186,8 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     Widths widths = plan_widths(vertices, dimensions);
     Scratch scratch = {.run = run};
     FeatureWork work = {.run = run, .adjacency = ordered};
-    work.ties = scratch_alloc(&scratch, vertices, sizeof(float));
-    work.tie_weight = scratch_alloc(&scratch, vertices, sizeof(float));
+    work.degree = scratch_alloc(&scratch, vertices, sizeof(float));
+    work.edge_weight = scratch_alloc(&scratch, vertices, sizeof(float));
     uint32_t *context = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
     uint32_t *island = scratch_alloc(&scratch, vertices, sizeof(uint32_t));
     Smoothing smoothing = {.work = &work, .order = tree->order, .island = island, .seed = seed};
@@ -195,7 +197,7 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     }
     // Without edges, every row is a seeded direction.
     bool has_edges = run->rehearsal || csr_entries(ordered) > 0;
-    if (features_measure_ties(&work)) {
+    if (features_measure_degrees(&work)) {
         features_contexts(run, ordered, tree, widths.contexts, seed, context, island); // in less room than the table
     }
     work.columns_planned =
@@ -204,8 +206,8 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     if (has_edges) {
         blend(&work, context, widths, dimensions, &smoothing.from);
     }
-    smoothing.voice = scratch_alloc(&scratch, vertices, sizeof(float));
-    smoothing.heard = scratch_alloc(&scratch, vertices, sizeof(float));
+    smoothing.influence = scratch_alloc(&scratch, vertices, sizeof(float));
+    smoothing.influence_sum = scratch_alloc(&scratch, vertices, sizeof(float));
     smoothing.to = matrixf_of(memory_alloc(run, vertices, dimensions * sizeof(float)), vertices, dimensions);
     if (run_ok(run) && smooth(&work, smoothing)) {
         *out = smoothing.to.data;

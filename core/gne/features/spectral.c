@@ -191,18 +191,18 @@ bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF 
     space.scale = scratch_alloc(&scratch, block.rows, sizeof(float));
     space.values = scratch_alloc(&scratch, block.columns, sizeof(double));
     for (size_t v = 0; v < block.rows && run_ok(run); v++) {
-        space.scale[v] = sqrtf(work->ties[v]);
+        space.scale[v] = sqrtf(work->degree[v]);
     }
     features_scale_rows(run, start, space.scale, block);
-    float added = (float)(REGULARIZATION * work->mean_ties);
+    float added = (float)(REGULARIZATION * work->mean_degree);
     for (size_t v = 0; v < block.rows && run_ok(run); v++) {
-        space.scale[v] = work->ties[v] > 0 ? 1 / (sqrtf(work->ties[v] + added) * sqrtf(work->tie_weight[v])) : 1;
+        space.scale[v] = work->degree[v] > 0 ? 1 / (sqrtf(work->degree[v] + added) * sqrtf(work->edge_weight[v])) : 1;
     }
     if (extract(&space, 0) && filter(&space, filter_edge(&space)) &&
         extract(&space, features_spectral_kept(block.columns))) {
         // An eigenvector grows with the root of a vertex's weights, which says nothing of where the vertex belongs.
         for (size_t v = 0; v < block.rows; v++) {
-            space.scale[v] = 1 / sqrtf(work->tie_weight[v]);
+            space.scale[v] = 1 / sqrtf(work->edge_weight[v]);
         }
         *out = space.y;
         if (work->adjacency->weights) {

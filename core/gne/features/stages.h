@@ -12,22 +12,23 @@ enum { FEATURES_ROW_GRAIN = 1024 }; // rows to a block of parallel_for
 typedef struct {
     Run *run;
     const Csr *adjacency;
-    // The number of equal edges that would spread a vertex's weight as evenly as its own do, (Σw)² / Σw². Self-loops
-    // and damping are measured against this, so no stage depends on the scale of the weights, even locally.
-    float *ties;
-    float *tie_weight; // Σw / ties, or 1 without edges
-    double mean_ties;  // of the vertices that have any
+    // The effective degree: the number of equal edges that would spread a vertex's weight as evenly as its own do,
+    // (Σw)² / Σw², as in Kish's effective sample size. Self-loops and damping are measured against this, so no stage
+    // depends on the scale of the weights, even locally.
+    float *degree;
+    float *edge_weight; // of those equal edges: Σw / degree, or 1 without edges
+    double mean_degree; // of the vertices that have any
     MatrixF panels[2];
     size_t columns_swept, columns_planned; // for progress
 } FeatureWork;
 
 // False for single vertices and separate edges, where a walk has nowhere to go and eigenvectors say nothing.
 static inline bool features_have_paths(const FeatureWork *work) {
-    return work->mean_ties > 1;
+    return work->mean_degree > 1;
 }
 
-// Fills in the ties of `work`, whose arrays are allocated.
-bool features_measure_ties(FeatureWork *work);
+// Fills in the effective degrees of `work`, whose arrays are allocated.
+bool features_measure_degrees(FeatureWork *work);
 
 // Gives each vertex one of `count` contexts: communities, or bundles of them, with like numbers of edges.
 // island[v] is NO_VERTEX unless v's component is smaller than a context; then it is a vertex that names the component.

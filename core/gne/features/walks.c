@@ -7,7 +7,7 @@
 
 enum { FEWEST_STEPS = 2, MOST_STEPS = 8 };
 static const double WALK_PATHS = 1e5;
-static const float SELF_LOOP = 0.4F;    // in ties
+static const float SELF_LOOP = 0.4F;    // in effective edges
 static const double GAIN = 60;          // in log(1 + GAIN × chance / share)
 static const double SHARE_POWER = 0.35; // larger contexts count for more
 static const double LEAST_SHARE = 0.01; // of an even one
@@ -27,8 +27,8 @@ KERNEL static void take_step(void *context, size_t first_row, MatrixF product) {
     const float *gain = step->gain + step->first_context, *weight = step->weight + step->first_context;
     for (size_t row = 0; row < product.rows; row++) {
         size_t v = first_row + row;
-        float per_tie = 1 / (step->work->ties[v] + SELF_LOOP);
-        float move = per_tie / step->work->tie_weight[v], stay = per_tie * SELF_LOOP;
+        float per_edge = 1 / (step->work->degree[v] + SELF_LOOP);
+        float move = per_edge / step->work->edge_weight[v], stay = per_edge * SELF_LOOP;
         uint32_t own = step->context[v] - step->first_context;
         const float *around = matrixf_row(product, row), *from = matrixf_row(step->from, v);
         float *to = matrixf_row(step->to, v);
@@ -60,7 +60,7 @@ static void mark_contexts(void *context, size_t begin, size_t end, unsigned slot
 
 // Enough for about WALK_PATHS different walks from a vertex. More would only blur a dense graph, which mixes fast.
 static int count_steps(const FeatureWork *work) {
-    double steps = features_have_paths(work) ? log(WALK_PATHS) / log(work->mean_ties) : 0;
+    double steps = features_have_paths(work) ? log(WALK_PATHS) / log(work->mean_degree) : 0;
     return (int)lround(fmin(fmax(steps, FEWEST_STEPS), MOST_STEPS));
 }
 
@@ -88,7 +88,7 @@ bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift) {
         goto cleanup;
     }
     for (size_t v = 0; v < lift.rows; v++) {
-        double own = (double)(work->ties[v] + SELF_LOOP) * work->tie_weight[v];
+        double own = (double)(work->degree[v] + SELF_LOOP) * work->edge_weight[v];
         volume[context[v]] += own;
         total += own;
     }

@@ -6,7 +6,7 @@
 #include "core/gne/map/leaf.h"
 #include "core/gne/map/pack.h"
 
-enum { CHILD_BYTES = sizeof(Wishes) + sizeof(Point) + sizeof(double), LOOK_AHEAD = 32 };
+enum { CHILD_BYTES = sizeof(Attraction) + sizeof(Point) + sizeof(double), LOOK_AHEAD = 32 };
 
 enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
 
@@ -24,19 +24,19 @@ typedef struct {
     uint32_t first;   // of the parents' level
 } Drawing;
 
-static void remember_tie(Wishes *wishes, Tie tie) {
+static void remember_tie(Attraction *attraction, Tie tie) {
     int at = PACK_TIES;
-    for (; at > 0 && wishes->ties[at - 1].weight < tie.weight; at--) {
+    for (; at > 0 && attraction->ties[at - 1].weight < tie.weight; at--) {
         if (at < PACK_TIES) {
-            wishes->ties[at] = wishes->ties[at - 1];
+            attraction->ties[at] = attraction->ties[at - 1];
         }
     }
     if (at < PACK_TIES) {
-        wishes->ties[at] = tie;
+        attraction->ties[at] = tie;
     }
 }
 
-static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally) {
+static Attraction gather_attraction(const Drawing *drawing, uint32_t child, Tally tally) {
     const Csr *a = drawing->ordered;
     const Community *communities = drawing->tree->communities;
     Community own = communities[child];
@@ -46,7 +46,7 @@ static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally)
         used = tally_add(tally, used, drawing->holder[a->columns[e]], (float)(csr_weight(a, e) * TALLY_SCALE));
     }
     Disc home = drawing->map->discs[own.parent];
-    Wishes wishes = {0};
+    Attraction attraction = {0};
     for (uint32_t i = 0; i < used; i++) {
         __builtin_prefetch(communities + tally.keys[MIN(i + LOOK_AHEAD, used - 1)]);
         uint32_t other = tally.keys[i];
@@ -55,19 +55,19 @@ static Wishes gather_wishes(const Drawing *drawing, uint32_t child, Tally tally)
             // The other's own place is being chosen at this very time, unless it is on a higher level.
             Disc there = drawing->map->discs[communities[other].level < own.level ? other : communities[other].parent];
             Point away = {there.x - home.x, there.y - home.y};
-            wishes.pull = point_along(wishes.pull, weight / MAX(point_length(away), home.r), away);
+            attraction.pull = point_along(attraction.pull, weight / MAX(point_length(away), home.r), away);
         } else if (other != child) {
-            remember_tie(&wishes, (Tie){other - communities[own.parent].first_child, weight});
+            remember_tie(&attraction, (Tie){other - communities[own.parent].first_child, weight});
         }
     }
-    return wishes;
+    return attraction;
 }
 
 // Returns the radius of the pack, which is centred on the origin.
 static double arrange(Run *run, Pack pack) {
     bool tied = false;
     for (uint32_t i = 0; i < pack.count; i++) {
-        tied |= pack.wishes[i].ties[0].weight > 0;
+        tied |= pack.attraction[i].ties[0].weight > 0;
     }
     bool few = pack.count <= (tied ? PACK_CHAIN_LIMIT : UNTIED_CHAIN_LIMIT);
     if (!(few ? pack_chain(run, pack) : pack_rings(run, pack))) {
@@ -82,28 +82,28 @@ static void place_children(const Drawing *drawing, uint32_t parent, Tally tally)
     Community community = drawing->tree->communities[parent];
     const Community *children = drawing->tree->communities + community.first_child;
     uint32_t count = community.child_count;
-    Wishes *wishes = memory_alloc(drawing->run, count, CHILD_BYTES);
-    if (!wishes) {
+    Attraction *attraction = memory_alloc(drawing->run, count, CHILD_BYTES);
+    if (!attraction) {
         return;
     }
-    Point *centers = (Point *)(wishes + count);
+    Point *centers = (Point *)(attraction + count);
     double *radii = (double *)(centers + count);
     double margin = 0;
     for (uint32_t i = 0; i < count; i++) {
         margin += sqrt(children[i].size) * MARGIN / count;
     }
     for (uint32_t i = 0; i < count && run_ok(drawing->run); i++) {
-        wishes[i] = count > 1 ? gather_wishes(drawing, community.first_child + i, tally) : (Wishes){0};
+        attraction[i] = count > 1 ? gather_attraction(drawing, community.first_child + i, tally) : (Attraction){0};
         radii[i] = sqrt(children[i].size) + margin;
     }
-    double radius = run_ok(drawing->run) ? arrange(drawing->run, (Pack){count, radii, wishes, centers}) : 0;
+    double radius = run_ok(drawing->run) ? arrange(drawing->run, (Pack){count, radii, attraction, centers}) : 0;
     Disc home = drawing->map->discs[parent];
     for (uint32_t i = 0; radius > 0 && i < count; i++) {
         double scale = FILL * home.r / radius;
         drawing->map->discs[community.first_child + i] =
             (Disc){home.x + scale * centers[i].x, home.y + scale * centers[i].y, scale * sqrt(children[i].size)};
     }
-    memory_free(wishes);
+    memory_free(attraction);
 }
 
 static void descend_block(void *context, size_t begin, size_t end, unsigned slot) {

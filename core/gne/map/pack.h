@@ -50,12 +50,12 @@ typedef struct {
 typedef struct {
     Tie ties[PACK_TIES]; // its strongest siblings, strongest first; the rest have weight 0
     Point pull;          // the sum of its edges that leave the parent, each a unit vector times its weight
-} Wishes;
+} Attraction;
 
 typedef struct {
     uint32_t count;
     const double *radii;
-    const Wishes *wishes;
+    const Attraction *attraction;
     Point *centers;
 } Pack;
 

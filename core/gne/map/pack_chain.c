@@ -41,10 +41,10 @@ static bool overlaps(const Pack *pack, uint32_t other, Point center, double radi
     return point_dot(apart, apart) < reach * reach;
 }
 
-static double tie_total(const Wishes *wishes) {
+static double tie_total(const Attraction *attraction) {
     double total = 0;
     for (int t = 0; t < PACK_TIES; t++) {
-        total += wishes->ties[t].weight;
+        total += attraction->ties[t].weight;
     }
     return total;
 }
@@ -58,13 +58,13 @@ static void record(Chain *chain, uint32_t disc, Point center) {
     chain->placed[chain->placed_count++] = disc;
     chain->moment = point_along(chain->moment, area, center);
     chain->area += area;
-    for (int t = 0; t < PACK_TIES && pack->wishes[disc].ties[t].weight > 0; t++) {
-        Tie tie = pack->wishes[disc].ties[t];
+    for (int t = 0; t < PACK_TIES && pack->attraction[disc].ties[t].weight > 0; t++) {
+        Tie tie = pack->attraction[disc].ties[t];
         Link *link = &chain->links[tie.other];
         if (link->priority >= 0) {
             link->attached += tie.weight;
             link->toward = point_along(link->toward, tie.weight, center);
-            double share = link->attached / MAX(link->attached, tie_total(&pack->wishes[tie.other]));
+            double share = link->attached / MAX(link->attached, tie_total(&pack->attraction[tie.other]));
             link->priority = pack->radii[tie.other] * (1 + share);
         }
     }
@@ -83,7 +83,7 @@ static uint32_t choose_notch(const Chain *chain, uint32_t disc) {
     const Pack *pack = &chain->pack;
     Link link = chain->links[disc];
     for (int t = 0; t < PACK_TIES; t++) {
-        Tie tie = pack->wishes[disc].ties[t];
+        Tie tie = pack->attraction[disc].ties[t];
         if (tie.weight > 0 && chain->links[tie.other].priority < 0) {
             link.attached += tie.weight;
             link.toward = point_along(link.toward, tie.weight, pack->centers[tie.other]);

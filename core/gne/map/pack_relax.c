@@ -55,8 +55,8 @@ void pack_orient(Pack pack) {
     Point mirrored = {0};
     for (uint32_t i = 0; i < pack.count; i++) {
         Point center = pack.centers[i];
-        plain = point_along(plain, 1, point_turn(pack.wishes[i].pull, (Point){center.x, -center.y}));
-        mirrored = point_along(mirrored, 1, point_turn(pack.wishes[i].pull, center));
+        plain = point_along(plain, 1, point_turn(pack.attraction[i].pull, (Point){center.x, -center.y}));
+        mirrored = point_along(mirrored, 1, point_turn(pack.attraction[i].pull, center));
     }
     bool mirror = point_length(mirrored) > point_length(plain);
     Point turn = mirror ? mirrored : plain;
@@ -69,10 +69,10 @@ void pack_orient(Pack pack) {
 
 // The length of a disc's ties, and of its edges to the outside less a constant. A tie is shared by two discs.
 static double strain_of(Pack pack, uint32_t disc, double tie_share) {
-    const Wishes *wishes = &pack.wishes[disc];
-    double strain = -point_dot(wishes->pull, pack.centers[disc]);
-    for (int t = 0; t < PACK_TIES && wishes->ties[t].weight > 0; t++) {
-        Tie tie = wishes->ties[t];
+    const Attraction *attraction = &pack.attraction[disc];
+    double strain = -point_dot(attraction->pull, pack.centers[disc]);
+    for (int t = 0; t < PACK_TIES && attraction->ties[t].weight > 0; t++) {
+        Tie tie = attraction->ties[t];
         strain += tie_share * tie.weight * point_distance(pack.centers[disc], pack.centers[tie.other]);
     }
     return strain;
@@ -82,18 +82,18 @@ static double strain_of(Pack pack, uint32_t disc, double tie_share) {
 static double total_strain(Pack pack, double radius) {
     double strain = 0;
     for (uint32_t disc = 0; disc < pack.count; disc++) {
-        strain += strain_of(pack, disc, 0.5) / radius + point_length(pack.wishes[disc].pull);
+        strain += strain_of(pack, disc, 0.5) / radius + point_length(pack.attraction[disc].pull);
     }
     return strain;
 }
 
 // The direction in which each disc's strain falls.
 static Point force_on(Pack pack, uint32_t disc) {
-    const Wishes *wishes = &pack.wishes[disc];
-    Point force = wishes->pull;
-    for (int t = 0; t < PACK_TIES && wishes->ties[t].weight > 0; t++) {
-        Point away = point_minus(pack.centers[wishes->ties[t].other], pack.centers[disc]);
-        force = point_along(force, wishes->ties[t].weight / MAX(point_length(away), pack.radii[disc]), away);
+    const Attraction *attraction = &pack.attraction[disc];
+    Point force = attraction->pull;
+    for (int t = 0; t < PACK_TIES && attraction->ties[t].weight > 0; t++) {
+        Point away = point_minus(pack.centers[attraction->ties[t].other], pack.centers[disc]);
+        force = point_along(force, attraction->ties[t].weight / MAX(point_length(away), pack.radii[disc]), away);
     }
     return force;
 }
@@ -136,7 +136,7 @@ static void swap_discs(Pack pack, int round, Point *forces) {
         forces[disc] = force_on(pack, disc);
     }
     for (uint32_t a = 0; a < pack.count; a++) {
-        const Tie *ties = pack.wishes[a].ties;
+        const Tie *ties = pack.attraction[a].ties;
         uint32_t partner = best_partner(pack, forces, a, ties[ties[round % 2].weight > 0 ? round % 2 : 0].other);
         if (partner != a) {
             exchange(pack, a, partner);

@@ -42,7 +42,7 @@ void ring_arrange(Ring ring, const double *radii, Point *points) {
 static Point toward_ties(Pack pack, size_t disc) {
     Point toward = {0};
     for (int t = 0; t < PACK_TIES; t++) {
-        Tie tie = pack.wishes[disc].ties[t];
+        Tie tie = pack.attraction[disc].ties[t];
         toward = point_along(toward, tie.weight, pack.centers[tie.other]);
     }
     double length = point_length(toward);
