@@ -1,13 +1,14 @@
 // Quicksort without branches in its partition, and a vectorised rank sort for the short runs that rows mostly are.
 #include "core/base/sort.h"
 
+#include "core/base/memory.h"
 #include "core/base/random.h"
 #include "core/base/simd.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-enum { LANES = 16, SHORT_RUN = 64 };
+enum { LANES = 16, SHORT_RUN = 64, RADIX_FROM = 128, WIDE_DIGITS_FROM = 2048, WIDE_BITS = 11 };
 
 typedef struct {
     size_t begin, count;
@@ -132,35 +133,47 @@ KERNEL void sort_weighted(uint32_t *keys, double *values, size_t count) {
     }
 }
 
-void sort_by_radix(uint32_t *keys, double *values, size_t count, uint32_t *spare_keys, double *spare_values) {
-    uint32_t *const key_sides[] = {keys, spare_keys};
-    double *const value_sides[] = {values, spare_values};
-    uint32_t varying = 0;
+static void order_few(uint32_t *keys, uint32_t *items, size_t count) {
+    double values[RADIX_FROM]; // a place above its item, so that equal keys stay in order
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (double)(int64_t)((uint64_t)i << 32 | items[i]);
+    }
+    sort_weighted(keys, values, count);
+    for (size_t i = 0; i < count; i++) {
+        items[i] = (uint32_t)(int64_t)values[i];
+    }
+}
+
+bool order_by_keys(Run *run, uint32_t *keys, uint32_t *items, size_t count) {
+    if (count < RADIX_FROM) {
+        order_few(keys, items, count);
+        return true;
+    }
+    uint64_t *dealt = memory_alloc(run, count, sizeof *dealt);
+    uint32_t varying = 0, bits = count < WIDE_DIGITS_FROM ? 8 : WIDE_BITS, mask = (1U << bits) - 1;
     for (size_t i = 0; i < count; i++) {
         varying |= keys[i] ^ keys[0];
     }
-    unsigned side = 0;
-    for (unsigned shift = 0; shift < 32; shift += 8) {
-        if ((uint8_t)(varying >> shift) == 0) {
+    for (unsigned shift = 0; dealt && shift < 32; shift += bits) {
+        if ((varying >> shift & mask) == 0) {
             continue;
         }
-        const uint32_t *from = key_sides[side];
-        size_t places[UINT8_MAX + 2] = {0};
+        size_t next[(1 << WIDE_BITS) + 1];
+        memset(next, 0, (mask + 2) * sizeof *next);
         for (size_t i = 0; i < count; i++) {
-            places[(uint8_t)(from[i] >> shift) + 1]++;
+            next[(keys[i] >> shift & mask) + 1]++;
         }
-        for (size_t digit = 0; digit < UINT8_MAX; digit++) {
-            places[digit + 1] += places[digit];
+        for (size_t digit = 0; digit < mask; digit++) {
+            next[digit + 1] += next[digit];
         }
         for (size_t i = 0; i < count; i++) {
-            size_t place = places[(uint8_t)(from[i] >> shift)]++;
-            key_sides[!side][place] = from[i];
-            value_sides[!side][place] = value_sides[side][i];
+            dealt[next[keys[i] >> shift & mask]++] = (uint64_t)items[i] << 32 | keys[i];
         }
-        side = !side;
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = (uint32_t)dealt[i];
+            items[i] = (uint32_t)(dealt[i] >> 32);
+        }
     }
-    if (side) {
-        memcpy(keys, spare_keys, count * sizeof *keys);
-        memcpy(values, spare_values, count * sizeof *values);
-    }
+    memory_free(dealt);
+    return dealt != NULL;
 }

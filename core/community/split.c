@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
+#include "core/base/relabel.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
 #include "core/community/partition.h"
@@ -30,20 +31,24 @@ typedef struct {
     Part *parts;
 } Split;
 
+static Text given_value(const Split *split, uint32_t member) {
+    return strings_at(&split->splitter->params->given[split->community->level], split->members[member]);
+}
+
+static bool same_value(const void *split, uint32_t a, uint32_t b) {
+    return text_equal(given_value(split, a), given_value(split, b));
+}
+
 static bool part_by_column(Split *split) {
-    const Strings *column = &split->splitter->params->given[split->community->level];
-    size_t capacity = 2 * (size_t)split->community->size;
-    uint32_t *seen = memory_zeroed(split->scratch.run, capacity, sizeof(uint32_t)); // a member's number, from 1
+    FirstTable seen = {.size = 2 * (size_t)split->community->size};
+    seen.slots = memory_zeroed(split->scratch.run, seen.size, sizeof *seen.slots);
     for (uint32_t i = 0; i < split->community->size && run_ok(split->scratch.run); i++) {
-        Text value = strings_at(column, split->members[i]);
-        size_t at = XXH3_64bits_withSeed(value.data, value.size, split->splitter->params->seed) % capacity;
-        while (seen[at] && !text_equal(value, strings_at(column, split->members[seen[at] - 1]))) {
-            at = (at + 1) % capacity;
-        }
-        split->part_of[i] = seen[at] ? split->part_of[seen[at] - 1] : split->part_count++;
-        seen[at] = seen[at] ? seen[at] : i + 1;
+        Text value = given_value(split, i);
+        uint64_t hash = XXH3_64bits_withSeed(value.data, value.size, split->splitter->params->seed);
+        uint32_t first = first_table_add(seen, hash, i, same_value, split);
+        split->part_of[i] = first < i ? split->part_of[first] : split->part_count++;
     }
-    memory_free(seen);
+    memory_free(seen.slots);
     return run_ok(split->scratch.run);
 }
 

@@ -1,7 +1,7 @@
 #include "core/community/ties.h"
 
-#include "core/base/order.h"
 #include "core/base/parallel.h"
+#include "core/base/sort.h"
 #include "core/base/util.h"
 
 enum { PREFETCH_ROWS = 8 };

@@ -110,14 +110,8 @@ typedef struct {
 } Symmetry;
 
 static bool has_entry(const Csr *a, uint32_t row, uint32_t column, double weight) {
-    uint64_t low = a->offsets[row], count = csr_degree(a, row);
-    if (count == 0) {
-        return false;
-    }
-    for (; count > 1; count -= count / 2) {
-        low += a->columns[low + count / 2] <= column ? count / 2 : 0;
-    }
-    return a->columns[low] == column && csr_weight(a, low) == weight;
+    uint64_t entry = csr_find(a, row, column);
+    return entry != NO_ENTRY && csr_weight(a, entry) == weight;
 }
 
 static void check_rows(void *context, size_t begin, size_t end, unsigned slot) {
@@ -160,11 +154,7 @@ static bool keep_upper_triangle(Run *run, Csr *a) {
         }
         a->offsets[row + 1] = kept;
     }
-    uint32_t *columns = memory_resize(run, a->columns, kept, sizeof *columns);
-    a->columns = columns ? columns : a->columns;
-    double *weights = a->weights ? memory_resize(run, a->weights, kept, sizeof *weights) : NULL;
-    a->weights = weights ? weights : a->weights;
-    return run_ok(run);
+    return run_ok(run) && csr_trim(run, a);
 }
 
 // A graph whose weights all came to 1 is the unweighted graph.

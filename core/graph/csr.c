@@ -135,32 +135,8 @@ CsrShape csr_rehearse_symmetrize(Scratch *holder, CsrShape a, bool weighted) {
     return sum;
 }
 
-uint64_t csr_find(const Csr *a, uint32_t row, uint32_t column) {
-    uint64_t low = a->offsets[row];
-    uint64_t high = a->offsets[row + 1];
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (a->columns[middle] < column) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < a->offsets[row + 1] && a->columns[low] == column ? low : NO_ENTRY;
-}
-
 uint32_t csr_row_of(const Csr *a, uint64_t entry) {
-    uint32_t low = 0;
-    uint32_t high = a->rows;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        if (a->offsets[middle] <= entry) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return (uint32_t)last_at_most(a->offsets, a->rows, entry);
 }
 
 typedef struct {

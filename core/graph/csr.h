@@ -56,7 +56,14 @@ typedef struct {
 #define NO_ENTRY UINT64_MAX
 
 // The entry at a row and column, or NO_ENTRY. Logarithmic, like the next.
-uint64_t csr_find(const Csr *a, uint32_t row, uint32_t column);
+static inline uint64_t csr_find(const Csr *a, uint32_t row, uint32_t column) {
+    uint64_t low = a->offsets[row], count = csr_degree(a, row);
+    for (; count > 1; count -= count / 2) {
+        low += a->columns[low + count / 2] <= column ? count / 2 : 0;
+    }
+    return count > 0 && a->columns[low] == column ? low : NO_ENTRY;
+}
+
 uint32_t csr_row_of(const Csr *a, uint64_t entry);
 
 // Rows to a block of parallel_for, so that a block holds about `entries` entries.
@@ -65,6 +72,9 @@ size_t csr_grain(const Csr *a, size_t entries);
 // Allocates the arrays and fills nothing.
 bool csr_new(Run *run, uint32_t rows, uint64_t entries, bool weighted, Csr *out);
 void csr_free(Csr *a);
+
+// Gives back the room after the last entry. On failure `a` stays whole.
+bool csr_trim(Run *run, Csr *a);
 
 // Besides the result, needs 8 bytes an arc, or 16 with weights.
 bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out);

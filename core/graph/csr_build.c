@@ -17,7 +17,7 @@ struct Build {
     ArcList (*fetch)(const Build *build, size_t begin, size_t end, Arc batch[BATCH]);
     const Csr *matrix;
     const ArcList *lists;
-    const size_t *list_begin;
+    const uint64_t *list_begin;
     size_t list_count;
 
     size_t total;
@@ -37,12 +37,7 @@ struct Build {
 
 static ArcList fetch_listed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
     (void)batch;
-    size_t low = 0;
-    size_t high = build->list_count;
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(build->list_begin[middle] <= begin ? &low : &high) = middle;
-    }
+    size_t low = last_at_most(build->list_begin, build->list_count, begin);
     ArcList list = build->lists[low];
     size_t skip = begin - build->list_begin[low];
     return (ArcList){list.arcs + skip, list.weights ? list.weights + skip : NULL, MIN(list.count - skip, end - begin)};
@@ -204,7 +199,7 @@ static bool weigh_repeats(Run *run, Csr *a, uint64_t distinct) {
     return true;
 }
 
-static bool trim(Run *run, Csr *a) {
+bool csr_trim(Run *run, Csr *a) {
     uint32_t *columns = memory_resize(run, a->columns, csr_entries(a), sizeof *columns);
     a->columns = columns ? columns : a->columns;
     double *weights = a->weights ? memory_resize(run, a->weights, csr_entries(a), sizeof *weights) : NULL;
@@ -244,7 +239,7 @@ static bool build_rows(Run *run, Build *build, uint32_t rows) {
     scratch_free(&scratch);
     close_gaps(build);
     if (build->kept_repeats == 0 || weigh_repeats(run, out, csr_entries(out) - build->kept_repeats)) {
-        trim(run, out);
+        csr_trim(run, out);
     }
 cleanup:
     scratch_free(&scratch);
@@ -256,7 +251,7 @@ cleanup:
 }
 
 bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out) {
-    size_t *list_begin = memory_alloc(run, list_count, sizeof *list_begin);
+    uint64_t *list_begin = memory_alloc(run, list_count, sizeof *list_begin);
     if (!list_begin) {
         *out = (Csr){0};
         return false;

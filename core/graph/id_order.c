@@ -11,7 +11,6 @@
 enum {
     DIGIT_BYTES = 4,
     AHEAD = 16,
-    RADIX_RANGE = 128,
     PARALLEL_RANGE = 1 << 15,
     GRAIN = 1 << 13,
     FIRST_COMBINING_BYTE = 0xcc, // text without such a byte is composed already
@@ -59,8 +58,8 @@ typedef struct {
     const Strings *names;
     bool numeric;
     bool *repeats; // whether each place has the same name as the one before
-    uint32_t *digits, *spare_digits;
-    double *order, *spare_order; // positions in `names`, in the type that the sorts carry
+    uint32_t *digits;
+    uint32_t *order; // positions in `names`
 } Sorter;
 
 typedef struct {
@@ -118,7 +117,7 @@ static void sort_range(const Sorter *sorter, size_t first, size_t count, size_t 
         }
         bool differ = false;
         for (size_t i = 0; i < count; i++) {
-            digits[i] = digit_at(sorter, strings_at(sorter->names, (size_t)sorter->order[first + i]), depth);
+            digits[i] = digit_at(sorter, strings_at(sorter->names, sorter->order[first + i]), depth);
             differ |= digits[i] != digits[0];
         }
         if (differ) {
@@ -129,11 +128,7 @@ static void sort_range(const Sorter *sorter, size_t first, size_t count, size_t 
             return;
         }
     }
-    if (count >= RADIX_RANGE) {
-        sort_by_radix(digits, sorter->order + first, count, sorter->spare_digits + first, sorter->spare_order + first);
-    } else {
-        sort_weighted(digits, sorter->order + first, count);
-    }
+    order_by_keys(sorter->run, digits, sorter->order + first, count);
     if (count >= PARALLEL_RANGE) {
         sort_ties_in_parallel(sorter, first, count, depth);
         return;
@@ -166,13 +161,11 @@ static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *ve
                      names,
                      true,
                      scratch_zeroed(&scratch, names->count, sizeof(bool)),
-                     .digits = scratch_alloc(&scratch, names->count, 2 * sizeof(uint32_t)),
-                     .order = scratch_alloc(&scratch, names->count, 2 * sizeof(double))};
+                     .digits = scratch_alloc(&scratch, names->count, sizeof(uint32_t)),
+                     .order = scratch_alloc(&scratch, names->count, sizeof(uint32_t))};
     if (!sorter.repeats || !sorter.digits || !sorter.order) {
         goto cleanup;
     }
-    sorter.spare_digits = sorter.digits + names->count;
-    sorter.spare_order = sorter.order + names->count;
     for (uint32_t i = 0; i < names->count; i++) {
         sorter.numeric = sorter.numeric && id_is_integer(strings_at(names, i));
         sorter.order[i] = i;
@@ -180,7 +173,7 @@ static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *ve
     sort_range(&sorter, 0, names->count, 0);
     uint32_t *kept = sorter.digits, count = 0;
     for (uint32_t i = 0; i < names->count; i++) {
-        uint32_t name = (uint32_t)sorter.order[i];
+        uint32_t name = sorter.order[i];
         if (!sorter.repeats[i]) {
             kept[count++] = name;
         }

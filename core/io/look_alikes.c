@@ -3,6 +3,8 @@
 #include "core/base/excerpt.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/relabel.h"
+#include "core/base/util.h"
 #include "core/io/reading.h"
 #include "core/io/words.h"
 
@@ -55,25 +57,21 @@ static void hash_ids(void *context, size_t begin, size_t end, unsigned slot) {
 }
 
 // Ids with equal 64-bit hashes are taken to be alike; a rare mistake costs only a needless remark.
+static bool same_hash(const void *hashes, uint32_t a, uint32_t b) {
+    return ((const uint64_t *)hashes)[a] == ((const uint64_t *)hashes)[b];
+}
+
 static uint64_t count_repeats(Run *run, const uint64_t *hashes, uint32_t count, Arc *example) {
-    size_t size = 2 * (size_t)count;
-    uint32_t *slots = memory_zeroed(run, size, sizeof *slots); // a vertex plus 1
+    FirstTable seen = {memory_zeroed(run, count, 2 * sizeof(uint32_t)), 2 * (size_t)count};
     uint64_t repeats = 0;
-    for (uint32_t vertex = 0; slots && vertex < count && run_ok(run); vertex++) {
-        if (vertex + AHEAD < count) {
-            __builtin_prefetch(&slots[(hashes[vertex + AHEAD] >> 32) * size >> 32]);
-        }
-        size_t at = (hashes[vertex] >> 32) * size >> 32;
-        while (slots[at] && hashes[slots[at] - 1] != hashes[vertex]) {
-            at = at + 1 < size ? at + 1 : 0;
-        }
-        if (!slots[at]) {
-            slots[at] = vertex + 1;
-        } else if (repeats++ == 0) {
-            *example = (Arc){slots[at] - 1, vertex};
+    for (uint32_t vertex = 0; seen.slots && vertex < count && run_ok(run); vertex++) {
+        __builtin_prefetch(first_table_slot(seen, hashes[MIN(vertex + AHEAD, count - 1)]));
+        uint32_t first = first_table_add(seen, hashes[vertex], vertex, same_hash, hashes);
+        if (first < vertex && repeats++ == 0) {
+            *example = (Arc){first, vertex};
         }
     }
-    memory_free(slots);
+    memory_free(seen.slots);
     return repeats;
 }
 

@@ -1,6 +1,6 @@
 #include "core/roles/level.h"
 
-#include "core/base/order.h"
+#include "core/base/sort.h"
 
 const Members *role_members(Scratch *scratch, const RoleLevel *level, const uint32_t *degrees, uint32_t vertices) {
     Members *roles = scratch_zeroed(scratch, level->graph.count + 1, sizeof *roles);

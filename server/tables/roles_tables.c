@@ -1,6 +1,6 @@
 #include "server/tables/roles_tables.h"
 
-#include "core/base/order.h"
+#include "core/base/sort.h"
 #include "server/data/roles_bundle.h"
 
 static void *copy_into(Scratch *scratch, const void *data, size_t count, size_t size) {

@@ -136,24 +136,25 @@ static int compare_u64(const void *a, const void *b) {
 static void sorting_agrees_with_qsort(void **state) {
     (void)state;
     enum { LONGEST = 3000 };
-    static uint32_t keys[LONGEST], alone[LONGEST], stable[2][LONGEST];
-    static double values[LONGEST], places[2][LONGEST];
+    static uint32_t keys[LONGEST], alone[LONGEST], stable[LONGEST], places[LONGEST];
+    static double values[LONGEST];
     static uint64_t expected[LONGEST];
+    Run *run = test_run_new(1);
     Random random = {1};
     for (int round = 0; round < 400; round++) {
         size_t count = random_below(&random, round % 2 ? 80 : LONGEST);
         uint32_t range = UINT32_MAX >> random_below(&random, 32);
         for (size_t i = 0; i < count; i++) {
-            places[0][i] = (double)i;
-            stable[0][i] = alone[i] = keys[i] = random_below(&random, range);
+            places[i] = i;
+            stable[i] = alone[i] = keys[i] = random_below(&random, range);
             values[i] = random_below(&random, 5);
             expected[i] = (uint64_t)keys[i] << 32 | (uint64_t)values[i];
         }
         qsort(expected, count, sizeof *expected, compare_u64);
-        sort_by_radix(stable[0], places[0], count, stable[1], places[1]);
+        require_ok(run, order_by_keys(run, stable, places, count));
         for (size_t i = 0; i < count; i++) {
-            require(stable[0][i] == expected[i] >> 32 && stable[0][i] == keys[(size_t)places[0][i]]);
-            require(i == 0 || stable[0][i - 1] < stable[0][i] || places[0][i - 1] < places[0][i]);
+            require(stable[i] == expected[i] >> 32 && stable[i] == keys[places[i]]);
+            require(i == 0 || stable[i - 1] < stable[i] || places[i - 1] < places[i]);
         }
         sort_u32(alone, count);
         sort_weighted(keys, values, count);
@@ -161,6 +162,7 @@ static void sorting_agrees_with_qsort(void **state) {
             require(alone[i] == keys[i] && ((uint64_t)keys[i] << 32 | (uint64_t)values[i]) == expected[i]);
         }
     }
+    test_run_free(run);
 }
 
 int main(void) {
