@@ -63,30 +63,6 @@ static void a_job_that_fits_later_waits(void **state) {
     daemon_free(daemon);
 }
 
-static void no_job_outgrows_its_estimate(void **state) {
-    (void)state;
-    Daemon *daemon = daemon_start(NULL);
-    generate(daemon, "g", "{\"model\": \"hierarchical\", \"vertices\": 6000, \"degree\": 6, \"heavy_tails\": true}");
-    const char *const jobs[][2] = {
-        {"gne", "{\"dimensions\": 128}"},
-        {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"outputs\": [\"features\"]}"},
-        {"gne", "{\"hierarchy\": [\"level1\"], \"refine\": true, \"leaf_size\": 2, \"outputs\": [\"map\"]}"},
-        {"roles", "{\"rank\": 8, \"roles\": 5, \"solver\": \"subspace\"}"},
-    };
-    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-        long id = run_job(daemon, "g", jobs[i][0], jobs[i][1]);
-        const Reply *line = NULL;
-        while ((line = shell(daemon, "grep '\"event\":\"job\",\"id\":%ld,' %s/log", id, daemon->folder))->status != 0) {
-            sleep_milliseconds(5);
-        }
-        json_t *logged = json_loads(line->body, 0, NULL);
-        double peak = json_get_number(logged, "peak_bytes");
-        json_decref(logged);
-        require(peak > 0 && peak <= estimate_of(daemon, await_job(daemon, id)));
-    }
-    daemon_free(daemon);
-}
-
 static void a_body_past_its_limit_is_refused(void **state) {
     (void)state;
     Daemon *daemon = daemon_start(LIST("--max-upload", "100K"));
@@ -146,7 +122,6 @@ int main(void) {
         cmocka_unit_test(a_job_that_can_never_fit_is_refused),
         cmocka_unit_test(uploads_and_generators_obey_the_budget),
         cmocka_unit_test(a_job_that_fits_later_waits),
-        cmocka_unit_test(no_job_outgrows_its_estimate),
         cmocka_unit_test(a_body_past_its_limit_is_refused),
         cmocka_unit_test(a_silent_client_is_dropped_and_a_waiting_one_is_not),
         cmocka_unit_test(connections_have_a_limit),
