@@ -1,5 +1,6 @@
-// The leading eigenpairs of a symmetric positive semidefinite operator, by block Lanczos with thick restarts.
-// The caller takes steps until the Ritz pairs suit it, so it may choose how many it wants as they appear.
+// The leading eigenpairs of a symmetric positive semidefinite operator, by block Lanczos with thick restarts (Wu
+// and Simon, 2000). The caller takes steps until the Ritz pairs suit it, so it may choose how many it wants as they
+// appear. With a basis of k columns, a step costs one product and O(rows × k × width).
 #pragma once
 
 #include "core/linalg/panel.h"

@@ -4,26 +4,16 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/linalg/product.h"
+#include "core/linalg/sums.h"
 
 #include <string.h>
 
 enum {
-    VECTOR_BYTES = 64,
-    TILE = 8,
-    PREFETCH_ROWS = 32,
     CHUNK = 128,       // rows at a time: they stay in the cache, and a float sum stays accurate
     MIN_STRIPE = 1024, // rows to one block of the parallel loop
     MAX_STRIPES = 64,  // of a cross product, each of which keeps its own sum
 };
-
-#define Real double
-#define NAME(name) name##_doubles
-#include "core/linalg/panel_template.h"
-
-#define Real float
-#define NAME(name) name##_floats
-#include "core/linalg/panel_template.h"
-#include "core/linalg/sums.h"
 
 static void store(Panel panel, size_t index, double value) {
     if (panel.single) {
@@ -58,86 +48,80 @@ typedef struct {
     Run *run;
     Panels left;
     Panel right;
+    float *work; // for a chunk's sums, by slot
 } Crossing;
 
-static void cross_stripe(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
-    (void)slot;
+KERNEL static void cross_stripe(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
     const Crossing *c = context;
+    MatrixF work = matrixf_of(c->work + slot * sums.rows * sums.columns * c->right.single, sums.rows, sums.columns);
     for (size_t first = begin; first < end && run_ok(c->run); first += CHUNK) {
-        (c->right.single ? cross_chunk_floats : cross_chunk_doubles)(c->left, c->right, first, MIN(first + CHUNK, end),
-                                                                     sums);
+        Panel b = panel_rows(c->right, first, MIN(first + CHUNK, end));
+        for (size_t p = 0, at = 0; p < c->left.count; at += c->left.at[p++].columns) {
+            Panel a = panel_rows(c->left.at[p], first, first + b.rows);
+            if (b.single) {
+                product_cross(panel_floats(a), panel_floats(b), false, matrixf_rows(work, at, at + a.columns));
+            } else {
+                product_cross_doubles(panel_doubles(a), panel_doubles(b), matrix_rows(sums, at, at + a.columns));
+            }
+        }
+        for (size_t i = 0; b.single && i < sums.rows * sums.columns; i++) {
+            sums.data[i] += work.data[i];
+        }
     }
 }
 
 bool panels_cross(Run *run, Panels left, Panel right, Matrix out) {
     size_t grain = MAX(MIN_STRIPE, parallel_blocks(right.rows, (size_t)MAX_STRIPES * CHUNK) * CHUNK);
-    return sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right}, out);
+    Scratch scratch = {.run = run};
+    float *work =
+        scratch_alloc(&scratch, right.single ? parallel_slots(run) : 0, out.rows * out.columns * sizeof *work);
+    bool ok = sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right, work}, out);
+    scratch_free(&scratch);
+    return ok;
 }
 
 typedef struct {
-    Panel weights; // its columns of them, packed
-    Panel results; // RESULT_ROWS for each slot
-} Output;
-
-typedef struct {
     Panels in, out;
-    const Output *outputs; // for each panel of `out`
+    Panel weights; // in the precision of `in`
+    Panel results; // CHUNK rows for each slot
 } Combining;
 
-enum { RESULT_ROWS = CHUNK + VECTOR_BYTES / sizeof(float) };
-
-KERNEL static void convert(Panel from, Panel to) {
-    if (from.single == to.single) {
+// Fills `to` from as many columns of `from`, beginning at `column`.
+KERNEL static void convert(Panel from, size_t column, Panel to) {
+    if (from.single == to.single && from.columns == to.columns) {
         memcpy(to.data, from.data, panel_size(to) * panel_number_size(to.single));
         return;
     }
-    for (size_t i = 0; i < panel_size(to); i++) {
-        store(to, i, load(from, i));
+    for (size_t i = 0; i < to.rows; i++) {
+        for (size_t j = 0; j < to.columns; j++) {
+            store(to, i * to.columns + j, load(from, i * from.columns + column + j));
+        }
     }
 }
 
 static void combine_stripe(void *context, size_t begin, size_t end, unsigned slot) {
     const Combining *c = context;
-    size_t own = (size_t)slot * RESULT_ROWS;
     for (size_t first = begin; first < end; first += CHUNK) {
-        size_t count = MIN(CHUNK, end - first);
-        for (size_t q = 0; q < c->out.count; q++) {
-            Panel result = panel_rows(c->outputs[q].results, own, own + count);
-            (result.single ? combine_chunk_floats : combine_chunk_doubles)(c->in, first, c->outputs[q].weights, result);
+        size_t last = MIN(first + CHUNK, end), own = (size_t)slot * CHUNK;
+        Panel result = panel_rows(c->results, own, own + last - first);
+        for (size_t p = 0, at = 0; p < c->in.count; at += c->in.at[p++].columns) {
+            Panel part = panel_rows(c->in.at[p], first, last);
+            product_panels(part, panel_rows(c->weights, at, at + part.columns), p > 0, result);
         }
-        for (size_t q = 0; q < c->out.count; q++) {
-            convert(panel_rows(c->outputs[q].results, own, own + count),
-                    panel_rows(c->out.at[q], first, first + count));
-        }
-    }
-}
-
-static Panel pack_weights(Scratch *scratch, Matrix weights, bool single) {
-    size_t width = VECTOR_BYTES / panel_number_size(single), vectors = parallel_blocks(weights.columns, width), at = 0;
-    Panel packed = panel_new(scratch, vectors * weights.rows, width, single);
-    for (size_t first = 0; packed.data && first < weights.columns; first += width) {
-        for (size_t i = 0; i < weights.rows; i++) {
-            for (size_t j = first; j < first + width; j++) {
-                store(packed, at++, j < weights.columns ? matrix_row(weights, i)[j] : 0);
-            }
+        for (size_t q = 0, at = 0; q < c->out.count; at += c->out.at[q++].columns) {
+            convert(result, at, panel_rows(c->out.at[q], first, last));
         }
     }
-    return packed;
 }
 
 bool panels_combine(Run *run, Panels in, Matrix weights, Panels out) {
     Scratch scratch = {.run = run};
-    Output *outputs = scratch_alloc(&scratch, out.count, sizeof *outputs);
-    bool single = in.at[0].single;
-    for (size_t q = 0, at = 0; q < out.count; at += out.at[q++].columns) {
-        size_t columns = out.at[q].columns;
-        Output output = {pack_weights(&scratch, matrix_columns(weights, at, at + columns), single),
-                         panel_new(&scratch, (size_t)parallel_slots(run) * RESULT_ROWS, columns, single)};
-        if (outputs) {
-            outputs[q] = output;
-        }
+    Combining c = {in, out, panel_new(&scratch, weights.rows, weights.columns, in.at[0].single),
+                   panel_new(&scratch, (size_t)parallel_slots(run) * CHUNK, weights.columns, in.at[0].single)};
+    if (run_ok(run)) {
+        convert((Panel){weights.data, weights.rows, weights.stride, false}, 0, c.weights);
     }
-    bool ok = parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &(Combining){in, out, outputs});
+    bool ok = parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &c);
     scratch_free(&scratch);
     return ok;
 }

@@ -70,8 +70,35 @@ static void tall_products_and_eigenvectors_match_plain_loops(void **state) {
     test_run_free(run);
 }
 
+// Small whole numbers make every sum exact. The columns past the result must stay as they were.
+static void products_of_every_width_are_exact(void **state) {
+    (void)state;
+    enum { SIDE = 11, WIDEST = 100 };
+    static float a[SIDE][SIDE], b[SIDE][WIDEST], c[SIDE][WIDEST];
+    Random random = {1};
+    for (size_t i = 0; i < (size_t)SIDE * WIDEST; i++) {
+        a[i % SIDE][i / SIDE % SIDE] = (float)random_below(&random, 9);
+        b[i % SIDE][i / SIDE] = (float)random_below(&random, 9);
+    }
+    for (size_t width = 1; width <= WIDEST; width++) {
+        MatrixF left = matrixf_of(a[0], SIDE, SIDE), right = {b[0], SIDE, width, WIDEST};
+        MatrixF out = {c[0], SIDE, width, WIDEST};
+        product_multiply(left, right, out);
+        product_cross(left, right, true, out);
+        for (size_t cell = 0; cell < (size_t)SIDE * WIDEST; cell++) {
+            size_t i = cell / WIDEST, j = cell % WIDEST;
+            float expected = 0;
+            for (size_t k = 0; k < SIDE && j < width; k++) {
+                expected += (a[i][k] + a[k][i]) * b[k][j];
+            }
+            assert_near(c[i][j], expected, 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(products_of_every_width_are_exact),
         cmocka_unit_test(products_match_plain_loops_at_every_width),
         cmocka_unit_test(tall_products_and_eigenvectors_match_plain_loops),
     };

@@ -52,7 +52,7 @@ static void check_products(Run *run, size_t rows, size_t columns, bool single) {
 
 static void products_match_plain_loops(void **state) {
     (void)state;
-    static const size_t ROWS[] = {1, 7, 129, 2311}, COLUMNS[] = {1, 3, 8, 9, 16, 21};
+    static const size_t ROWS[] = {1, 7, 129, 2311}, COLUMNS[] = {1, 3, 4, 6, 8, 9, 16, 21, 37};
     Run *run = test_run_new(3);
     for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
         for (size_t j = 0; j < COUNT_OF(COLUMNS); j++) {
