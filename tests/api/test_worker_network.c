@@ -143,6 +143,7 @@ static void a_private_ca_and_any_password_work(void **state) {
 }
 
 int main(void) {
+    setenv("TSAN_OPTIONS", "suppressions=tests/support/libnats.supp", true); // for the programs that it starts
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_stalled_or_broken_transfer_holds_a_job),
         cmocka_unit_test(a_result_that_the_disk_cannot_hold_is_refused_before_it_is_sent),
