@@ -92,7 +92,7 @@ test:
 	@deploy/install-dependencies.sh build test
 	@$(MAKE) $(JOBS) -O check
 	@$(MAKE) check-examples check-warnings
-	@python3 -B bench/soak.py --kills 10 --seconds 10 --vertices 0
+	@python3 -B bench/soak.py --kills 10 --seconds 10 --hardship 2 --vertices 0
 	@$(MAKE) check-browser
 	@$(MAKE) $(JOBS) -O check VARIANT=asan
 	@$(MAKE) $(JOBS) -O check VARIANT=tsan

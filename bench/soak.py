@@ -1,20 +1,25 @@
-"""Kills, crowds and cancels the real daemon, and fails if anything acknowledged is lost or anything leaks."""
+"""Kills, crowds, starves and cancels the real daemon, and fails if anything acknowledged is lost or anything leaks."""
 
 import argparse
 import hashlib
 import http.client
 import json
+import os
 import random
 import shutil
 import signal
+import socket
 import sqlite3
 import statistics
+import subprocess
+import sys
+import tempfile
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -39,6 +44,10 @@ def graph_file(vertices: int) -> bytes:
     return b"source,target,weight\n" + b"".join(b"%d,%d,1\n" % pair for pair in sorted(pairs))
 
 
+def graph_names(orrery: Client) -> set[str]:
+    return {graph["name"] for graph in orrery.get("/v1/graphs", fields="name")["items"]}
+
+
 @dataclass
 class User:
     """One client, and all that the daemon has acknowledged to it."""
@@ -46,6 +55,7 @@ class User:
     number: int
     sizes: list[int]
     digests: dict[tuple[int, str], str]  # by graph size and job type, shared: equal jobs must give equal bytes
+    excused: str = "crashed"  # the one code that its jobs may fail with
     graphs: dict[str, int] = field(default_factory=dict)
     jobs: dict[int, tuple[str, str]] = field(default_factory=dict)
     succeeded: set[int] = field(default_factory=set)
@@ -94,7 +104,7 @@ class User:
         job = orrery.get(f"/v1/jobs/{number}", wait=wait)
         graph, kind = self.jobs[number]
         check((job["graph"], job["type"]) == (graph, kind), f"job {number} changed")
-        check(not job["error"] or job["error"]["code"] == "crashed", f"job {number}: {job['error']}")
+        check(not job["error"] or job["error"]["code"] == self.excused, f"job {number}: {job['error']}")
         check(job["status"] == "succeeded" or number not in self.succeeded, f"job {number} lost its result")
         if job["status"] == "succeeded":
             self.succeeded.add(number)
@@ -104,7 +114,7 @@ class User:
             )
 
     def verify(self, orrery: Client) -> None:
-        present = {graph["name"] for graph in orrery.get("/v1/graphs", fields="name")["items"]}
+        present = graph_names(orrery)
         if self.in_doubt in present:
             self.graphs[self.in_doubt] = int(self.in_doubt.split("-")[1])
         self.in_doubt = ""
@@ -203,6 +213,115 @@ def soak_crowd(seconds: float, clients: int) -> None:
         check(memory[4] <= 1.2 * memory[1], "memory grows")
 
 
+class UnheardDaemon(Daemon):
+    """Its log is a pipe that is open but never read."""
+
+    def start(self) -> None:
+        if not (self.folder / "log").exists():
+            os.mkfifo(self.folder / "log")
+            self.log = os.open(self.folder / "log", os.O_RDONLY | os.O_NONBLOCK)
+        super().start()
+
+
+def act_through_hardship(user: User, address: str, done: threading.Event) -> None:
+    orrery = Client(address)
+    while not done.is_set():
+        try:
+            user.act(orrery)
+        except ApiError as error:
+            check(error.status == 507, str(error))
+            user.counts["refusal"] += 1
+            if user.in_doubt:  # a refused upload leaves nothing, and deleting is never refused
+                check(user.in_doubt not in graph_names(orrery), f"graph {user.in_doubt} is there after a 507")
+                user.in_doubt = ""
+            time.sleep(0.02)
+    orrery.connection.close()
+
+
+def read_slowly(address: str, path: str, pause: float, done: threading.Event) -> str:
+    """Sips at a download until the trial is done, then takes the rest. Returns the digest of it all."""
+    with closing(http.client.HTTPConnection(address)) as connection:
+        connection.request("GET", path)
+        reply, digest = connection.getresponse(), hashlib.sha256()
+        while not done.wait(pause):
+            digest.update(reply.read(1000))
+        digest.update(reply.read())
+        return digest.hexdigest()
+
+
+def fill_disk(filler: Path) -> None:
+    with filler.open("wb", buffering=0) as file, suppress(OSError):
+        while True:
+            file.write(bytes(1 << 20))
+
+
+def probe(daemon: Daemon, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        daemon.get("/livez")
+        daemon.get("/readyz")
+        daemon.get("/v1/jobs/1/vertex", id=0)
+        time.sleep(0.02)
+
+
+def soak_hardship(seconds: float) -> None:
+    """Needs the temporary folder to be a small disk of its own."""
+    socket.setdefaulttimeout(120)  # a frozen daemon fails the trial
+    digests: dict[tuple[int, str], str] = {}
+    users = [User(number, GRAPH_SIZES[:5], digests, excused="disk_full") for number in range(6)]
+    fills, table = max(2, round(seconds / 10)), "/v1/jobs/1/features.csv"
+    users_done, readers_done = threading.Event(), threading.Event()
+    with UnheardDaemon("--memory", "256M", "--idle-timeout", "86400") as daemon, ThreadPoolExecutor(16) as threads:
+        try:
+            daemon.upload("wide", graph_file(10000), directed=True)
+            daemon.job("wide", "gne", dimensions=128)  # a table far larger than the sockets' buffers
+            expected = hashlib.sha256(daemon.call("GET", table)).hexdigest()
+            for _ in range(300):  # more log than the pipe and the daemon hold
+                with suppress(ApiError):
+                    daemon.get("/" + "x" * 10000)
+            readers = [threads.submit(read_slowly, daemon.address, table, p, readers_done) for p in [0.05, 86400] * 2]
+            acting = [threads.submit(act_through_hardship, user, daemon.address, users_done) for user in users]
+            for _ in range(fills):
+                probe(daemon, seconds / fills / 2)
+                fill_disk(daemon.folder / "filler")
+                probe(daemon, seconds / fills / 2)
+                (daemon.folder / "filler").unlink()
+            users_done.set()
+            for future in acting:
+                future.result()
+            for user in users:
+                for number in user.jobs:
+                    check(daemon.get(f"/v1/jobs/{number}", wait=100)["finished_at"], f"job {number} did not resume")
+                user.verify(daemon)
+            daemon.job("wide", "roles")
+        finally:
+            users_done.set()
+            readers_done.set()
+        check(all(reader.result() == expected for reader in readers), "a slow reader got other bytes")
+        dropped = gauge(daemon, "orrery_log_lines_dropped_total")
+        check(dropped > 0, "the log never filled")
+        check(daemon.stop() == 0, "the daemon did not stop cleanly")
+        check_database(daemon)
+        daemon.start()
+        for user in users:
+            user.verify(daemon)
+    print(f"{len(readers)} slow readers, {dropped:.0f} log lines dropped, {fills} full disks:", end=" ")
+    print(f"nothing lost or stuck in {tally(users)}")
+
+
+def soak_on_small_disk(seconds: float) -> None:
+    """Runs soak_hardship in a process with mounts of its own."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*unshare, "true"], check=False).returncode:
+        print("the trial of hardship is skipped: this system does not allow user namespaces")
+        return
+    with tempfile.TemporaryDirectory() as disk:
+        mount = ["sh", "-c", 'mount -t tmpfs -o size=400m tmpfs "$TMPDIR" && exec "$@"', "sh"]
+        again = [sys.executable, "-B", __file__, "--on-small-disk", "--hardship", str(seconds)]
+        status = subprocess.run([*unshare, *mount, *again], env=os.environ | {"TMPDIR": disk}, check=False).returncode
+    check(status == 0, "in the trial of hardship")
+
+
 def time_cancel(daemon: Daemon, kind: str, phase: str, delay: float) -> float:
     """Seconds from the request until the job's threads have let go, `delay` into the phase."""
     address = daemon.post("/v1/jobs", {"graph": "large", "type": kind})["links"]["self"]
@@ -255,12 +374,21 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=600, help="of the crowd")
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--vertices", type=int, default=1_000_000, help="of the graph that is timed")
+    parser.add_argument(
+        "--hardship", type=float, default=120, help="seconds of slow readers, full disks and unread log"
+    )
+    parser.add_argument("--on-small-disk", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     try:
+        if options.on_small_disk:
+            soak_hardship(options.hardship)
+            return
         if options.kills:
             soak_kills(options.kills)
         if options.seconds:
             soak_crowd(options.seconds, options.clients)
+        if options.hardship:
+            soak_on_small_disk(options.hardship)
         if options.vertices:
             soak_latency(options.vertices)
     except ApiError as error:
