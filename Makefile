@@ -38,7 +38,7 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all library-versions again run test check check-core soak bench paper schema lint lint-c lint-python lint-shell format clean
+.PHONY: all library-versions again run test check check-core check-schema soak bench paper schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -49,7 +49,7 @@ library-versions:
 		{ echo "Orrery needs $(OLDEST_LIBRARIES), and what deploy/install-dependencies.sh --list build names." >&2; exit 1; }
 
 # An object whose warnings were let through is marked, and a strict build compiles it again.
-$(if $(WERROR),$(basename $(shell find $(addprefix $(OUT)/,core server tests bench) -name '*.o.lenient' 2>/dev/null))): again
+$(if $(WERROR),$(basename $(shell find $(addprefix $(OUT)/,core server schema tests bench) -name '*.o.lenient' 2>/dev/null))): again
 
 $(OUT)/%.o: %.c | library-versions
 	@mkdir -p $(@D)
@@ -100,7 +100,7 @@ test:
 # ThreadSanitizer's fixed address ranges clash with the wider randomisation of newer kernels.
 LAUNCH_tsan := setarch -R
 
-check: all check-core $(API_TESTS:%=%.run)
+check: all check-schema check-core $(API_TESTS:%=%.run)
 check-core: $(CORE_TESTS:%=%.run)
 
 $(OUT)/tests/%.run: $(OUT)/tests/%
@@ -120,11 +120,18 @@ paper: all
 	$(PYTHON) -B bench/paper_gne.py $(GRAPHS)
 	$(PYTHON) -B bench/paper_roles.py $(GRAPHS)
 
-schema:
-	python3 -B schema/build_openapi.py $(VERSION) >schema/openapi.json
+$(OUT)/describe: $(call objects,schema) $(SERVER) $(CORE)
+	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(SERVER_LIBRARIES)) -o $@
 
-FILES ?= $(sort $(shell find core server tests bench -name '*.[ch]' -not -path '*/node_modules/*'))
-PYTHON_FOLDERS := $(sort $(dir $(shell find bench schema tests docs -name '*.py' -not -path '*/node_modules/*' 2>/dev/null)))
+schema: $(OUT)/describe
+	$< >$(OUT)/openapi.json
+	cp $(OUT)/openapi.json schema/
+
+check-schema: $(OUT)/describe
+	@$< | cmp - schema/openapi.json || { echo "schema/openapi.json is stale; run make schema" >&2; exit 1; }
+
+FILES ?= $(sort $(shell find core server schema tests bench -name '*.[ch]' -not -path '*/node_modules/*'))
+PYTHON_FOLDERS := $(sort $(dir $(shell find bench tests docs -name '*.py' -not -path '*/node_modules/*' 2>/dev/null)))
 PYTHON_TOOLS ?= build/python-tools
 
 lint:
@@ -144,7 +151,6 @@ lint-python: $(PYTHON_TOOLS)/bin/ruff
 	$(PYTHON_TOOLS)/bin/ruff check $(PYTHON_FOLDERS)
 	$(PYTHON_TOOLS)/bin/ruff format --check $(PYTHON_FOLDERS)
 	$(PYTHON_TOOLS)/bin/mypy --strict $(filter-out tests/%,$(PYTHON_FOLDERS))
-	python3 -B schema/build_openapi.py $(VERSION) | cmp - schema/openapi.json
 
 lint-shell:
 	shellcheck .ci/run $(wildcard deploy/debian/p*) $(shell find bench deploy docs server tests -name '*.sh' -not -path '*/node_modules/*')
@@ -158,4 +164,4 @@ clean:
 -include tests/browser/browser.mk
 -include tests/fuzz/fuzz.mk
 include deploy/package.mk
--include $(shell find $(OUT)/core $(OUT)/server $(OUT)/tests $(OUT)/bench -name '*.d' 2>/dev/null)
+-include $(shell find $(OUT)/core $(OUT)/server $(OUT)/schema $(OUT)/tests $(OUT)/bench -name '*.d' 2>/dev/null)

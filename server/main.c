@@ -17,8 +17,8 @@ static const struct {
     {"serve", "", "Serves the HTTP API and the explorer.", COMMAND_SERVE, command_serve},
     {"worker", "--queue URL ", "Runs the jobs of a daemon that has --queue, one at a time.", COMMAND_WORKER,
      command_worker},
-    {"run", "FILE --type gne|roles --out DIR ", "Runs one job without a server, and writes its tables as CSV.",
-     COMMAND_RUN, command_run},
+    {"run", "FILE --type TYPE --out DIR ", "Runs one job without a server, and writes its tables as CSV.", COMMAND_RUN,
+     command_run},
 };
 
 static int print_help(FILE *out, unsigned commands, int status) {
@@ -58,6 +58,19 @@ static int report(const Run *run, int status) {
     return status;
 }
 
+static int run_command(Run *run, size_t i, Config *config) {
+    if (config->help) {
+        return print_help(stdout, COMMANDS[i].command, 0);
+    }
+    prepare_process(COMMANDS[i].command);
+    if (!dense_init()) {
+        run_record(run, ERROR_IO, 0,
+                   "this OpenBLAS is the serial build, which is wrong under threads; install "
+                   "libopenblas0-pthread");
+    }
+    return run_ok(run) && COMMANDS[i].run(run, config) ? 0 : report(run, EXIT_FAILED);
+}
+
 int main(int count, char **arguments) {
     const char *word = count > 1 ? arguments[1] : "";
     if (strcmp(word, "--version") == 0) {
@@ -77,17 +90,9 @@ int main(int count, char **arguments) {
     Run run;
     Config config;
     run_init(&run, NULL, NULL);
-    if (!config_parse(&run, COMMANDS[i].command, count - 1, arguments + 1, &config)) {
-        return report(&run, EXIT_USAGE);
-    }
-    if (config.help) {
-        return print_help(stdout, COMMANDS[i].command, 0);
-    }
-    prepare_process(COMMANDS[i].command);
-    if (!dense_init()) {
-        run_record(&run, ERROR_IO, 0,
-                   "this OpenBLAS is the serial build, which is wrong under threads; install "
-                   "libopenblas0-pthread");
-    }
-    return run_ok(&run) && COMMANDS[i].run(&run, &config) ? 0 : report(&run, EXIT_FAILED);
+    int status = config_parse(&run, COMMANDS[i].command, count - 1, arguments + 1, &config)
+                     ? run_command(&run, i, &config)
+                     : report(&run, EXIT_USAGE);
+    config_free(&config);
+    return status;
 }

@@ -33,3 +33,6 @@ bool buffer_append(Buffer *buffer, const void *bytes, size_t size);
 bool buffer_append_text(Buffer *buffer, const char *text);
 bool buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void buffer_free(Buffer *buffer);
+
+// Appends the next piece of a stream, and sets *finished after the last. May block.
+typedef bool Producer(void *context, Buffer *out, bool *finished);

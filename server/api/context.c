@@ -13,15 +13,6 @@ static void release(Request *request) {
     table_free(request_table(request));
 }
 
-static void close_bundle(void *bundle) {
-    bundle_close(bundle);
-}
-
-Bundle *request_bundle(Request *request, int64_t id) {
-    Bundle *bundle = request_alloc(request, sizeof *bundle, close_bundle);
-    return bundle && store_open_bundle(request->app->store, &request->run, id, true, bundle) ? bundle : NULL;
-}
-
 static int spool(Request *request) {
     return store_spool(request->app->store, &request->run);
 }

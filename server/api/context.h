@@ -10,6 +10,3 @@ HttpSetup context_setup(App *app, const Route *routes);
 
 // The table that a handler answers with. It starts empty.
 Table *request_table(Request *request);
-
-// Opens a stored bundle through the cache, until the request ends.
-Bundle *request_bundle(Request *request, int64_t id);

@@ -2,14 +2,48 @@
 
 #include "core/base/util.h"
 #include "server/api/listing.h"
-#include "server/api/subject.h"
+#include "server/api/results.h"
 #include "server/base/clock.h"
+#include "server/tables/encode.h"
 
 #include <stdlib.h>
 
 enum { LONGEST_WAIT_SECONDS = 86400, LONGEST_IDEMPOTENCY_KEY = 255 };
 
 static const double EVENT_SECONDS = 0.1, HEARTBEAT_SECONDS = 15;
+
+static const char *const STATUSES[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+const Field WAIT_QUERY[] = {{"wait", FIELD_NUMBER, "Seconds to wait for the job to end. `Prefer: wait=N` works too.",
+                             .high = LONGEST_WAIT_SECONDS},
+                            {0}};
+
+const Field JOBS_QUERY[] = {{"graph", FIELD_TEXT, .help = "Only this graph's."},
+                            {"type", FIELD_TEXT, "Only those of this type.", .choices = JOB_TYPE_NAMES},
+                            {"status", FIELD_TEXT, "Only those in this state.", .choices = STATUSES},
+                            PAGE_FIELDS,
+                            {0}};
+
+const Field JOB_COLUMNS[] = {
+    {"id", FIELD_INTEGER, .help = "Never reused."},
+    {"graph", .kind = FIELD_TEXT},
+    {"type", FIELD_TEXT, .choices = JOB_TYPE_NAMES},
+    {"params", FIELD_OBJECT, .title = "JobParams"},
+    {"status", FIELD_TEXT, .choices = STATUSES},
+    {"progress", FIELD_OBJECT,
+     .members = FIELDS({"phase", FIELD_TEXT, .title = "Phase", .nullable = true},
+                       {"fraction", FIELD_NUMBER, .help = "Of the whole job."},
+                       {"waiting", FIELD_TEXT, "What keeps a queued job from starting.", .optional = true})},
+    {"created_at", FIELD_TEXT, .title = "Time"},
+    {"started_at", FIELD_TEXT, .title = "Time", .nullable = true},
+    {"finished_at", FIELD_TEXT, .title = "Time", .nullable = true},
+    {"timings", FIELD_OBJECT, .title = "Timings", .nullable = true},
+    {"summary", FIELD_OBJECT, .title = "JobSummary", .nullable = true},
+    {"error", FIELD_OBJECT, .title = "Error", .nullable = true},
+    {"links", FIELD_MAP, "The addresses of the job, its events and its results.",
+     .members = FIELDS({"", .kind = FIELD_TEXT})},
+    {0},
+};
 
 static bool is_open(const json_t *job) {
     return job_status_is_open(json_get_string(job, "status"));
@@ -20,9 +54,9 @@ static json_t *links_of(const json_t *job, bool succeeded) {
     const JobType *type = job_type_find(json_get_string(job, "type"));
     json_t *links = json_pack("{so so}", "self", json_sprintf("/v1/jobs/%lld", id), "events",
                               json_sprintf("/v1/jobs/%lld/events", id));
-    for (const char *const *result = type->results; succeeded && *result; result++) {
-        if (!type->has_result || type->has_result(json_object_get(job, "params"), *result)) {
-            json_object_set_new(links, *result, json_sprintf("/v1/jobs/%lld/%s", id, *result));
+    for (const Result *const *result = type && succeeded ? type->results : NULL; result && *result; result++) {
+        if (job_type_offers(type, json_object_get(job, "params"), *result, REACH_LINKED)) {
+            json_object_set_new(links, (*result)->name, json_sprintf("/v1/jobs/%lld/%s", id, (*result)->name));
         }
     }
     return links;
@@ -68,20 +102,13 @@ static json_t *await(Request *request, int64_t id, double seconds) {
     return job;
 }
 
-static bool read_wait(Request *request, double *seconds) {
-    const char *given = request_query(request, "wait");
-    if (!given) { // a preference is a hint, so RFC 7240 has a wrong one ignored
-        char value[REQUEST_HEADER_SIZE];
-        bool valid = header_parameter(request_header_list(request, "Prefer"), ',', "wait", value) &&
+// A preference is a hint, so RFC 7240 has a wrong one ignored.
+static double seconds_to_wait(Request *request) {
+    char value[REQUEST_HEADER_SIZE];
+    bool preferred = !json_has(request->query, "wait") &&
+                     header_parameter(request_header_list(request, "Prefer"), ',', "wait", value) &&
                      !value[strspn(value, "0123456789")];
-        *seconds = valid ? MIN(strtod(value, NULL), LONGEST_WAIT_SECONDS) : 0;
-        return true;
-    }
-    char *end = NULL;
-    *seconds = strtod(given, &end);
-    return (end != given && !*end && *seconds >= 0 && *seconds <= LONGEST_WAIT_SECONDS) ||
-           run_fail(&request->run, ERROR_INVALID, "\"wait\" must be from 0 to %d seconds, not \"%.40s\"",
-                    LONGEST_WAIT_SECONDS, given);
+    return preferred ? MIN(strtod(value, NULL), LONGEST_WAIT_SECONDS) : json_get_number(request->query, "wait");
 }
 
 static bool has_room(Request *request, const Plan *plan) {
@@ -110,10 +137,7 @@ static int64_t accept_job(Request *request, const Plan *plan, const char *key) {
 
 bool submit_job(Request *request) {
     const char *key = request_header(request, "Idempotency-Key");
-    double seconds = 0;
-    if (!read_wait(request, &seconds)) {
-        return false;
-    }
+    double seconds = seconds_to_wait(request);
     if (key && (!key[0] || strlen(key) > LONGEST_IDEMPOTENCY_KEY)) {
         return run_fail(&request->run, ERROR_INVALID, "an Idempotency-Key has 1 to %d characters",
                         LONGEST_IDEMPOTENCY_KEY);
@@ -143,30 +167,18 @@ bool estimate_job(Request *request) {
 }
 
 static bool list(Request *request, Listing *listing) {
-    JobFilter filter = {request_query(request, "graph"), request_query(request, "type"),
-                        request_query(request, "status")};
-    if (filter.type && !job_type_find(filter.type)) {
-        return run_fail(&request->run, ERROR_INVALID, "\"type\" must be %s", choices_listed(JOB_TYPE_NAMES).text);
-    }
-    if (filter.status &&
-        choice_index(CHOICES("queued", "running", "succeeded", "failed", "cancelled"), filter.status) < 0) {
-        return run_fail(&request->run, ERROR_INVALID,
-                        "\"status\" must be queued, running, succeeded, failed or cancelled");
-    }
+    JobFilter filter = {json_get_string(request->query, "graph"), json_get_string(request->query, "type"),
+                        json_get_string(request->query, "status")};
     return store_list_jobs(request->app->store, &request->run, &filter, listing);
 }
 
 bool list_jobs(Request *request) {
-    return respond_listing(request, list,
-                           CHOICES("id", "graph", "type", "params", "status", "progress", "created_at", "started_at",
-                                   "finished_at", "timings", "summary", "error", "links"),
-                           complete);
+    return respond_listing(request, list, JOB_COLUMNS, complete);
 }
 
 bool get_job(Request *request) {
     int64_t id = 0;
-    double seconds = 0;
-    json_t *job = subject_job_id(request, &id) && read_wait(request, &seconds) ? await(request, id, seconds) : NULL;
+    json_t *job = request_job_id(request, &id) ? await(request, id, seconds_to_wait(request)) : NULL;
     return job && respond_json(request, 200, job);
 }
 
@@ -209,8 +221,8 @@ static bool produce_event(void *context, Buffer *out, bool *finished) {
 }
 
 bool get_job_events(Request *request) {
-    Watch *watch = request_alloc(request, sizeof *watch, free_watch);
-    if (!watch || !subject_job_id(request, &watch->id)) {
+    Watch *watch = owner_alloc(&request->owner, sizeof *watch, free_watch);
+    if (!watch || !request_job_id(request, &watch->id)) {
         return false;
     }
     // An EventSource comes back whenever a stream ends, until it is told that there is no more.
@@ -228,7 +240,7 @@ bool get_job_events(Request *request) {
 
 bool cancel_job(Request *request) {
     int64_t id = 0;
-    if (!subject_job_id(request, &id)) {
+    if (!request_job_id(request, &id)) {
         return false;
     }
     if (store_cancel_job(request->app->store, &request->run, id)) {
@@ -240,7 +252,7 @@ bool cancel_job(Request *request) {
 
 bool delete_job(Request *request) {
     int64_t id = 0;
-    if (!subject_job_id(request, &id) || !store_delete_job(request->app->store, &request->run, id)) {
+    if (!request_job_id(request, &id) || !store_delete_job(request->app->store, &request->run, id)) {
         return false;
     }
     queue_drop_job(request->app->queue, id);

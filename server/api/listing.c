@@ -64,13 +64,11 @@ static bool produce_rows(void *context, Buffer *out, bool *finished) {
     return run_ok(out->run);
 }
 
-bool respond_listing(Request *request, Lister *list, const char *const *columns,
+bool respond_listing(Request *request, Lister *list, const Field *columns,
                      void (*complete)(Request *request, json_t *row)) {
-    Stream *stream = request_alloc(request, sizeof *stream, free_stream);
-    for (size_t i = 0; stream && columns[i]; i++) {
-        table_add(request_table(request), (Column){columns[i], listed_cell, .context = &stream->listing});
-    }
-    Encoder *encoder = stream && run_ok(&request->run) ? table_encoder(request) : NULL;
+    Stream *stream = owner_alloc(&request->owner, sizeof *stream, free_stream);
+    bool ok = stream && table_add_fields(request_table(request), columns, listed_cell, &stream->listing);
+    Encoder *encoder = ok ? table_encoder(request, request->query) : NULL;
     if (!encoder) {
         return false;
     }

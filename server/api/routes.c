@@ -1,81 +1,135 @@
 #include "server/api/routes.h"
 
+#include "core/base/util.h"
 #include "server/api/handlers.h"
+#include "server/api/results.h"
+#include "server/data/read_options.h"
 
-#define PAGE "limit offset fields raw "
-#define VERTEX_PAGE PAGE "attributes "
-#define TEXT_OPTIONS "header delimiter encoding member "
 #define CSV ".csv "
-#define MATRIX CSV ".npy .txt "
-
-// A result has two addresses: under its job, and under its graph for the newest job of a type.
+#define ABOUT(...) .about = (&(const About){.summary = __VA_ARGS__})
 // clang-format off
-#define RESULT(method, type, path, handler, ...) \
-    {method, "/v1/jobs/{id}/" path, handler, ACCESS_READ, __VA_ARGS__, .about = (type)}, \
-    {method, "/v1/graphs/{name}/{type}/" path, handler, ACCESS_READ, __VA_ARGS__, .about = (type)}
+#define STORED_GRAPH {{201, "Stored.", "Graph"}, {200, "This very graph was there already.", "Graph"}}
+#define THE_JOB {{200, "The job.", "Job"}}
+#define A_FILE(help, media_type) {{200, help, media_type}, {304, "It still has the ETag in `If-None-Match`.", NULL}}
+#define DONE(help) {{204, help, NULL}}
+
+static const Field ATTEMPT[] = {{"attempt", FIELD_INTEGER, "From the claim.", .low = 1, .required = true}, {0}};
+
+static const Route ROUTES[] = {
+    {"GET", "/v1/graphs", list_graphs, ACCESS_READ, FIELDS(PAGE_FIELDS), CSV,
+     ABOUT("List the graphs, by name", {{200, "A table.", "Graphs"}})},
+    {"GET", "/v1/graphs/{name}", get_graph, ACCESS_READ, ABOUT("Describe a graph", {{200, "The graph.", "Graph"}})},
+    {"PUT", "/v1/graphs/{name}", put_graph, ACCESS_FULL, GRAPH_FILE_OPTIONS, .body = BODY_FILE, .check = check_upload,
+     ABOUT("Upload a graph", STORED_GRAPH)},
+    {"PUT", "/v1/graphs/{name}/attributes", put_attributes, ACCESS_FULL, ATTRIBUTE_FILE_OPTIONS, .body = BODY_FILE,
+     .check = check_attributes,
+     ABOUT("Add or replace attributes, from a table whose first column is the id", {{200, "Stored.", "Added"}})},
+    {"POST", "/v1/graphs/{name}/generate", generate_graph, ACCESS_FULL, .body = BODY_JSON, .check = check_upload,
+     ABOUT("Make a graph with a planted truth", STORED_GRAPH, "Model")},
+    {"DELETE", "/v1/graphs/{name}", delete_graph, ACCESS_FULL,
+     FIELDS({"cascade", FIELD_BOOLEAN, .help = "Delete its jobs too."}), ABOUT("Delete a graph", DONE("Deleted."))},
+
+    {"POST", "/v1/jobs", submit_job, ACCESS_FULL, WAIT_QUERY, .body = BODY_JSON,
+     ABOUT("Submit a job", {{202, "Accepted.", "Job"}, {200, "It ended within `wait`.", "Job"}}, "JobRequest",
+           FIELDS({"Idempotency-Key", FIELD_TEXT, .help = "A repeat gives the same job."}))},
+    {"POST", "/v1/jobs/estimate", estimate_job, ACCESS_READ, .body = BODY_JSON,
+     ABOUT("Estimate its memory", {{200, "A bound.", "Estimate"}}, "JobRequest")},
+    {"GET", "/v1/jobs", list_jobs, ACCESS_READ, JOBS_QUERY, CSV,
+     ABOUT("List the jobs, oldest first", {{200, "A table.", "Jobs"}})},
+    {"GET", "/v1/jobs/{id}", get_job, ACCESS_READ, WAIT_QUERY, ABOUT("Describe a job, or wait for it", THE_JOB)},
+    {"DELETE", "/v1/jobs/{id}", delete_job, ACCESS_FULL, ABOUT("Delete a job and its result", DONE("Deleted."))},
+    {"GET", "/v1/jobs/{id}/events", get_job_events, ACCESS_READ,
+     ABOUT("Follow a job", {{200, "The job at each change, until it ends.", "text/event-stream"},
+                            {204, "`Last-Event-ID` is `end`, the id of the last event.", NULL}})},
+    {"POST", "/v1/jobs/{id}/cancel", cancel_job, ACCESS_FULL, .vital = true,
+     ABOUT("Cancel a job, unless it has ended", THE_JOB)},
+
+    // These may change with any release.
+    {"POST", "/v1/worker/pulse", take_pulse, ACCESS_FULL, .body = BODY_JSON, .check = check_queue, .vital = true,
+     ABOUT("Report a worker and its progress", {{200, "Whether to go on, and where jobs are.", "Heard"}}, "Pulse")},
+    {"POST", "/v1/worker/jobs/{id}/claim", claim_job, ACCESS_FULL, .body = BODY_JSON, .check = check_queue,
+     .vital = true, ABOUT("Start an attempt", {{200, "The job is the worker's.", "Claimed"}}, "Claim")},
+    {"GET", "/v1/worker/bundles/{bundle}", get_bundle, ACCESS_FULL,
+     FIELDS({"token", FIELD_TEXT, "From the order.", .required = true}), .check = check_queue, .vital = true,
+     ABOUT("Fetch one of a job's inputs", {{200, "Its arrays.", "application/octet-stream"}})},
+    {"PUT", "/v1/worker/jobs/{id}/result", put_result, ACCESS_FULL, ATTEMPT, .body = BODY_FILE, .check = check_lease,
+     .vital = true, ABOUT("Deliver a result", DONE("Checked and published."))},
+    {"POST", "/v1/worker/jobs/{id}/end", end_attempt, ACCESS_FULL, ATTEMPT, .body = BODY_JSON, .check = check_lease,
+     .vital = true, ABOUT("End an attempt without a result", DONE("Recorded."), "End")},
+
+    {"GET", "/livez", get_liveness, ACCESS_OPEN, .vital = true,
+     ABOUT("Whether the daemon is alive", {{200, "It is.", "Health"}})},
+    {"GET", "/readyz", get_readiness, ACCESS_OPEN, .vital = true,
+     ABOUT("Whether it can serve", {{200, "It is.", "Health"}})},
+    {"GET", "/metrics", get_metrics, ACCESS_READ, .vital = true,
+     ABOUT("Metrics for Prometheus", {{200, "The metrics.", "text/plain"}})},
+    {"GET", "/v1/backup", get_backup, ACCESS_FULL,
+     ABOUT("Back up everything; needs the full key", {{200, "The database at one moment.", "application/vnd.sqlite3"}})},
+    {"GET", "/v1/openapi.json", get_openapi, ACCESS_OPEN, ABOUT("This description", {{200, "It.", "Anything"}})},
+    {"GET", "/", get_explorer, ACCESS_OPEN, ABOUT("The explorer", A_FILE("A page.", "text/html"))},
+    {"GET", "/docs", get_reference, ACCESS_OPEN, ABOUT("This description, as a page", A_FILE("A page.", "text/html"))},
+    {"GET", "/assets/{folder}/{file}", get_asset, ACCESS_OPEN,
+     ABOUT("A file that those pages load", A_FILE("The file.", "*/*"))},
+};
 // clang-format on
 
-const Route ROUTES[] = {
-    {"POST", "/v1/jobs", submit_job, ACCESS_FULL, "wait ", .body = BODY_JSON},
-    {"POST", "/v1/jobs/estimate", estimate_job, ACCESS_READ, .body = BODY_JSON},
-    {"GET", "/v1/jobs", list_jobs, ACCESS_READ, PAGE "graph type status ", .suffixes = CSV},
-    {"GET", "/v1/jobs/{id}", get_job, ACCESS_READ, .query = "wait "},
-    {"DELETE", "/v1/jobs/{id}", delete_job, .access = ACCESS_FULL},
-    {"GET", "/v1/jobs/{id}/events", get_job_events, .access = ACCESS_READ},
-    {"POST", "/v1/jobs/{id}/cancel", cancel_job, ACCESS_FULL, .vital = true},
+// Appends the names that the list lacks, or with no list counts them. The handler checks the values, since two types
+// may mean different things by one name.
+static size_t add_names(Field *list, size_t count, const Field *more) {
+    for (; more && more->name; more++) {
+        if (list && !field_find(list, more->name)) {
+            list[count++] = (Field){more->name, .kind = FIELD_TEXT};
+        }
+        count += !list;
+    }
+    return count;
+}
 
-    RESULT("GET", NULL, "vertex", get_vertex, .query = "id "),
-    RESULT("GET", NULL, "similar", get_similar, VERTEX_PAGE "id k exclude ", CSV),
-    RESULT("GET", NULL, "similarity", get_similarity, .query = "a b "),
-    RESULT("GET", NULL, "makeup", get_makeup, VERTEX_PAGE "community parent by role count label ", CSV),
-    RESULT("GET", NULL, "plot.svg", get_plot, .query = "label community count "),
-    RESULT("GET", NULL, "graph.gexf", get_gexf, .query = "label count "),
+static size_t gather_query(Field *list, const Result *result, bool of_job) {
+    size_t count = add_names(list, 0, result->query);
+    for (const JobType *const *type = JOB_TYPES; of_job && *type; type++) {
+        const Result *namesake = result_find((*type)->results, result->name);
+        count = add_names(list, count, namesake ? namesake->query : NULL);
+    }
+    return add_names(list, count, QUERY_OF_KIND[result->kind]);
+}
 
-    RESULT("GET", "gne", "embedding", get_embedding, VERTEX_PAGE "community ", MATRIX),
-    RESULT("GET", "gne", "features", get_features, VERTEX_PAGE "community ", MATRIX),
-    RESULT("GET", "gne", "map", get_map, VERTEX_PAGE "community by count ", MATRIX),
-    RESULT("GET", "gne", "communities", get_communities, PAGE "level parent ", CSV),
-    RESULT("GET", "gne", "membership", get_membership, VERTEX_PAGE "community ", CSV),
-    RESULT("GET", "gne", "ties", get_ties, PAGE "parent ", CSV),
-    RESULT("GET", "gne", "edges", get_inner_edges, PAGE "community ", CSV),
-    RESULT("POST", "gne", "infer", infer_vertex, .body = BODY_JSON),
+static Route route_of(Owner *owner, const char *under, Handler *handle, const Result *result) {
+    static const char *const SUFFIXES[RESULT_DOCUMENT + 1] = {
+        [RESULT_TABLE] = CSV, [RESULT_VERTICES] = CSV, [RESULT_VECTORS] = CSV ".npy .txt "};
+    size_t count = gather_query(NULL, result, handle == get_job_result);
+    Field *query = count ? owner_alloc(owner, (count + 1) * sizeof *query, NULL) : NULL;
+    gather_query(query, result, handle == get_job_result);
+    const char *pattern = json_string_value(owner_keep(owner, json_sprintf("%s/%s", under, result->name)));
+    return (Route){
+        result->body ? "POST" : "GET",        pattern,        handle, ACCESS_READ, query, SUFFIXES[result->kind],
+        result->body ? BODY_JSON : BODY_NONE, .about = result};
+}
 
-    RESULT("GET", "roles", "roles", get_roles, VERTEX_PAGE "count role order ", CSV),
-    RESULT("GET", "roles", "factors", get_factors, VERTEX_PAGE, MATRIX),
-    RESULT("GET", "roles", "role-graph", get_role_graph, .query = "count "),
-    RESULT("GET", "roles", "role-links", get_role_links, PAGE "count ", CSV),
-    RESULT("GET", "roles", "density", get_density, .query = "size count "),
+static size_t count_results(const Result *const *results) {
+    return *results ? 1 + count_results(results + 1) : 0;
+}
 
-    {"GET", "/v1/graphs", list_graphs, ACCESS_READ, PAGE, .suffixes = CSV},
-    {"GET", "/v1/graphs/{name}", get_graph, .access = ACCESS_READ},
-    {"PUT", "/v1/graphs/{name}", put_graph, ACCESS_FULL, TEXT_OPTIONS "format directed source target weight negative ",
-     .body = BODY_FILE, .check = check_upload},
-    {"DELETE", "/v1/graphs/{name}", delete_graph, ACCESS_FULL, .query = "cascade "},
-    {"PUT", "/v1/graphs/{name}/attributes", put_attributes, ACCESS_FULL, TEXT_OPTIONS, .body = BODY_FILE,
-     .check = check_attributes},
-    {"POST", "/v1/graphs/{name}/generate", generate_graph, ACCESS_FULL, .body = BODY_JSON, .check = check_upload},
-    {"GET", "/v1/graphs/{name}/vertices", get_vertices, ACCESS_READ, VERTEX_PAGE, .suffixes = CSV},
-    {"GET", "/v1/graphs/{name}/edges", get_edges, ACCESS_READ, PAGE, .suffixes = CSV},
-    {"GET", "/v1/graphs/{name}/neighbors", get_neighbors, ACCESS_READ, VERTEX_PAGE "id ", .suffixes = CSV},
-    {"GET", "/v1/graphs/{name}/search", search_vertices, ACCESS_READ, VERTEX_PAGE "q ", .suffixes = CSV},
-
-    {"POST", "/v1/worker/pulse", take_pulse, ACCESS_FULL, .body = BODY_JSON, .check = check_queue, .vital = true},
-    {"POST", "/v1/worker/jobs/{id}/claim", claim_job, ACCESS_FULL, .body = BODY_JSON, .check = check_queue,
-     .vital = true},
-    {"GET", "/v1/worker/bundles/{bundle}", get_bundle, ACCESS_FULL, "token ", .check = check_queue, .vital = true},
-    {"PUT", "/v1/worker/jobs/{id}/result", put_result, ACCESS_FULL, "attempt ", .body = BODY_FILE, .check = check_lease,
-     .vital = true},
-    {"POST", "/v1/worker/jobs/{id}/end", end_attempt, ACCESS_FULL, "attempt ", .body = BODY_JSON, .check = check_lease,
-     .vital = true},
-
-    {"GET", "/livez", get_liveness, ACCESS_OPEN, .vital = true},
-    {"GET", "/readyz", get_readiness, ACCESS_OPEN, .vital = true},
-    {"GET", "/metrics", get_metrics, ACCESS_READ, .vital = true},
-    {"GET", "/v1/backup", get_backup, .access = ACCESS_FULL},
-    {"GET", "/v1/openapi.json", get_openapi, .access = ACCESS_OPEN},
-
-    {"GET", "/", get_explorer, .access = ACCESS_OPEN},
-    {"GET", "/docs", get_reference, .access = ACCESS_OPEN},
-    {"GET", "/assets/{folder}/{file}", get_asset, .access = ACCESS_OPEN},
-    {0},
-};
+const Route *routes_make(Owner *owner) {
+    size_t most = COUNT_OF(ROUTES) + count_results(GRAPH_RESULTS);
+    for (const JobType *const *type = JOB_TYPES; *type; type++) {
+        most += 2 * count_results((*type)->results);
+    }
+    Route *routes = owner_alloc(owner, (most + 1) * sizeof *routes, NULL);
+    if (!routes) {
+        return NULL;
+    }
+    Route *next = mempcpy(routes, ROUTES, sizeof ROUTES);
+    for (const Result *const *result = GRAPH_RESULTS; *result; result++) {
+        *next++ = route_of(owner, "/v1/graphs/{name}", get_graph_result, *result);
+    }
+    for (const JobType *const *type = JOB_TYPES; *type; type++) {
+        for (const Result *const *result = (*type)->results; *result; result++) {
+            if (job_type_with((*result)->name, NULL) == *type) {
+                *next++ = route_of(owner, "/v1/jobs/{id}", get_job_result, *result);
+                *next++ = route_of(owner, "/v1/graphs/{name}/{type}", get_job_result, *result);
+            }
+        }
+    }
+    return run_ok(owner->run) ? routes : NULL;
+}

@@ -4,15 +4,8 @@
 #include "server/api/context.h"
 #include "server/tables/encode.h"
 
-// Sends the request's table in the form asked for, after ?fields=, ?limit= and ?offset=.
-bool respond_table(Request *request);
+// For the request's table, in the form asked for. `query` has the PAGE_FIELDS, resolved.
+Encoder *table_encoder(Request *request, const json_t *query);
 
-// Sends the whole table as the last member of an object. `opening` is the JSON up to that member's value.
-bool respond_table_inside(Request *request, const char *opening);
-
-// Sends one row of the table as an object.
-bool respond_row(Request *request, size_t index);
-
-// An encoder of the request's table in the form asked for, after ?fields=. Its rows are those of ?offset= and ?limit=,
-// whether or not the table has that many.
-Encoder *table_encoder(Request *request);
+// Sends that table.
+bool respond_table(Request *request, const json_t *query);

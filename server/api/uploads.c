@@ -2,31 +2,12 @@
 #include "server/api/handlers.h"
 
 #include "server/api/models.h"
-#include "server/api/subject.h"
+#include "server/api/results.h"
+#include "server/data/read_options.h"
 
 #include <malloc.h>
 
 enum { LONGEST_NAME = 128, TRIM_AFTER_EDGES = 1000000 };
-
-static bool query_choice(Request *request, const char *name, Choice *out) {
-    bool yes = false;
-    bool ok = query_boolean(request, name, &yes);
-    *out = !request_query(request, name) ? CHOICE_UNSET : yes ? CHOICE_YES : CHOICE_NO;
-    return ok;
-}
-
-static bool read_options(Request *request, ReadOptions *out) {
-    *out = (ReadOptions){.format = request_query(request, "format"),
-                         .delimiter = request_query(request, "delimiter"),
-                         .source = request_query(request, "source"),
-                         .target = request_query(request, "target"),
-                         .weight = request_query(request, "weight"),
-                         .negative = request_query(request, "negative"),
-                         .encoding = request_query(request, "encoding"),
-                         .member = request_query(request, "member"),
-                         .max_bytes = request->app->config->max_upload};
-    return query_choice(request, "directed", &out->directed) && query_choice(request, "header", &out->header);
-}
 
 // A name goes into addresses, headers and file names, so it keeps to characters that need no escaping in any.
 bool check_upload(Request *request) {
@@ -37,7 +18,7 @@ bool check_upload(Request *request) {
                         "a graph's name has up to %d of A-Z, a-z, 0-9, '.', '_' and '-', and does not start with '.'",
                         LONGEST_NAME);
     }
-    return read_options(request, &(ReadOptions){0});
+    return true;
 }
 
 // Frees `made`.
@@ -59,9 +40,9 @@ static bool store_and_respond(Request *request, ReadGraph *made) {
 }
 
 bool put_graph(Request *request) {
-    ReadOptions options;
+    ReadOptions options = read_options_of(request->query, request->app->config->max_upload);
     ReadGraph made;
-    bool ok = read_options(request, &options) && read_graph(&request->run, request->file, &options, &made);
+    bool ok = read_graph(&request->run, request->file, &options, &made);
     request_close_file(request);
     return ok && store_and_respond(request, &made);
 }
@@ -72,19 +53,17 @@ bool generate_graph(Request *request) {
 }
 
 bool check_attributes(Request *request) {
-    return read_options(request, &(ReadOptions){0}) &&
-           store_find_graph(request->app->store, &request->run, request_path(request, "name"), &(StoredGraph){0});
+    return store_find_graph(request->app->store, &request->run, request_path(request, "name"), &(StoredGraph){0});
 }
 
 bool put_attributes(Request *request) {
     Subject subject;
-    ReadOptions options;
+    ReadOptions options = read_options_of(request->query, request->app->config->max_upload);
     ReadAttributes read;
-    if (!read_options(request, &options) || !subject_graph(request, &subject) ||
+    if (!request_graph(request, &subject) ||
         !read_attributes(&request->run, request->file, &options, &subject.ids, &read)) {
         return false;
     }
-    request->etag[0] = 0;
     json_t *graph = store_put_attributes(request->app->store, &request->run, subject.graph_id, &read.attributes);
     json_t *reply = graph ? json_pack("{sO sO sI sI sO}", "name", json_object_get(graph, "name"), "attributes",
                                       json_object_get(graph, "attributes"), "matched", (json_int_t)read.matched,

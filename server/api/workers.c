@@ -1,7 +1,7 @@
 // What `orrery worker` calls.
 #include "server/api/handlers.h"
 
-#include "server/api/subject.h"
+#include "server/api/results.h"
 #include "server/data/file_bundle.h"
 #include "server/queue/lease.h"
 
@@ -39,7 +39,7 @@ bool check_queue(Request *request) {
 }
 
 static const json_t *read_body(Request *request, const Field *spec) {
-    return request_keep(request, fields_resolve(&request->run, spec, request->json));
+    return owner_keep(&request->owner, fields_resolve(&request->run, spec, request->json));
 }
 
 // Results are the same bytes only within one release.
@@ -75,7 +75,7 @@ bool claim_job(Request *request) {
     int64_t id = 0;
     request->quiet = true;
     const json_t *body = read_body(request, CLAIM);
-    json_t *claim = check_version(request, body) && subject_job_id(request, &id)
+    json_t *claim = check_version(request, body) && request_job_id(request, &id)
                         ? lease_claim(request->app->queue, &request->run, id, (size_t)json_get_integer(body, "memory"))
                         : NULL;
     return claim && respond_json(request, 200, claim);
@@ -86,24 +86,21 @@ static bool produce_bundle(void *stream, Buffer *out, bool *finished) {
 }
 
 bool get_bundle(Request *request) {
-    BundleStream *stream = request_alloc(request, sizeof *stream, NULL);
-    Bundle *bundle = stream ? request_bundle(request, strtoll(request_path(request, "bundle"), NULL, 10)) : NULL;
-    const char *token = bundle ? query_required(request, "token") : NULL;
-    if (!token) {
+    BundleStream *stream = owner_alloc(&request->owner, sizeof *stream, NULL);
+    Bundle *bundle = owner_alloc(&request->owner, sizeof *bundle, bundle_cleanup);
+    int64_t id = strtoll(request_path(request, "bundle"), NULL, 10);
+    if (!stream || !bundle || !store_open_bundle(request->app->store, &request->run, id, true, bundle)) {
         return false;
     }
     stream->bundle = bundle;
-    return strcmp(token, bundle->directory.token) == 0
+    return strcmp(json_get_string(request->query, "token"), bundle->directory.token) == 0
                ? respond_stream(request, "application/octet-stream", produce_bundle, stream, NULL)
                : run_fail(&request->run, ERROR_NOT_FOUND, "that input is from another database");
 }
 
 static bool read_lease(Request *request, Lease *out) {
-    uint64_t attempt = 0;
-    bool ok = subject_job_id(request, &out->job) && query_required(request, "attempt") &&
-              query_integer(request, "attempt", 1, INT64_MAX, &attempt);
-    out->attempt = (int64_t)attempt;
-    return ok;
+    out->attempt = json_get_integer(request->query, "attempt");
+    return request_job_id(request, &out->job);
 }
 
 bool check_lease(Request *request) {

@@ -78,8 +78,9 @@ static json_t *refuse(Run *run, const Field *field, const json_t *value) {
     Wording list = field->list_up_to == ANY_LENGTH ? (Wording){"a list of values, each "}
                    : field->list_up_to ? extend((Wording){""}, "a list of up to %u values, each ", field->list_up_to)
                                        : (Wording){""};
-    run_record(run, ERROR_INVALID, 0, "\"%s\" must be %s%s, not %.*s", field->name, list.text,
-               field_describe(field).text, (int)given.size, given.data);
+    bool one_choice = field->kind == FIELD_TEXT && field->choices && !field->choices[1];
+    run_record(run, ERROR_INVALID, 0, "\"%s\" %s be %s%s, not %.*s", field->name, one_choice ? "can only" : "must",
+               list.text, field_describe(field).text, (int)given.size, given.data);
     return NULL;
 }
 
@@ -178,7 +179,7 @@ static json_t *parse_one(const Field *field, Text text) {
     return parsed ? value : word;
 }
 
-json_t *field_parse(const Field *field, const char *text) {
+static json_t *parse(const Field *field, const char *text) {
     if (!field->list_up_to) {
         return parse_one(field, text_of(text));
     }
@@ -190,4 +191,17 @@ json_t *field_parse(const Field *field, const char *text) {
         }
     }
     return list;
+}
+
+json_t *fields_from_text(Run *run, const Field *fields, const json_t *texts) {
+    json_t *given = json_object();
+    for (const Field *field = fields; field && field->name; field++) {
+        const char *text = json_get_string(texts, field->name);
+        if (text) {
+            json_object_set_new(given, field->name, parse(field, text));
+        }
+    }
+    json_t *values = fields_resolve(run, fields, given);
+    json_decref(given);
+    return values;
 }

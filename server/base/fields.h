@@ -13,7 +13,7 @@ typedef enum {
     FIELD_OBJECT, // with `members`
     FIELD_MAP,    // an object with any names, whose values are all like members[0]
     FIELD_ANY,    // its reader checks it
-    // As a job's parameters, these become its inputs:
+    // As a job's parameters, these become its inputs; the last two need a store:
     FIELD_ATTRIBUTE, // the name of one of the graph's attributes
     FIELD_JOB,       // the id of a successful job, whose type is among `choices`
     FIELD_GRAPH,     // the name of a stored graph
@@ -28,8 +28,7 @@ struct Field {
     double low, high;     // inclusive; a `high` of 0 is no bound
     const char *const *choices;
     const Field *members;
-    const char *title;   // gives its schema a name in the description
-    const char *schema;  // keywords of JSON Schema, for what the rest cannot say
+    const char *title;   // if set, a shape in schema/shapes.c describes the value
     uint32_t list_up_to; // if not 0, the value is an array of such values
     bool above_low, below_high;
     bool required;           // of a parameter
@@ -48,8 +47,9 @@ const Field *field_find(const Field *fields, const char *name);
 // `given`, which may be NULL, checked and with every default filled in.
 json_t *fields_resolve(Run *run, const Field *fields, const json_t *given);
 
-// What a flag or a query parameter says, for fields_resolve to check. A list is JSON, or is separated by commas.
-json_t *field_parse(const Field *field, const char *text);
+// The same for flags or a query: an object of texts, whose other members are passed over. A list is JSON, or is
+// separated by commas.
+json_t *fields_from_text(Run *run, const Field *fields, const json_t *texts);
 
 // What one value must be, such as "true or false".
 typedef struct {

@@ -6,7 +6,8 @@
 #include "server/base/files.h"
 #include "server/base/keys.h"
 #include "server/base/machine.h"
-#include "server/types/type.h"
+#include "server/commands/run_flags.h"
+#include "server/data/read_options.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -16,7 +17,6 @@
 typedef enum {
     FLAG_TEXT,
     FLAG_WORD,
-    FLAG_CHOICE,
     FLAG_KEY,
     FLAG_KEY_FILE,
     FLAG_COUNT,
@@ -38,23 +38,11 @@ typedef struct {
 #define RUN_WORD(member) COMMAND_RUN, FLAG_WORD, SETTING(member), 0, NULL
 
 static const Flag FLAGS[] = {
-    {"type", "TYPE", RUN_WORD(type), "gne or roles"},
+    {"type", "TYPE", RUN_WORD(type), "the type of job; each has its flags below"},
     {"out", "DIR", RUN_WORD(out), "where <table>.csv and summary.json go"},
     {"attributes", "FILE", RUN_WORD(attributes), "a table with a row for each vertex: its id, then any columns"},
     {"show", "NAME,...", RUN_WORD(show), "attributes to add to each table of vertices"},
     {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, SETTING(raw), 0, NULL, "does not guard text against spreadsheets"},
-    {"directed", "true|false", COMMAND_RUN, FLAG_CHOICE, SETTING(reading.directed), 0, NULL,
-     "whether the edges have a direction"},
-    {"header", "true|false", COMMAND_RUN, FLAG_CHOICE, SETTING(reading.header), 0, NULL,
-     "whether the first row names the columns"},
-    {"format", "NAME", RUN_WORD(reading.format), "the format of FILE"},
-    {"delimiter", "TEXT", RUN_WORD(reading.delimiter), "what separates its cells"},
-    {"source", "COLUMN", RUN_WORD(reading.source), "the column of sources, by name or number"},
-    {"target", "COLUMN", RUN_WORD(reading.target), "the column of targets"},
-    {"weight", "COLUMN", RUN_WORD(reading.weight), "the column of weights, or none"},
-    {"negative", "drop|abs", RUN_WORD(reading.negative), "what to do with negative weights"},
-    {"encoding", "NAME", RUN_WORD(reading.encoding), "the text's encoding"},
-    {"member", "NAME", RUN_WORD(reading.member), "the file to read in an archive"},
     {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, SETTING(listen), 0, "127.0.0.1:7447",
      "where to listen; port 0 picks a free one"},
     {"data", "DIR", COMMAND_SERVE, FLAG_TEXT, SETTING(data), 0, NULL,
@@ -159,14 +147,10 @@ static bool set_switch(Run *run, const Flag *flag, const char *text, bool *field
 
 static bool set_flag(Run *run, const Flag *flag, const char *text, Config *config) {
     void *field = (char *)config + flag->offset;
-    bool yes = false;
     switch (flag->kind) {
     case FLAG_WORD:
         *(const char **)field = text;
         return text[0] || run_fail(run, ERROR_INVALID, "--%s needs a value", flag->name);
-    case FLAG_CHOICE:
-        *(Choice *)field = set_switch(run, flag, text, &yes) && yes ? CHOICE_YES : CHOICE_NO;
-        return run_ok(run);
     case FLAG_TEXT:
         return set_text(run, flag, text_of(text), field, flag->size);
     case FLAG_COUNT:
@@ -217,49 +201,52 @@ static bool fill_from_machine(Run *run, Command command, Config *config) {
                 : run_fail(run, ERROR_INVALID, "neither %s nor HOME is set; give --data", variable);
 }
 
-enum { FIRST_FLAG = 256, FIRST_PARAM = FIRST_FLAG + COUNT_OF(FLAGS), FLAG_NAME_SIZE = 32 };
+enum { FIRST_FLAG = 256, FIRST_DECLARED = FIRST_FLAG + COUNT_OF(FLAGS) };
 
-typedef struct {
-    struct option list[COUNT_OF(FLAGS) + CONFIG_MAX_PARAMS + 1];
-    size_t count, param_count;
-    const char *params[CONFIG_MAX_PARAMS];
-    char names[CONFIG_MAX_PARAMS][FLAG_NAME_SIZE];
-} Options;
-
-// False for a parameter that has no flag: one that names an earlier job, or is settled when the file is read.
-static bool name_flag(const Field *param, char name[FLAG_NAME_SIZE]) {
-    snprintf(name, FLAG_NAME_SIZE, "%s", param->name);
-    for (char *mark = name; (mark = strchr(mark, '_'));) {
-        *mark = '-';
-    }
-    return param->kind != FIELD_JOB && strcmp(name, "directed") != 0;
-}
-
-static void list_options(Command command, Options *out) {
-    for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
+// The command's own flags, then those in `declared`.
+static struct option *list_options(Command command, json_t *declared) {
+    struct option *options = calloc(COUNT_OF(FLAGS) + json_object_size(declared) + 1, sizeof *options);
+    int count = 0;
+    for (size_t i = 0; options && i < COUNT_OF(FLAGS); i++) {
         if (FLAGS[i].commands & command) {
-            out->list[out->count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
+            options[count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
         }
     }
-    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
-        for (const Field *param = (*type)->params; param->name; param++) {
-            char *name = out->names[out->param_count];
-            if (name_flag(param, name)) {
-                out->list[out->count++] = (struct option){name, true, NULL, FIRST_PARAM + (int)out->param_count};
-                out->params[out->param_count++] = param->name;
-            }
-        }
+    const char *flag = NULL;
+    json_t *name = NULL;
+    json_object_foreach(options ? declared : NULL, flag, name) {
+        options[count] = (struct option){flag, true, NULL, FIRST_DECLARED + count};
+        count++;
     }
+    return options;
 }
 
-static void set_param(const char *name, const char *value, Config *config) {
-    size_t i = 0;
-    while (i < config->param_count && config->params[i].name != name) {
-        i++;
+// Marks each setting in `given`, by its offset, since two flags may set one.
+static bool read_flags(Run *run, Command command, int count, char **arguments, bool *given, Config *out) {
+    json_t *declared = command == COMMAND_RUN ? run_flags_list() : NULL;
+    struct option *options = list_options(command, declared);
+    if (!options) {
+        run_fail_errno(run, "read the flags");
     }
-    config->params[i].name = name;
-    config->params[i].value = value;
-    config->param_count += i == config->param_count;
+    opterr = 0;
+    for (int found = 0, index = 0;
+         options && run_ok(run) && (found = getopt_long(count, arguments, ":", options, &index)) != -1;) {
+        if (found < FIRST_FLAG) {
+            const char *flag = arguments[optind - 1];
+            run_record(run, ERROR_INVALID, 0, "%.*s %s; see orrery --help", (int)strcspn(flag, "="), flag,
+                       found == ':' ? "needs a value" : "is not a flag of this command");
+        } else if (found >= FIRST_DECLARED) {
+            const char *name = json_get_string(declared, options[index].name);
+            json_object_set_new(field_find(GRAPH_FILE_OPTIONS, name) ? out->reading : out->params, name,
+                                json_string_nocheck(optarg));
+        } else {
+            given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
+        }
+    }
+    free(options);
+    json_decref(declared);
+    json_object_update_new(out->reading, fields_from_text(run, GRAPH_FILE_OPTIONS, out->reading));
+    return run_ok(run);
 }
 
 static bool has_scheme(const char *url, const char *plain, const char *secure) {
@@ -283,26 +270,14 @@ static bool check_needs(Run *run, Command command, const Config *config) {
         }
     }
     return command != COMMAND_RUN || (config->file && config->type && config->out) ||
-           run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type gne|roles --out DIR; see orrery run --help");
+           run_fail(run, ERROR_INVALID, "usage: orrery run FILE --type TYPE --out DIR; see orrery run --help");
 }
 
 bool config_parse(Run *run, Command command, int count, char **arguments, Config *out) {
-    Options options = {0};
-    bool given[sizeof(Config)] = {0}; // by offset, since two flags may set one field
-    list_options(command, &options);
-    memset(out, 0, sizeof *out);
-    opterr = 0;
-    for (int found = 0; run_ok(run) && (found = getopt_long(count, arguments, ":", options.list, NULL)) != -1;) {
-        if (found < FIRST_FLAG) {
-            const char *flag = arguments[optind - 1];
-            return run_fail(run, ERROR_INVALID, "%.*s %s; see orrery --help", (int)strcspn(flag, "="), flag,
-                            found == ':' ? "needs a value" : "is not a flag of this command");
-        }
-        if (found >= FIRST_PARAM) {
-            set_param(options.params[found - FIRST_PARAM], optarg, out);
-        } else {
-            given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
-        }
+    bool given[sizeof(Config)] = {0};
+    *out = (Config){.reading = json_object(), .params = json_object()};
+    if (!read_flags(run, command, count, arguments, given, out)) {
+        return false;
     }
     if (command == COMMAND_RUN && optind < count) {
         out->file = arguments[optind++];
@@ -321,26 +296,18 @@ bool config_parse(Run *run, Command command, int count, char **arguments, Config
     return run_ok(run) && check_needs(run, command, out) && fill_from_machine(run, command, out);
 }
 
-static void print_flag(const char *name, const char *value, const char *help, const char *fallback, FILE *out) {
-    int width = fprintf(out, "  --%s %s", name, value ? value : "");
-    fprintf(out, "%*s%s", MAX(1, 27 - width), "", help);
-    fprintf(out, fallback ? " (default: %s)\n" : "\n", fallback);
+void config_free(Config *config) {
+    json_decref(config->reading);
+    json_decref(config->params);
 }
 
 void config_print_flags(Command command, FILE *out) {
     for (const Flag *flag = FLAGS; flag < FLAGS + COUNT_OF(FLAGS); flag++) {
         if (flag->commands & command) {
-            print_flag(flag->name, flag->value, flag->help, flag->fallback, out);
+            flag_print(flag->name, flag->value, flag->help, flag->fallback, out);
         }
     }
-    for (const JobType *const *type = JOB_TYPES; command == COMMAND_RUN && *type; type++) {
-        fprintf(out, "  With --type %s:\n", (*type)->name);
-        for (const Field *param = (*type)->params; param->name; param++) {
-            char name[FLAG_NAME_SIZE];
-            if (name_flag(param, name)) {
-                print_flag(name, param->list_up_to ? "VALUE,..." : "VALUE", field_describe(param).text, param->fallback,
-                           out);
-            }
-        }
+    if (command == COMMAND_RUN) {
+        run_flags_print(out);
     }
 }

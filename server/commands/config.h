@@ -2,14 +2,15 @@
 // defaults and --help for every command; the job types add their parameters.
 #pragma once
 
-#include "core/io/read.h"
+#include "core/base/text.h"
+#include "server/base/json.h"
 
 #include <limits.h>
 #include <stdio.h>
 
 typedef enum { COMMAND_SERVE = 1, COMMAND_RUN = 2, COMMAND_WORKER = 4 } Command;
 
-enum { CONFIG_MAX_ORIGINS = 32, CONFIG_TEXT_SIZE = 512, CONFIG_MAX_PARAMS = 64 };
+enum { CONFIG_MAX_ORIGINS = 32, CONFIG_TEXT_SIZE = 512 };
 
 typedef struct {
     char listen[CONFIG_TEXT_SIZE];
@@ -25,15 +26,13 @@ typedef struct {
 
     // For `orrery run`. These point into the arguments, and are NULL if not given.
     const char *file, *type, *out, *attributes, *show;
-    ReadOptions reading;
     bool raw;
-    struct {
-        const char *name, *value;
-    } params[CONFIG_MAX_PARAMS];
-    size_t param_count;
+    json_t *reading; // the GRAPH_FILE_OPTIONS, resolved
+    json_t *params;  // of the job, as text
 } Config;
 
-// `arguments` starts with the command's name.
+// `arguments` starts with the command's name. Free `out` whether or not this succeeds.
 bool config_parse(Run *run, Command command, int count, char **arguments, Config *out);
+void config_free(Config *config);
 
 void config_print_flags(Command command, FILE *out);

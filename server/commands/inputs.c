@@ -2,6 +2,7 @@
 
 #include "server/base/files.h"
 #include "server/data/graph_bundle.h"
+#include "server/data/read_options.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -106,8 +107,9 @@ static json_t *wanted_attributes(const Config *config, const Plan *plan) {
     }
     for (const Field *param = plan->type->params; param->name; param++) {
         const json_t *names = param->kind == FIELD_ATTRIBUTE ? json_object_get(plan->params, param->name) : NULL;
-        for (size_t i = 0; i < json_array_size(names); i++) {
-            json_object_set_new(wanted, json_string_value(json_array_get(names, i)), json_true());
+        for (size_t i = 0; i < json_array_size(names) + json_is_string(names); i++) {
+            json_object_set_new(wanted, json_string_value(param->list_up_to ? json_array_get(names, i) : names),
+                                json_true());
         }
     }
     return wanted;
@@ -143,7 +145,8 @@ bool inputs_read(Run *run, const Config *config, Plan *plan, Inputs *out) {
     json_t *wanted = wanted_attributes(config, plan);
     int file = open_file(run, config->file, config->out);
     if (run_ok(run)) {
-        read_graph(run, file, &config->reading, &read);
+        ReadOptions options = read_options_of(config->reading, 0);
+        read_graph(run, file, &options, &read);
     }
     bool ok = close_file(run, file, config->file) && keep_graph(run, config, &read, plan, out) &&
               keep_attributes(out, config->out, &read.attributes, wanted) &&

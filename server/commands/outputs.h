@@ -1,10 +1,8 @@
-// The files that `orrery run` writes. Each takes its name only once it is whole.
+// The files that `orrery run` writes: <table>.csv for each result that it saves, and summary.json.
 #pragma once
 
 #include "server/commands/inputs.h"
 
-// <table>.csv for each table of the result, which is one of the bundles in `inputs`.
-bool outputs_write_tables(Run *run, const Config *config, const Plan *plan, Inputs *inputs, int64_t result);
-
-// summary.json
-bool outputs_write_summary(Run *run, const Config *config, const json_t *summary);
+// `result` is one of the bundles in `inputs`.
+bool outputs_write(Run *run, const Config *config, const Plan *plan, Inputs *inputs, int64_t result,
+                   const json_t *summary);

@@ -8,14 +8,9 @@
 
 static bool choose(Run *run, const Config *config, Plan *plan) {
     const JobType *type = job_type_find(config->type);
-    json_t *given = json_object();
-    for (size_t i = 0; type && i < config->param_count; i++) {
-        const char *name = config->params[i].name;
-        const char *text = config->params[i].value;
-        const Field *param = field_find(type->params, name);
-        json_object_set_new(given, name, param ? field_parse(param, text) : json_null());
-    }
-    bool ok = plan_choose(run, config->type, given, plan);
+    json_t *given = fields_from_text(run, type ? type->params : NULL, config->params);
+    json_object_update_missing(given, config->params); // for the plan to refuse
+    bool ok = given && plan_choose(run, config->type, given, plan);
     json_decref(given);
     return ok;
 }
@@ -43,7 +38,7 @@ static bool execute(Run *run, const Config *config, Plan *plan, Inputs *inputs, 
                                 plan->params, "timings", progress_timings(&progress), "summary", found);
     progress_bar_show(bar, "writing", NULL);
     run_progress(run, 0);
-    ok = ok && outputs_write_tables(run, config, plan, inputs, result) && outputs_write_summary(run, config, summary);
+    ok = ok && outputs_write(run, config, plan, inputs, result, summary);
     json_decref(summary);
     return ok;
 }

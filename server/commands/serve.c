@@ -24,12 +24,14 @@ bool command_serve(Run *run, Config *config) {
     App app = {0};
     Listener listener = {.socket = -1};
     HttpServer *server = NULL;
-    if (signals_catch(run) && app_open(&app, run, config) && listener_open(run, config->listen, &listener) &&
+    Owner owner = {.run = run};
+    const Route *routes = routes_make(&owner);
+    if (routes && signals_catch(run) && app_open(&app, run, config) && listener_open(run, config->listen, &listener) &&
         ((listener.loopback && !config->read_key[0]) || keys_ensure(run, config))) {
         if (config->demo) {
             demo_add(&app);
         }
-        HttpSetup setup = context_setup(&app, ROUTES);
+        HttpSetup setup = context_setup(&app, routes);
         server = http_start(run, &setup, &listener);
     }
     if (server) {
@@ -43,5 +45,6 @@ bool command_serve(Run *run, Config *config) {
         close(listener.socket);
     }
     app_close(&app);
+    owner_free(&owner);
     return server != NULL;
 }

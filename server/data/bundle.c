@@ -38,7 +38,7 @@ bool sink_put_strings(Sink *sink, const char *name, const Strings *strings) {
            sink_put(sink, part_name(part, name, ".bytes"), strings->bytes, strings->offsets[count], 1);
 }
 
-static void release(const Bundle *bundle, Loaded *loaded) {
+void bundle_release(const Bundle *bundle, Loaded *loaded) {
     if (loaded->entry) {
         cache_release(bundle->cache, loaded->entry);
     } else {
@@ -49,7 +49,7 @@ static void release(const Bundle *bundle, Loaded *loaded) {
 
 void bundle_unload(Bundle *bundle) {
     for (size_t i = 0; i < bundle->directory.count; i++) {
-        release(bundle, &bundle->whole[i]);
+        bundle_release(bundle, &bundle->whole[i]);
     }
 }
 
@@ -61,6 +61,10 @@ void bundle_close(Bundle *bundle) {
     }
 }
 
+void bundle_cleanup(void *bundle) {
+    bundle_close(bundle);
+}
+
 const Array *bundle_find(const Bundle *bundle, const char *name) {
     for (size_t i = 0; i < bundle->directory.count; i++) {
         if (strcmp(bundle->directory.arrays[i].name, name) == 0) {
@@ -68,6 +72,11 @@ const Array *bundle_find(const Bundle *bundle, const char *name) {
         }
     }
     return NULL;
+}
+
+size_t bundle_rows(const Bundle *bundle, const char *name) {
+    const Array *array = bundle_find(bundle, name);
+    return array ? array->rows : 0;
 }
 
 size_t bundle_bytes(const Bundle *bundle) {
@@ -101,21 +110,28 @@ static bool fill(void *context, void *data) {
                : load->bundle->read_chunk(load->bundle, load->array, (size_t)load->part, data);
 }
 
-static Loaded load_part(const Bundle *bundle, const Array *array, int32_t part, bool keep) {
-    // An array of one chunk has one entry, however it is asked for.
-    Load load = {bundle, array, array_chunks(array) == 1 ? 0 : part, NULL};
-    size_t size = part == WHOLE_ARRAY ? array->rows * array->row_bytes : array_chunk_bytes(array, (size_t)part);
+static Loaded obtain(const Bundle *bundle, CacheKey key, size_t size, bool keep, CacheLoad *load, void *context) {
     if (bundle->cache) {
-        CacheKey key = {bundle->id, (int32_t)(array - bundle->directory.arrays), load.part};
-        CacheEntry *entry = cache_get(bundle->cache, bundle->run, key, size, keep, fill, &load);
+        CacheEntry *entry = cache_get(bundle->cache, bundle->run, key, size, keep, load, context);
         return (Loaded){entry ? cache_data(entry) : NULL, entry};
     }
     void *data = memory_alloc(bundle->run, size, 1);
-    if (!data || !fill(&load, data)) {
+    if (!data || !load(context, data)) {
         memory_free(data);
         return (Loaded){0};
     }
     return (Loaded){data, NULL};
+}
+
+static Loaded load_part(const Bundle *bundle, const Array *array, int32_t part, bool keep) {
+    // An array of one chunk has one entry, however it is asked for.
+    Load load = {bundle, array, array_chunks(array) == 1 ? 0 : part, NULL};
+    size_t size = part == WHOLE_ARRAY ? array->rows * array->row_bytes : array_chunk_bytes(array, (size_t)part);
+    return obtain(bundle, (CacheKey){bundle->id, array - bundle->directory.arrays, load.part}, size, keep, fill, &load);
+}
+
+Loaded bundle_derive(const Bundle *bundle, int64_t part, size_t size, CacheLoad *derive, void *context) {
+    return obtain(bundle, (CacheKey){bundle->id, (intptr_t)derive, part}, size, true, derive, context);
 }
 
 void *bundle_load(Bundle *bundle, const char *name, size_t *rows) {
@@ -158,6 +174,6 @@ const void *cursor_row(Cursor *cursor, size_t row) {
 }
 
 void cursor_close(Cursor *cursor) {
-    release(cursor->bundle, &cursor->chunk);
+    bundle_release(cursor->bundle, &cursor->chunk);
     cursor->count = 0;
 }

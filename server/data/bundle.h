@@ -62,11 +62,17 @@ typedef bool BundleOpener(void *source, Run *run, int64_t id, Bundle *out);
 // Accepts a bundle that is all zero, and leaves it so.
 void bundle_close(Bundle *bundle);
 
+// The same, for owner_alloc.
+void bundle_cleanup(void *bundle);
+
 // Lets go of the arrays loaded so far.
 void bundle_unload(Bundle *bundle);
 
 // NULL, with no error, if the bundle has no such array.
 const Array *bundle_find(const Bundle *bundle, const char *name);
+
+// 0 if it has none.
+size_t bundle_rows(const Bundle *bundle, const char *name);
 
 // The size of all its arrays.
 size_t bundle_bytes(const Bundle *bundle);
@@ -74,6 +80,10 @@ size_t bundle_bytes(const Bundle *bundle);
 // A whole array, read-only and valid until the bundle closes. One thread at a time. `rows` may be NULL.
 void *bundle_load(Bundle *bundle, const char *name, size_t *rows);
 bool bundle_load_strings(Bundle *bundle, const char *name, Strings *out);
+
+// What follows from the bundle alone. The cache keeps it, under the function that derives it and `part`. Thread-safe.
+Loaded bundle_derive(const Bundle *bundle, int64_t part, size_t size, CacheLoad *derive, void *context);
+void bundle_release(const Bundle *bundle, Loaded *loaded);
 
 // Reads rows while holding one chunk at a time. Threads may each have a cursor on one bundle.
 typedef struct {

@@ -9,12 +9,11 @@
 typedef struct Cache Cache;
 typedef struct CacheEntry CacheEntry;
 
-// What a key's `array` is, if not the position of one.
-enum { KEY_DIRECTORY = -1, KEY_SKETCH = -2, KEY_DERIVED = -3 };
+// `array` is the position of one, KEY_DIRECTORY, or the address of the function that derives the entry.
+enum { KEY_DIRECTORY = -1 };
 
 typedef struct {
-    int64_t bundle;
-    int32_t array, part;
+    int64_t bundle, array, part;
 } CacheKey;
 
 // Becomes the budget's way to reclaim memory.

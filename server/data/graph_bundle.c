@@ -64,3 +64,14 @@ bool attribute_write(Sink *sink, const Strings *values) {
 bool attribute_load(Bundle *bundle, Strings *out) {
     return bundle_load_strings(bundle, "values", out);
 }
+
+int64_t attribute_find(Run *run, const json_t *attributes, const char *name) {
+    int64_t bundle = json_get_integer(attributes, name);
+    if (!bundle) {
+        run_record(run, ERROR_INVALID, 0,
+                   "the graph has no attribute \"%.200s\"; the graph's \"attributes\" lists those it has, and PUT "
+                   "/v1/graphs/{name}/attributes adds more",
+                   name);
+    }
+    return bundle;
+}

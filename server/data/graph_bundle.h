@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/graph/graph.h"
+#include "server/base/json.h"
 #include "server/data/bundle.h"
 
 bool graph_write(Sink *sink, const Graph *graph);
@@ -16,3 +17,6 @@ void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);
 
 bool attribute_write(Sink *sink, const Strings *values);
 bool attribute_load(Bundle *bundle, Strings *out);
+
+// In an object from each attribute's name to its bundle; ERROR_INVALID and 0 if there is none.
+int64_t attribute_find(Run *run, const json_t *attributes, const char *name);

@@ -23,7 +23,7 @@ static bool refuse(Request *request) {
 Multipart *form_begin(Request *request, const char *media_type) {
     char boundary[REQUEST_HEADER_SIZE];
     bool ok = (header_parameter(media_type, ';', "boundary", boundary) && boundary[0]) || refuse(request);
-    Multipart *form = ok ? request_alloc(request, sizeof *form, NULL) : NULL;
+    Multipart *form = ok ? owner_alloc(&request->owner, sizeof *form, NULL) : NULL;
     if (form) {
         snprintf(form->delimiter, sizeof form->delimiter, "\r\n--%s", boundary);
         form->size = (size_t)sprintf(form->window, "\r\n"); // the first delimiter may start the body

@@ -61,7 +61,7 @@ static enum MHD_Result join_line(void *context, enum MHD_ValueKind kind, const c
 const char *request_header_list(Request *request, const char *name) {
     Lines lines = {name, NULL};
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, join_line, &lines);
-    return lines.joined ? json_string_value(request_keep(request, lines.joined)) : NULL;
+    return lines.joined ? json_string_value(owner_keep(&request->owner, lines.joined)) : NULL;
 }
 
 // Whether a list of ETags, or "*", covers something that exists and has this ETag, which may be empty.

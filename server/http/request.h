@@ -1,28 +1,26 @@
 // What a handler sees. Everything here lasts until the response has been sent, so a stream may go on using it.
 #pragma once
 
-#include "core/base/text.h"
-#include "server/base/json.h"
+#include "server/base/owner.h"
 #include "server/http/route.h"
 
-enum { REQUEST_MAX_VALUES = 24, REQUEST_HEADER_SIZE = 256 };
+enum { REQUEST_MAX_SEGMENTS = 8, REQUEST_HEADER_SIZE = 256 };
 
 typedef struct {
     Text name;
     const char *value; // decoded
 } NamedValue;
 
-typedef struct Cleanup Cleanup;
 typedef struct HttpSetup HttpSetup;
-
-// Appends the next piece of a body, and sets *finished after the last. May block.
-typedef bool Producer(void *context, Buffer *out, bool *finished);
 
 struct Request {
     struct App *app; // as in HttpSetup
     void *state;     // the same
     Run run;
+    Owner owner;
     const Route *route;
+    json_t *given;                  // the query, as text
+    json_t *query;                  // the same, resolved against the route's fields
     const char *suffix;             // one of the route's, or ""
     json_t *json;                   // for BODY_JSON
     int file;                       // for BODY_FILE
@@ -32,9 +30,8 @@ struct Request {
     // The rest belongs to server/http.
     const HttpSetup *setup;
     struct MHD_Connection *connection;
-    NamedValue path[REQUEST_MAX_VALUES], query[REQUEST_MAX_VALUES];
-    size_t path_count, query_count;
-    Cleanup *cleanups;
+    NamedValue path[REQUEST_MAX_SEGMENTS];
+    size_t path_count;
     const char *allowed_origin;
     json_t *headers;  // of the response
     unsigned status;  // of the response, or of the problem if a refusal chose it
@@ -50,7 +47,6 @@ struct Request {
 
 // Each is NULL if the request has none.
 const char *request_path(const Request *request, const char *name);
-const char *request_query(const Request *request, const char *name);
 const char *request_header(const Request *request, const char *name);
 // For a header that is a list, which may come in several lines.
 const char *request_header_list(Request *request, const char *name);
@@ -59,22 +55,11 @@ const char *request_header_list(Request *request, const char *name);
 // A value that is too long is empty.
 bool header_parameter(const char *list, char separator, const char *name, char out[REQUEST_HEADER_SIZE]);
 
-// These leave *out alone if the parameter is absent, and refuse a wrong value.
-bool query_integer(Request *request, const char *name, uint64_t low, uint64_t high, uint64_t *out);
-bool query_boolean(Request *request, const char *name, bool *out);
-// NULL, and a refusal, if it is absent.
-const char *query_required(Request *request, const char *name);
-
 // Frees the disk space of an upload that has been read.
 void request_close_file(Request *request);
 
 // Whether the client has closed the connection.
 bool request_abandoned(const Request *request);
-
-// Zeroed memory that is given to `cleanup`, if that is not NULL, and freed when the request ends, newest first.
-void *request_alloc(Request *request, size_t size, void (*cleanup)(void *memory));
-// Takes the reference. Returns `json`, or NULL if that is NULL or on failure.
-json_t *request_keep(Request *request, json_t *json);
 
 // Fails the request with a status and code that no ErrorKind stands for.
 #define request_refuse(request, status, code, ...) \

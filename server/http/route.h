@@ -1,7 +1,7 @@
 // One row of the routing table. The server checks all that a row states before it calls the handler.
 #pragma once
 
-#include <stdbool.h>
+#include "server/base/fields.h"
 
 typedef struct Request Request;
 
@@ -23,8 +23,8 @@ typedef struct {
     const char *pattern; // a segment in braces matches any text
     Handler *handle;
     Access access;
-    const char *query;    // the names of its parameters, with a space after each; may be NULL
-    const char *suffixes; // that the address may end in, such as ".csv ", listed in the same way
+    const Field *query;   // may be NULL
+    const char *suffixes; // that the address may end in, each followed by a space: ".csv "
     BodyKind body;
     Handler *check;    // refuses before the body is read, and does not respond; may be NULL
     bool vital;        // brief, and served even when the server has all the connections that it may

@@ -1,10 +1,8 @@
 // libmicrohttpd is told not to decode anything, since it would decode %2F before the path is split and stop at %00.
 #include "server/http/internal.h"
 
-enum { MAX_SEGMENTS = 8 };
-
 typedef struct {
-    const char *segments[MAX_SEGMENTS];
+    const char *segments[REQUEST_MAX_SEGMENTS];
     size_t count;
 } Path;
 
@@ -49,7 +47,7 @@ static bool match(Request *request, const Route *route, const Path *path) {
 bool router_find(Request *request, const char *method, char *url) {
     Path path = {0};
     char *rest = url + (url[0] == '/');
-    while (rest && path.count < MAX_SEGMENTS) {
+    while (rest && path.count < REQUEST_MAX_SEGMENTS) {
         char *segment = strsep(&rest, "/");
         path.segments[path.count++] = segment;
         if (!decode(request, segment)) {
@@ -79,7 +77,7 @@ bool router_find(Request *request, const char *method, char *url) {
 
 static char *decoded_copy(Request *request, const char *text) {
     size_t size = strlen(text) + 1;
-    char *copy = request_alloc(request, size, NULL);
+    char *copy = owner_alloc(&request->owner, size, NULL);
     return copy && decode(request, memcpy(copy, text, size)) ? copy : NULL;
 }
 
@@ -89,17 +87,16 @@ static bool add_parameter(Request *request, const char *raw_name, const char *ra
     if (!name || !value) {
         return false;
     }
-    const char *known = request->route->query;
-    if (!is_listed(known, name)) {
-        return request_refuse(request, 400, "unknown_parameter", "\"%.80s\" is not a query parameter here; %s%.*s",
-                              name, known ? "use any of: " : "this route has none", known ? (int)strlen(known) - 1 : 0,
-                              known ? known : "");
+    const Field *known = request->route->query;
+    if (!field_find(known, name)) {
+        return request_refuse(request, 400, "unknown_parameter", "\"%.80s\" is not a query parameter here; %s%s", name,
+                              known ? "use any of: " : "this route has none", fields_listed(known).text);
     }
-    if (request_query(request, name)) {
+    if (json_object_get(request->given, name)) {
         return request_refuse(request, 400, "bad_request", "the query parameter \"%s\" is given twice", name);
     }
-    request->query[request->query_count++] = (NamedValue){text_of(name), value};
-    return true;
+    return json_object_set_new(request->given, name, json_string_nocheck(value)) == 0 ||
+           run_fail(&request->run, ERROR_MEMORY, "the machine is out of memory");
 }
 
 static enum MHD_Result visit_parameter(void *request, enum MHD_ValueKind kind, const char *name, const char *value) {
@@ -109,6 +106,9 @@ static enum MHD_Result visit_parameter(void *request, enum MHD_ValueKind kind, c
 }
 
 bool router_read_query(Request *request) {
+    request->given = owner_keep(&request->owner, json_object());
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, visit_parameter, request);
+    request->query =
+        owner_keep(&request->owner, fields_from_text(&request->run, request->route->query, request->given));
     return run_ok(&request->run);
 }

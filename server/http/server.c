@@ -102,6 +102,7 @@ static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connecti
 
     Request *request = &exchange->request;
     run_init(&request->run, server->setup.pool, server->setup.budget);
+    request->owner.run = &request->run;
     request->setup = &server->setup;
     request->app = server->setup.app;
     request->state = exchange->memory;

@@ -1,6 +1,7 @@
 #include "server/jobs/plan.h"
 
 #include "core/base/memory.h"
+#include "server/data/graph_bundle.h"
 
 #include <malloc.h>
 
@@ -39,7 +40,7 @@ static void add_named(Store *store, Run *run, Plan *plan, const Field *param, co
         json_t *name = param->list_up_to ? json_sprintf("%s.%zu", param->name, i) : json_string(param->name);
         StoredGraph graph;
         if (param->kind == FIELD_ATTRIBUTE) {
-            add_input(plan, json_incref(name), store_attribute_bundle(run, attributes, json_string_value(value)));
+            add_input(plan, json_incref(name), attribute_find(run, attributes, json_string_value(value)));
         } else if (param->kind == FIELD_JOB) {
             add_earlier_job(store, run, plan, param, json_integer_value(value), name);
         } else if (param->kind == FIELD_GRAPH && store_find_graph(store, run, json_string_value(value), &graph)) {

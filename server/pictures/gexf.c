@@ -6,35 +6,24 @@
 #include "core/graph/id_table.h"
 #include "core/io/number.h"
 #include "server/data/graph_bundle.h"
-#include "server/pictures/galaxy.h"
 #include "server/pictures/xml_text.h"
 #include "server/tables/encode.h"
-#include "server/tables/gne_tables.h"
 #include "server/tables/graph_tables.h"
 
-#include <stdio.h>
+#include <math.h>
 #include <strings.h>
 
-enum { PIECE_BYTES = 120 << 10, LONGEST_EXACT_INTEGER = 15, COLUMN_TITLE_SIZE = 16 };
-enum { EDGE_SOURCE, EDGE_TARGET, EDGE_WEIGHT }; // the columns of table_of_edges
-
-// In Gephi's units, in which a node's usual radius is 10.
-static const double USUAL_RADIUS = 10, SPACING = 18;
-static const double GOLDEN_ANGLE = 2.399963229728653;
+enum { PIECE_BYTES = 120 << 10, LONGEST_EXACT_INTEGER = 15 };
 
 struct Gexf {
     GexfSource source;
     const Table *edges;
     Ids ids;
     bool directed, weighted;
-    const char **titles;   // of the attributes; NULL for one that the labels already are
-    size_t result_columns; // they come first
-    uint32_t focus;        // its children have the colours
-    double scale;          // of the map
+    const char **titles; // of the attributes; NULL for one that the labels already are
+    Cell *values;        // of the result, whose columns come first
     double mean_degree;
-    Disc *role_discs;
-    uint32_t *role_written; // members so far
-    size_t next;            // counts the vertices, then the edges
+    size_t next; // counts the vertices, then the edges
 };
 
 static void write_number(Buffer *out, const char *before, Cell number) {
@@ -47,25 +36,15 @@ static void write_text(Buffer *out, const char *before, Text text) {
     xml_write_text(out, text);
 }
 
-static Cell float_cell(double value) {
-    return (Cell){.type = CELL_FLOAT, .real = value};
-}
-
-static const char *result_title(const Gexf *gexf, size_t column, char title[COLUMN_TITLE_SIZE]) {
-    snprintf(title, COLUMN_TITLE_SIZE, "level%u", (unsigned)column + 1);
-    return gexf->source.tree ? title : column == 0 ? "role" : "confidence";
-}
-
 // Gephi ignores the case of titles. It and networkx have their own uses for the reserved ones.
 static bool title_is_taken(const Gexf *gexf, size_t attribute, const char *title) {
     static const char *const RESERVED[] = {"id", "label", "timeset", "viz"};
-    char own[COLUMN_TITLE_SIZE];
     bool taken = false;
     for (size_t i = 0; i < COUNT_OF(RESERVED); i++) {
         taken |= strcasecmp(title, RESERVED[i]) == 0;
     }
-    for (size_t i = 0; i < gexf->result_columns; i++) {
-        taken |= strcasecmp(title, result_title(gexf, i, own)) == 0;
+    for (size_t i = 0; i < gexf->source.result.column_count; i++) {
+        taken |= strcasecmp(title, gexf->source.result.columns[i].title) == 0;
     }
     for (size_t i = 0; i < attribute; i++) {
         taken |= gexf->titles[i] && strcasecmp(title, gexf->titles[i]) == 0;
@@ -127,13 +106,12 @@ static void write_head(const Gexf *gexf, Buffer *out) {
                   "<meta><creator>Orrery " ORRERY_VERSION "</creator></meta>\n"
                   "<graph mode=\"static\" defaultedgetype=\"%s\">\n<attributes class=\"node\" mode=\"static\">\n",
                   gexf->directed ? "directed" : "undirected");
-    char title[COLUMN_TITLE_SIZE];
-    for (size_t i = 0; i < gexf->result_columns; i++) {
-        declare(out, i, result_title(gexf, i, title), gexf->source.tree || i == 0 ? "integer" : "float");
+    for (size_t i = 0; i < gexf->source.result.column_count; i++) {
+        declare(out, i, gexf->source.result.columns[i].title, gexf->source.result.columns[i].type);
     }
     for (size_t i = 0; i < gexf->source.attributes.count; i++) {
         if (gexf->titles[i]) {
-            declare(out, gexf->result_columns + i, gexf->titles[i],
+            declare(out, gexf->source.result.column_count + i, gexf->titles[i],
                     type_of(&gexf->source.attributes.columns[i].values));
         }
     }
@@ -150,70 +128,36 @@ static void write_value(Buffer *out, size_t column, Cell value) {
     buffer_append_text(out, "\"/>");
 }
 
-typedef struct {
-    uint32_t color;
-    Disc disc; // its radius is the most that fits, or 0 for no position
-} Look;
-
-static Look write_communities(const Gexf *gexf, uint32_t vertex, Buffer *out) {
-    const Hierarchy *tree = gexf->source.tree;
-    const Map *map = gexf->source.map;
-    uint32_t path[HIERARCHY_MAX_DEPTH];
-    size_t depth = community_path(tree, tree->leaf[vertex], path);
-    const Community *focus = &tree->communities[gexf->focus];
-    Look look = {.color = COLOR_OTHER};
-    for (size_t i = 0; i < depth; i++) {
-        write_value(out, i, INTEGER_CELL(path[i]));
-        uint32_t rank = path[i] - focus->first_child;
-        look.color = rank < focus->child_count ? palette_color(rank) : look.color;
-    }
-    if (map) {
-        const double *point = map->points + 2 * (size_t)vertex;
-        look.disc = (Disc){gexf->scale * point[0], gexf->scale * point[1],
-                           gexf->scale * galaxy_dot_radius(tree, map->discs, tree->leaf[vertex])};
-    }
-    return look;
-}
-
-// A role's members fill its disc as a sunflower's seeds do.
-static Look write_role(const Gexf *gexf, uint32_t vertex, Buffer *out) {
-    const RoleLevel *level = gexf->source.level;
-    uint32_t role = role_of(level, vertex);
-    write_value(out, 0, INTEGER_CELL(role));
-    if (gexf->result_columns > 1) {
-        write_value(out, 1, float_cell(level->roles.confidence[vertex]));
-    }
-    double seed = gexf->role_written[role]++;
-    double reach = SPACING * sqrt(seed + 0.5);
-    Disc home = gexf->role_discs[role];
-    return (Look){role < level->graph.count ? palette_color(role) : COLOR_MISSING,
-                  {home.x + reach * cos(seed * GOLDEN_ANGLE), home.y + reach * sin(seed * GOLDEN_ANGLE), USUAL_RADIUS}};
-}
-
 static void write_node(const Gexf *gexf, uint32_t vertex, Buffer *out) {
     const GexfSource *source = &gexf->source;
     write_text(out, "<node id=\"", strings_at(&gexf->ids.names, vertex));
     write_text(out, "\" label=\"", vertex_name(&gexf->ids, source->names, vertex));
     buffer_append_text(out, "\"><attvalues>");
-    Look look = (source->tree ? write_communities : write_role)(gexf, vertex, out);
+    GexfLook look = source->result.describe(source->result.context, vertex, gexf->values);
+    for (size_t i = 0; i < source->result.column_count; i++) {
+        if (gexf->values[i].type != CELL_NULL) {
+            write_value(out, i, gexf->values[i]);
+        }
+        gexf->values[i] = NULL_CELL;
+    }
     for (size_t i = 0; i < source->attributes.count; i++) {
         Text value = strings_at(&source->attributes.columns[i].values, vertex);
         if (gexf->titles[i] && value.size) {
-            write_value(out, gexf->result_columns + i, TEXT_CELL(value));
+            write_value(out, gexf->source.result.column_count + i, TEXT_CELL(value));
         }
     }
     write_number(out, "</attvalues><viz:color r=\"", INTEGER_CELL(look.color >> 16));
     write_number(out, "\" g=\"", INTEGER_CELL(look.color >> 8 & 0xFF));
     write_number(out, "\" b=\"", INTEGER_CELL(look.color & 0xFF));
-    if (look.disc.r > 0) {
-        write_number(out, "\"/><viz:position x=\"", float_cell(look.disc.x));
-        write_number(out, "\" y=\"", float_cell(look.disc.y));
+    if (look.room > 0) {
+        write_number(out, "\"/><viz:position x=\"", FLOAT_CELL(look.x));
+        write_number(out, "\" y=\"", FLOAT_CELL(look.y));
         buffer_append_text(out, "\" z=\"0");
     }
     // From half of the room for a vertex without edges to 1.3 times it for a hub.
     double degree = source->degrees[vertex];
     double share = 0.5 + 0.8 * degree / (degree + gexf->mean_degree);
-    write_number(out, "\"/><viz:size value=\"", float_cell(share * (look.disc.r > 0 ? look.disc.r : USUAL_RADIUS)));
+    write_number(out, "\"/><viz:size value=\"", FLOAT_CELL(share * (look.room > 0 ? look.room : GEXF_RADIUS)));
     buffer_append_text(out, "\"/></node>\n");
 }
 
@@ -250,30 +194,6 @@ bool gexf_produce(void *context, Buffer *out, bool *finished) {
     return run_ok(out->run);
 }
 
-// Around a circle, each with an arc as long as it is wide.
-static bool place_roles(Scratch *scratch, Gexf *gexf) {
-    const RoleLevel *level = gexf->source.level;
-    uint32_t count = level->graph.count + 1;
-    Disc *discs = gexf->role_discs = scratch_alloc(scratch, count, sizeof *discs);
-    gexf->role_written = scratch_zeroed(scratch, count, sizeof *gexf->role_written);
-    if (!discs) {
-        return false;
-    }
-    double total = 0;
-    for (uint32_t role = 0; role < count; role++) {
-        uint32_t size = role + 1 < count ? level->graph.roles[role].size : level->roles.tree.isolated;
-        total += discs[role].r = size ? SPACING * (sqrt(size) + 1) : 0;
-    }
-    double before = 0;
-    for (uint32_t role = 0; role < count; role++) {
-        double angle = 2 * M_PI * (before + discs[role].r / 2) / total;
-        discs[role].x = 0.6 * total * cos(angle);
-        discs[role].y = 0.6 * total * sin(angle);
-        before += discs[role].r;
-    }
-    return run_ok(scratch->run);
-}
-
 // An id with a control character could come out as another vertex's, and a reader would merge the two.
 static bool check_ids(Run *run, const Ids *ids) {
     IdTable altered = {.run = run};
@@ -301,17 +221,12 @@ Gexf *gexf_start(Table *table, const GexfSource *source) {
     if (!gexf || !table_of_edges(table, source->graph) || !graph_load_ids(source->graph, &gexf->ids)) {
         return NULL;
     }
-    const RoleLevel *level = source->level;
     gexf->source = *source;
     gexf->edges = table;
     // The edges of a graph that did not say are kept as they were listed.
     gexf->directed = graph_load_direction(source->graph) != DIRECTION_UNDIRECTED;
     gexf->weighted = bundle_find(source->graph, "weights");
-    gexf->result_columns = source->tree ? source->tree->depth : 1 + (level->graph.count == level->roles.tree.count);
-    gexf->focus = source->tree ? galaxy_focus(source->tree, 0) : 0;
-    gexf->scale = 2 * SPACING * sqrt(gexf->ids.names.count);
     gexf->mean_degree = MAX(1, 2.0 * (double)table->total / gexf->ids.names.count);
-    bool ok = check_ids(scratch->run, &gexf->ids) && choose_titles(scratch, gexf) &&
-              (source->tree || place_roles(scratch, gexf));
-    return ok ? gexf : NULL;
+    gexf->values = scratch_zeroed(scratch, source->result.column_count, sizeof *gexf->values);
+    return gexf->values && check_ids(scratch->run, &gexf->ids) && choose_titles(scratch, gexf) ? gexf : NULL;
 }

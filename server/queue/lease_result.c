@@ -34,25 +34,25 @@ bool lease_run(Plan *plan, Sink *sink, Progress *progress, const json_t *order) 
     return ok;
 }
 
-static json_t *read_report(Verifier *verifier) {
-    size_t size = verify_rows(verifier, RESULT_REPORT);
-    bool ok = verify_that(verifier, size <= REPORT_MAX_BYTES, RESULT_REPORT) &&
-              verify_shape(verifier, RESULT_REPORT, size, 1);
-    const char *text = ok ? bundle_load(verifier->bundle, RESULT_REPORT, NULL) : NULL;
+static json_t *read_report(Transfer *check) {
+    size_t size = bundle_rows(check->bundle, RESULT_REPORT);
+    bool ok = verify_that(check, size <= REPORT_MAX_BYTES, RESULT_REPORT) &&
+              transfer_arrays(check, STORED({RESULT_REPORT, .rows = size, .row_bytes = 1}));
+    const char *text = ok ? bundle_load(check->bundle, RESULT_REPORT, NULL) : NULL;
     return text ? json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL) : NULL;
 }
 
 // A job's id and attempt can come round again in a new or restored database, which the order tells apart.
-static bool verify(Plan *plan, Verifier *verifier, const json_t *report) {
-    Run *run = verifier->bundle->run;
+static bool verify(Plan *plan, Transfer *check, const json_t *report) {
+    Run *run = check->bundle->run;
     Job job = plan_job(plan, run);
     job.summary = json_object_get(report, "summary");
     json_t *order = plan_order(plan);
-    bool ok = verify_that(verifier, json_equal(order, json_object_get(report, "order")), RESULT_REPORT) &&
-              lease_check_timings(run, json_object_get(report, "timings")) && plan->type->verify(&job, verifier) &&
-              verify_nothing_else(verifier);
+    bool ok = verify_that(check, json_equal(order, json_object_get(report, "order")), RESULT_REPORT) &&
+              lease_check_timings(run, json_object_get(report, "timings")) && plan->type->verify(&job, check) &&
+              verify_nothing_else(check);
     json_decref(order);
-    bundle_unload(verifier->bundle);
+    bundle_unload(check->bundle);
     return ok;
 }
 
@@ -87,9 +87,9 @@ bool lease_deliver(Queue *queue, Run *run, Lease lease, int file) {
     bool ok = lease_check(queue, run, lease) && plan_stored(queue->setup.store, run, lease.job, &plan) &&
               file_bundle_open(run, file, &result);
     if (ok) {
-        Verifier verifier = {.bundle = &result, .vertices = plan.graph.shape.vertices};
-        report = read_report(&verifier);
-        ok = verify(&plan, &verifier, report) && publish(queue, lease, &plan, &result, report, started);
+        Transfer check = {.bundle = &result, .checking = true};
+        report = read_report(&check);
+        ok = verify(&plan, &check, report) && publish(queue, lease, &plan, &result, report, started);
     }
     json_decref(report);
     bundle_close(&result);

@@ -194,17 +194,6 @@ json_t *store_attributes(Store *store, Run *run, int64_t graph) {
     return store_bundles_by_name(store, run, "SELECT name, bundle FROM attributes WHERE graph = ? ORDER BY id", graph);
 }
 
-int64_t store_attribute_bundle(Run *run, const json_t *attributes, const char *name) {
-    int64_t bundle = json_get_integer(attributes, name);
-    if (!bundle) {
-        run_record(run, ERROR_INVALID, 0,
-                   "the graph has no attribute \"%.200s\"; the graph's \"attributes\" lists those it has, and PUT "
-                   "/v1/graphs/{name}/attributes adds more",
-                   name);
-    }
-    return bundle;
-}
-
 bool store_delete_graph(Store *store, Run *run, int64_t graph, bool cascade) {
     Db *db = db_begin(store, run, WRITE_SYNCED | WRITE_ESSENTIAL);
     int64_t jobs = db_integer(db, "SELECT count(*) FROM jobs WHERE graph = ?", WITH(INTEGER(graph)));

@@ -38,8 +38,5 @@ json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attrib
 // An object from each attribute's name to its bundle, in the order they were added.
 json_t *store_attributes(Store *store, Run *run, int64_t graph);
 
-// One member of that object; ERROR_INVALID and 0 if there is none.
-int64_t store_attribute_bundle(Run *run, const json_t *attributes, const char *name);
-
 // Deletes its jobs too with `cascade`; without it, having any is ERROR_CONFLICT.
 bool store_delete_graph(Store *store, Run *run, int64_t graph, bool cascade);

@@ -68,14 +68,6 @@ Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
     return strings_at(names && names->codes[vertex] != NO_VERTEX ? &names->values : &ids->names, vertex);
 }
 
-Categories categories_of_roles(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members) {
-    uint32_t *codes = scratch_alloc(scratch, vertices, sizeof *codes);
-    for (uint32_t i = 0; codes && i < members.count; i++) {
-        codes[members.vertices[i]] = role_of(level, members.vertices[i]);
-    }
-    return (Categories){"roles", .codes = codes};
-}
-
 static bool outranks(Ranked a, Ranked b) {
     return a.count > b.count || (a.count == b.count && a.key < b.key);
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/base/memory.h"
-#include "core/community/paths.h"
-#include "server/tables/roles_tables.h"
+#include "core/graph/graph.h"
+#include "core/graph/members.h"
+#include "server/data/bundle.h"
 
 enum { CENSUS_MAX_TOP = 18, CENSUS_HUBS = 3 };
 
@@ -29,9 +30,6 @@ bool categories_number(const Categories *categories, uint32_t vertex, double *ou
 
 // A vertex's value of `names`; its id if that is missing or `names` is NULL.
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex);
-
-// The members' roles as codes, with no text for them. The codes are NULL on failure.
-Categories categories_of_roles(Scratch *scratch, const RoleLevel *level, uint32_t vertices, Members members);
 
 typedef struct {
     uint32_t key, count;

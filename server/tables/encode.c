@@ -24,6 +24,13 @@ bool encode_some(Encoder *encoder, size_t bytes, Buffer *out) {
     return run_ok(out->run);
 }
 
+bool encoder_produce(void *context, Buffer *out, bool *finished) {
+    enum { PIECE_BYTES = 120 << 10 };
+    bool ok = encode_some(context, PIECE_BYTES, out);
+    *finished = ((Encoder *)context)->finished;
+    return ok;
+}
+
 // A sum of weights can overflow, and no form has a word for that but this.
 static char *put_double(char *end, double value) {
     return isfinite(value) ? decimal_double(end, value) : stpcpy(end, "null");

@@ -33,6 +33,9 @@ struct Encoder {
 // Appends at least `bytes`, unless the table ends first.
 bool encode_some(Encoder *encoder, size_t bytes, Buffer *out);
 
+// Its context is an Encoder.
+Producer encoder_produce;
+
 // One row as a JSON object.
 void encode_json_object(const Table *table, Row row, Buffer *out);
 

@@ -23,6 +23,11 @@ bool table_add_attribute(Table *table, const char *name, Bundle *values) {
            table_add(table, (Column){name, strings_cell, strings, .group = ATTRIBUTES_GROUP});
 }
 
+const Field EDGE_COLUMNS[] = {[EDGE_SOURCE] = {"source", .kind = FIELD_TEXT},
+                              [EDGE_TARGET] = {"target", .kind = FIELD_TEXT},
+                              [EDGE_WEIGHT] = {"weight", .kind = FIELD_NUMBER},
+                              {0}};
+
 typedef struct {
     Ids ids;
     Csr rows; // only the offsets
@@ -65,21 +70,9 @@ bool table_of_edges(Table *table, Bundle *graph) {
     edges->rows = (Csr){.rows = edges->ids.names.count, .offsets = bundle_load(graph, "offsets", NULL)};
     edges->targets = table_cursor(table, graph, "targets");
     edges->weights = table_cursor(table, graph, "weights");
-    table->total = edges->targets->array->rows;
-    return edges->rows.offsets && table_add(table, (Column){"source", source_cell, .context = edges}) &&
-           table_add(table, (Column){"target", target_cell, .context = edges}) &&
-           table_add(table, (Column){"weight", weight_cell, .context = edges});
-}
-
-bool table_of_neighbors(Table *table, Bundle *graph, uint32_t vertex) {
-    Graph loaded;
-    Neighbors neighbors;
-    if (!table_of_vertices(table, graph) || !graph_load(graph, &loaded) ||
-        !neighbors_find(&table->scratch, &loaded, vertex, &neighbors)) {
-        return false;
-    }
-    table->selection = neighbors.vertices;
-    table->total = neighbors.count;
-    return table_add(table, (Column){"out", double_at_position, .context = neighbors.out}) &&
-           table_add(table, (Column){"in", double_at_position, .context = neighbors.in});
+    table->total = bundle_rows(graph, "targets");
+    return run_ok(graph->run) &&
+           table_add(table, (Column){EDGE_COLUMNS[EDGE_SOURCE].name, source_cell, .context = edges}) &&
+           table_add(table, (Column){EDGE_COLUMNS[EDGE_TARGET].name, target_cell, .context = edges}) &&
+           table_add(table, (Column){EDGE_COLUMNS[EDGE_WEIGHT].name, weight_cell, .context = edges});
 }

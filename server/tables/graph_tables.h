@@ -1,7 +1,7 @@
 // The tables of a graph. The bundles must outlast the table.
 #pragma once
 
-#include "core/graph/neighbors.h"
+#include "core/graph/graph.h"
 #include "server/tables/table.h"
 
 // Starts a table with a row and an `id` for each vertex.
@@ -10,8 +10,7 @@ bool table_of_vertices(Table *table, Bundle *graph);
 // Adds an attribute to a table of vertices.
 bool table_add_attribute(Table *table, const char *name, Bundle *values);
 
-// source, target, weight
-bool table_of_edges(Table *table, Bundle *graph);
+enum { EDGE_SOURCE, EDGE_TARGET, EDGE_WEIGHT };
+extern const Field EDGE_COLUMNS[];
 
-// id, out, in
-bool table_of_neighbors(Table *table, Bundle *graph, uint32_t vertex);
+bool table_of_edges(Table *table, Bundle *graph);

@@ -112,6 +112,9 @@ typedef struct {
     const Attribute *fields[SEARCH_MAX_MATCHES];
 } Found;
 
+const Field MATCH_COLUMNS[] = {
+    {"attribute", FIELD_TEXT, "`null` if the id matched.", .nullable = true}, {"value", .kind = FIELD_TEXT}, {0}};
+
 static Cell attribute_cell(const Column *column, Row row) {
     const char *name = ((const Found *)column->context)->fields[row.position]->name;
     return name ? TEXT_CELL(text_of(name)) : NULL_CELL;
@@ -150,6 +153,6 @@ bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attribut
     memory_free(search.matches);
     buffer_free(&search.folded);
     buffer_free(&folded_query);
-    return ok && table_add(table, (Column){"attribute", attribute_cell, .context = found}) &&
-           table_add(table, (Column){"value", value_cell, .context = found});
+    return ok && table_add(table, (Column){MATCH_COLUMNS[0].name, attribute_cell, .context = found}) &&
+           table_add(table, (Column){MATCH_COLUMNS[1].name, value_cell, .context = found});
 }

@@ -6,6 +6,8 @@
 
 enum { SEARCH_MAX_MATCHES = 1000 };
 
+extern const Field MATCH_COLUMNS[];
+
 // Narrows a table of vertices to the best matches: whole values, then beginnings, then the rest, each in id order.
 // Adds `attribute` and `value`, from the id or else the first attribute that matches best. Both must outlast the table.
 bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attributes, Text query);

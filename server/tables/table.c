@@ -2,9 +2,16 @@
 
 #include "core/base/util.h"
 
+enum { SMALL_PAGE_ROWS = 10000 };
+
+struct TableCursor {
+    Cursor cursor;
+    TableCursor *next;
+};
+
 void table_free(Table *table) {
-    for (size_t i = 0; i < table->cursor_count; i++) {
-        cursor_close(&table->cursors[i]);
+    for (TableCursor *open = table->cursors; open; open = open->next) {
+        cursor_close(&open->cursor);
     }
     memory_free(table->columns);
     scratch_free(&table->scratch);
@@ -20,11 +27,29 @@ bool table_add(Table *table, Column column) {
     return columns != NULL;
 }
 
+bool table_add_fields(Table *table, const Field *fields, Cell (*get)(const Column *column, Row row),
+                      const void *context) {
+    for (size_t part = 0; fields[part].name; part++) {
+        table_add(table, (Column){fields[part].name, get, (void *)context, .part = part});
+    }
+    return run_ok(table->scratch.run);
+}
+
 Cursor *table_cursor(Table *table, const Bundle *bundle, const char *array) {
-    Cursor *cursor = &table->cursors[table->cursor_count];
-    *cursor = (Cursor){.bundle = bundle, .array = bundle_find(bundle, array)};
-    table->cursor_count += cursor->array != NULL;
-    return cursor->array ? cursor : NULL;
+    const Array *found = bundle_find(bundle, array);
+    TableCursor *open = found ? scratch_alloc(&table->scratch, 1, sizeof *open) : NULL;
+    if (!open) {
+        return NULL;
+    }
+    *open = (TableCursor){{.bundle = bundle, .array = found}, table->cursors};
+    table->cursors = open;
+    return &open->cursor;
+}
+
+void table_choose_caching(Table *table, size_t rows) {
+    for (TableCursor *open = table->cursors; open; open = open->next) {
+        open->cursor.keep = rows <= SMALL_PAGE_ROWS;
+    }
 }
 
 bool table_filter(Table *table, bool (*keep)(const void *context, size_t index), const void *context) {
@@ -109,7 +134,11 @@ static Cell vector_cell(const Column *column, Row row) {
     return values ? LIST_CELL(column->spread.type, values, column->spread.width) : NULL_CELL;
 }
 
-Column vector_column(const char *name, Cursor *cursor, CellType type) {
-    size_t width = cursor->array->row_bytes / (type == CELL_FLOATS ? sizeof(float) : sizeof(double));
-    return (Column){name, vector_cell, cursor, .spread = {.width = width, .type = type, .stem = "v"}};
+bool table_add_vectors(Table *table, const char *name, const Bundle *bundle, const char *array, Spread spread) {
+    Cursor *cursor = table_cursor(table, bundle, array);
+    if (!cursor) {
+        return run_fail(table->scratch.run, ERROR_IO, "the stored array \"%s\" is missing", array);
+    }
+    spread.width = cursor->array->row_bytes / (spread.type == CELL_FLOATS ? sizeof(float) : sizeof(double));
+    return table_add(table, (Column){name, vector_cell, cursor, .spread = spread});
 }

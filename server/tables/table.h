@@ -3,9 +3,8 @@
 #pragma once
 
 #include "core/base/memory.h"
+#include "server/base/fields.h"
 #include "server/data/bundle.h"
-
-#include <jansson.h>
 
 typedef enum {
     CELL_NULL,
@@ -39,6 +38,7 @@ typedef struct {
 #define TEXT_CELL(value) ((Cell){.type = CELL_TEXT, .text = (value)})
 #define INTEGER_CELL(value) ((Cell){.type = CELL_INTEGER, .integer = (int64_t)(value)})
 #define BOOLEAN_CELL(value) ((Cell){.type = CELL_BOOLEAN, .integer = (value)})
+#define FLOAT_CELL(value) ((Cell){.type = CELL_FLOAT, .real = (value)})
 #define DOUBLE_CELL(value) ((Cell){.type = CELL_DOUBLE, .real = (value)})
 #define LIST_CELL(kind, data, length) ((Cell){.type = (kind), .values = (data), .count = (length)})
 
@@ -67,7 +67,7 @@ struct Column {
 
 #define ATTRIBUTES_GROUP "attributes"
 
-enum { TABLE_MAX_CURSORS = 4 };
+typedef struct TableCursor TableCursor;
 
 typedef struct {
     Scratch scratch; // lasts as long as the table
@@ -76,8 +76,7 @@ typedef struct {
     Column *columns;
     size_t column_count;
     bool has_attributes; // JSON shows the group even if it is empty
-    Cursor cursors[TABLE_MAX_CURSORS];
-    size_t cursor_count;
+    TableCursor *cursors;
 } Table;
 
 static inline Table table_new(Run *run) {
@@ -88,8 +87,15 @@ void table_free(Table *table);
 
 bool table_add(Table *table, Column column);
 
-// A cursor that lasts as long as the table. NULL, with no error, if the bundle has no such array.
+// A column for each of the fields, whose `part` is its position among them.
+bool table_add_fields(Table *table, const Field *fields, Cell (*get)(const Column *column, Row row),
+                      const void *context);
+
+// A cursor that lasts as long as the table. NULL on failure, or with no error if the bundle has no such array.
 Cursor *table_cursor(Table *table, const Bundle *bundle, const char *array);
+
+// Someone who reads a few rows will be back for more; a download should not push them out of the cache.
+void table_choose_caching(Table *table, size_t rows);
 
 // Narrows a table that lists every index to those that `keep` accepts.
 bool table_filter(Table *table, bool (*keep)(const void *context, size_t index), const void *context);
@@ -103,5 +109,5 @@ Cell strings_cell(const Column *column, Row row);
 // The getter of a column whose context is an array of doubles, one for each position.
 Cell double_at_position(const Column *column, Row row);
 
-// A column of the rows that a cursor reads, which hold `type`'s numbers.
-Column vector_column(const char *name, Cursor *cursor, CellType type);
+// A column of an array's rows, which hold the numbers of `spread`'s type and give it its width.
+bool table_add_vectors(Table *table, const char *name, const Bundle *bundle, const char *array, Spread spread);

@@ -5,6 +5,10 @@ const JobType *job_type_find(const char *name) {
     return found < 0 ? NULL : JOB_TYPES[found];
 }
 
+bool job_type_offers(const JobType *type, const json_t *params, const Result *result, Reach reach) {
+    return result->reach >= reach && (!type->has_result || type->has_result(params, result->name));
+}
+
 const char *job_phase_find(const char *name) {
     for (const JobType *const *type = JOB_TYPES; *type; type++) {
         int found = choice_index((*type)->phases, name);
@@ -13,4 +17,15 @@ const char *job_phase_find(const char *name) {
         }
     }
     return NULL;
+}
+
+const JobType *job_type_with(const char *name, const char *parameter) {
+    const JobType *const *type = JOB_TYPES;
+    for (; *type; type++) {
+        const Result *result = result_find((*type)->results, name);
+        if (result && (!parameter || field_find(result->query, parameter))) {
+            break;
+        }
+    }
+    return *type;
 }

@@ -1,13 +1,27 @@
 // All that the rest of the server knows of a type of job.
 #pragma once
 
-#include "server/base/fields.h"
-#include "server/data/verify.h"
+#include "server/data/transfer.h"
 #include "server/jobs/job.h"
+#include "server/results/result.h"
+
+// A group for each vertex, for another type's results to show beside their own.
+typedef struct {
+    uint32_t (*of)(const void *context, size_t vertex);
+    const void *context;
+} Groups;
+
+// The stored array with a vector for each vertex.
+typedef struct {
+    const char *array;
+    const char *if_missing; // why a job may lack it
+    bool doubles;           // otherwise floats
+    bool factors;           // their products mean something, and not only their cosines
+} VertexVectors;
 
 struct JobType {
     const char *name;
-    const Field *params;
+    const Field *params, *summary;
     const char *costliest; // the parameter to lower if a job does not fit in memory
     Phases phases;
 
@@ -19,14 +33,14 @@ struct JobType {
     size_t (*memory)(const Job *job);
     bool (*execute)(Job *job);
     // Checks every array of a result that a worker made, and the job's summary against them.
-    bool (*verify)(const Job *job, Verifier *result);
+    bool (*verify)(const Job *job, Transfer *check);
 
-    const char *const *results; // the names in a finished job's links
+    const Result *const *results;
     // Whether a job with these parameters has that result; NULL if it always does.
     bool (*has_result)(const json_t *params, const char *result);
+    VertexVectors vectors;                         // for the results in similar.h
+    bool (*groups)(Subject *subject, Groups *out); // if another type may name its jobs in a query
 };
-
-extern const JobType GNE_JOB, ROLES_JOB;
 
 // In one order, and ended by NULL.
 extern const JobType *const JOB_TYPES[];
@@ -34,6 +48,12 @@ extern const char *const JOB_TYPE_NAMES[];
 
 // NULL if there is none.
 const JobType *job_type_find(const char *name);
+
+// The first type with a result of this name, which takes `parameter` unless that is NULL. NULL if there is none.
+const JobType *job_type_with(const char *name, const char *parameter);
+
+// Whether a finished job with these parameters has the result, and that reaches so far.
+bool job_type_offers(const JobType *type, const json_t *params, const Result *result, Reach reach);
 
 // The literal for a phase that some type has, or NULL.
 const char *job_phase_find(const char *name);

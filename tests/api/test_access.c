@@ -71,7 +71,9 @@ static void every_route_asks_for_its_key(void **state) {
     snprintf(file, sizeof file, "%s/key", daemon->folder);
     shell(daemon, "echo secret-read >%s", file);
     daemon_launch(daemon, LIST("--api-key", "secret-full", "--read-key-file", file));
-    for (const Route *route = ROUTES; route->method; route++) {
+    Run *run = test_run_new(1);
+    Owner owner = {.run = run};
+    for (const Route *route = routes_make(&owner); route->method; route++) {
         bool data = strncmp(route->pattern, "/v1/", 4) == 0 && !strstr(route->pattern, "openapi");
         require(route->access != ACCESS_OPEN || !data);
         require(route->access == ACCESS_FULL || (changes_nothing(route) && !strstr(route->pattern, "backup")));
@@ -83,6 +85,8 @@ static void every_route_asks_for_its_key(void **state) {
             require((status == 403) == (i == 3 && route->access == ACCESS_FULL));
         }
     }
+    owner_free(&owner);
+    test_run_free(run);
     expect(200, get_with(daemon, "Host: example.org", "/v1/graphs"));
     expect(400, http_get(daemon, "/v1/graphs?key=secret-full"));
     daemon_stop(daemon);

@@ -2,8 +2,9 @@
 #include "tests/support/daemon.h"
 
 #include "core/community/ties.h"
-#include "server/pictures/plot.h"
 #include "server/tables/search.h"
+#include "server/types/gne/plot.h"
+#include "server/types/roles/plot.h"
 
 static void the_thread_count_leaves_no_trace(void **state) {
     (void)state;

@@ -30,7 +30,7 @@ bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs) {
     if (!earlier) {
         return true;
     }
-    const Array *features = bundle_find(earlier, "features");
+    const Array *features = bundle_find(earlier, FEATURES_ARRAY);
     if (!features) {
         return run_fail(run, ERROR_INVALID, "the job in \"align_to\" has no features; its \"outputs\" left them out");
     }
@@ -49,7 +49,7 @@ size_t gne_alignment_bytes(const Job *job, size_t dimensions) {
         return 0;
     }
     return bundle_bytes(job_input(job->inputs, "graph")) + bundle_bytes(job_input(job->inputs, "align_to.graph")) +
-           (bundle_find(earlier, "features")->rows * dimensions + job->shape.vertices) * sizeof(float);
+           (bundle_find(earlier, FEATURES_ARRAY)->rows * dimensions + job->shape.vertices) * sizeof(float);
 }
 
 void gne_align(Job *job, MatrixF features) {
@@ -58,7 +58,7 @@ void gne_align(Job *job, MatrixF features) {
     double cosine = 0;
     uint32_t *rows = match_vertices(job->run, job->inputs, &shared);
     float *earlier =
-        run_ok(job->run) ? bundle_load(job_input(job->inputs, "align_to"), "features", &earlier_rows) : NULL;
+        run_ok(job->run) ? bundle_load(job_input(job->inputs, "align_to"), FEATURES_ARRAY, &earlier_rows) : NULL;
     if (earlier) {
         features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), rows, &cosine);
     }

@@ -1,7 +1,6 @@
 #include "server/types/gne/parts.h"
 
 #include "core/gne/features/features.h"
-#include "server/data/gne_bundle.h"
 #include "server/data/graph_bundle.h"
 
 // Finds the tree, and puts the adjacency matrix in its order.
@@ -29,6 +28,19 @@ static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
     return ok;
 }
 
+const Field GNE_SUMMARY[] = {
+    {"depth", .kind = FIELD_INTEGER},
+    {"communities", FIELD_INTEGER, .help = "The root included."},
+    {"levels", FIELD_OBJECT, .list_up_to = ANY_LENGTH,
+     .members = FIELDS({"level", .kind = FIELD_INTEGER}, {"communities", .kind = FIELD_INTEGER},
+                       {"modularity", .kind = FIELD_NUMBER})},
+    {"stress", FIELD_NUMBER, "How far the spheres distort proximity, on average.", .nullable = true},
+    {"smallest_radius", FIELD_NUMBER, .nullable = true},
+    {"alignment", FIELD_OBJECT, .nullable = true,
+     .members = FIELDS({"vertices", .kind = FIELD_INTEGER}, {"mean_cosine", .kind = FIELD_NUMBER})},
+    {0},
+};
+
 static json_t *summarize_tree(const Hierarchy *tree) {
     json_t *levels = json_array();
     for (uint32_t i = 0; i < tree->depth; i++) {
@@ -44,43 +56,42 @@ static json_t *summarize_tree(const Hierarchy *tree) {
 typedef struct {
     Job *job;
     EmbeddingParams params;
-    Hierarchy tree;
     Csr ordered;
-    float *features;
-    Embedding embedding;
-    Map map;
+    Galaxy galaxy;
+    Transfer writing;
 } Outputs;
 
 static void store_tree(void *context) {
     Outputs *outputs = context;
-    hierarchy_write(outputs->job->sink, &outputs->tree);
+    transfer_tree(&outputs->writing, &outputs->galaxy);
 }
 
 static void store_features(void *context) {
     Outputs *outputs = context;
-    features_write(outputs->job->sink, outputs->features, outputs->tree.vertex_count, outputs->params.dimensions);
-    memory_free(outputs->features);
+    transfer_features(&outputs->writing, &outputs->galaxy);
+    memory_free(outputs->galaxy.features);
 }
 
 static void store_embedding(void *context) {
     Outputs *outputs = context;
-    embedding_write(outputs->job->sink, &outputs->tree, &outputs->embedding, outputs->params.dimensions);
-    embedding_free(&outputs->embedding);
+    transfer_embedding(&outputs->writing, &outputs->galaxy);
+    embedding_free(&outputs->galaxy.embedding);
 }
 
 static void store_map(void *context) {
     Outputs *outputs = context;
-    map_write(outputs->job->sink, &outputs->tree, &outputs->map);
-    map_free(&outputs->map);
+    transfer_discs(&outputs->writing, &outputs->galaxy);
+    transfer_points(&outputs->writing, &outputs->galaxy);
+    map_free(&outputs->galaxy.map);
 }
 
 static void make_features(Job *job, Outputs *outputs) {
     const EmbeddingParams *params = &outputs->params;
     job_phase(job, "features", 0.72);
-    if (features_compute(job->run, &outputs->ordered, &outputs->tree, params->dimensions, params->seed,
-                         &outputs->features)) {
+    if (features_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, params->dimensions, params->seed,
+                         &outputs->galaxy.features)) {
         if (job_input(job->inputs, "align_to")) {
-            gne_align(job, matrixf_of(outputs->features, outputs->tree.vertex_count, params->dimensions));
+            gne_align(job, matrixf_of(outputs->galaxy.features, outputs->galaxy.tree.vertex_count, params->dimensions));
         }
         job_store_meanwhile(job, store_features, outputs);
     }
@@ -88,25 +99,29 @@ static void make_features(Job *job, Outputs *outputs) {
 
 static void make_embedding(Job *job, Outputs *outputs) {
     job_phase(job, "embedding", 0.9);
-    if (embedding_compute(job->run, &outputs->ordered, &outputs->tree, &outputs->params, &outputs->embedding)) {
-        json_object_set_new(job->summary, "stress", json_finite(outputs->embedding.stress));
-        json_object_set_new(job->summary, "smallest_radius", json_finite(outputs->embedding.smallest_radius));
+    if (embedding_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, &outputs->params,
+                          &outputs->galaxy.embedding)) {
+        json_object_set_new(job->summary, "stress", json_finite(outputs->galaxy.embedding.stress));
+        json_object_set_new(job->summary, "smallest_radius", json_finite(outputs->galaxy.embedding.smallest_radius));
         job_store_meanwhile(job, store_embedding, outputs);
     }
 }
 
 static void make_map(Job *job, Outputs *outputs) {
     job_phase(job, "map", 0.97);
-    if (map_compute(job->run, &outputs->ordered, &outputs->tree, outputs->params.seed, &outputs->map)) {
+    if (map_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, outputs->params.seed, &outputs->galaxy.map)) {
         job_store_meanwhile(job, store_map, outputs);
     }
 }
 
-static bool execute(Job *job) {
-    Outputs outputs = {.job = job, .params = gne_embedding_params(job->params)};
-    if (build_tree(job, &outputs.tree, &outputs.ordered)) {
-        job_needs_at_most(job, gne_outputs_memory(job, outputs.tree.community_count));
-        job->summary = summarize_tree(&outputs.tree);
+bool gne_execute(Job *job) {
+    Outputs outputs = {job, gne_embedding_params(job->params), .writing.sink = job->sink};
+    if (build_tree(job, &outputs.galaxy.tree, &outputs.ordered)) {
+        job_needs_at_most(job, gne_outputs_memory(job, outputs.galaxy.tree.community_count));
+        const Strings *labels = &outputs.galaxy.tree.labels;
+        outputs.galaxy.label_bytes = labels->count ? labels->offsets[labels->count] : 0;
+        outputs.galaxy.dimensions = outputs.params.dimensions;
+        job->summary = summarize_tree(&outputs.galaxy.tree);
         job_store_meanwhile(job, store_tree, &outputs);
     }
     if (run_ok(job->run) && gne_has_result(job->params, "features")) {
@@ -120,46 +135,6 @@ static bool execute(Job *job) {
     }
     job_await_storing(job);
     csr_free(&outputs.ordered);
-    hierarchy_free(&outputs.tree);
+    hierarchy_free(&outputs.galaxy.tree);
     return run_ok(job->run);
 }
-
-static bool summary_agrees(const json_t *summary, const Hierarchy *tree) {
-    const json_t *levels = json_object_get(summary, "levels");
-    json_int_t counts[HIERARCHY_MAX_DEPTH + 1] = {0};
-    for (uint32_t i = 0; i < tree->community_count; i++) {
-        counts[tree->communities[i].level]++;
-    }
-    bool agrees = json_get_integer(summary, "depth") == tree->depth && json_array_size(levels) == tree->depth &&
-                  json_get_integer(summary, "communities") == tree->community_count;
-    for (uint32_t level = 1; agrees && level <= tree->depth; level++) {
-        const json_t *row = json_array_get(levels, level - 1);
-        agrees = json_get_integer(row, "level") == level && json_get_integer(row, "communities") == counts[level];
-    }
-    return agrees;
-}
-
-static bool verify(const Job *job, Verifier *result) {
-    HierarchyParams params = gne_hierarchy_params(job->params);
-    size_t dimensions = gne_embedding_params(job->params).dimensions;
-    Hierarchy tree;
-    return hierarchy_verify(result, hierarchy_max_communities(&job->shape, &params), gne_given_bytes(job), &tree) &&
-           verify_that(result, summary_agrees(job->summary, &tree), "summary") &&
-           (!gne_has_result(job->params, "embedding") || embedding_verify(result, &tree, dimensions)) &&
-           (!gne_has_result(job->params, "features") || features_verify(result, dimensions)) &&
-           (!gne_has_result(job->params, "map") || map_verify(result, &tree));
-}
-
-const JobType GNE_JOB = {
-    .name = "gne",
-    .params = GNE_PARAMS,
-    .costliest = "dimensions",
-    .phases = PHASES("hierarchy", "embedding", "features", "map"),
-    .check_params = gne_check_params,
-    .check_inputs = gne_check_inputs,
-    .memory = gne_memory,
-    .execute = execute,
-    .verify = verify,
-    .results = CHOICES(GNE_OUTPUTS, "communities", "membership", "ties", "plot.svg", "graph.gexf"),
-    .has_result = gne_has_result,
-};

@@ -2,6 +2,7 @@
 
 #include "core/base/util.h"
 
+#define GNE_OUTPUTS "embedding", "features", "map"
 #define QUOTED(text) #text
 #define AS_TEXT(macro) QUOTED(macro)
 

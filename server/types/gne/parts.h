@@ -2,26 +2,45 @@
 #pragma once
 
 #include "core/linalg/matrix.h"
-#include "server/data/gne_bundle.h"
+#include "server/types/gne/arrays.h"
 #include "server/types/type.h"
 
-#define GNE_OUTPUTS "embedding", "features", "map"
-
-// gne_params.c
+// params.c
 extern const Field GNE_PARAMS[];
 bool gne_check_params(Run *run, json_t *params, Direction direction);
 bool gne_has_result(const json_t *params, const char *result);
 HierarchyParams gne_hierarchy_params(const json_t *params);
 EmbeddingParams gne_embedding_params(const json_t *params);
 
-// gne_alignment.c
+// alignment.c
 bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs);
 size_t gne_alignment_bytes(const Job *job, size_t dimensions);
 void gne_align(Job *job, MatrixF features);
 
-// gne_memory.c
+// memory.c
 size_t gne_memory(const Job *job);
 // What the job needs from the moment that it has its tree.
 size_t gne_outputs_memory(const Job *job, size_t communities);
 // Of the attributes that give the hierarchy.
 size_t gne_given_bytes(const Job *job);
+
+// job.c and verify.c
+extern const Field GNE_SUMMARY[];
+bool gne_execute(Job *job);
+bool gne_verify(const Job *job, Transfer *check);
+
+// vertices.c, communities.c, infer.c and figures.c
+extern const Result GNE_EMBEDDING, GNE_FEATURES, GNE_MAP, GNE_MEMBERSHIP, GNE_VERTEX;
+extern const Result GNE_COMMUNITIES, GNE_TIES, GNE_EDGES, GNE_MAKEUP;
+extern const Result GNE_INFER, GNE_PLOT, GNE_GEXF;
+
+#define PATH_FIELD \
+    { "path", FIELD_INTEGER, "Community ids from level 1 down to the vertex's own parent.", .list_up_to = ANY_LENGTH }
+#define OTHER_JOB_QUERY                                                                                              \
+    {"by", FIELD_JOB, "A roles job on the same graph, whose roles to add.", .choices = CHOICES("roles")}, {          \
+        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,          \
+                                                                                                  .high = UINT32_MAX \
+    }
+
+// type.c. Loads the tree and, unless `parameter` is NULL, finds the community that it names: the root by default.
+Galaxy *gne_load(Subject *subject, const char *parameter, uint32_t *community);

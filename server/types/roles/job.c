@@ -2,6 +2,23 @@
 
 #include "server/data/graph_bundle.h"
 
+const Field ROLES_SUMMARY[] = {
+    {"roles", FIELD_INTEGER, .help = "Isolated vertices are not counted as one."},
+    {"max_count", FIELD_INTEGER, .help = "The largest `count` that the results can be read at."},
+    {"isolated", .kind = FIELD_INTEGER},
+    {"rank", .kind = FIELD_INTEGER},
+    {"beta", FIELD_NUMBER, .help = "Absolute."},
+    {"objective", .kind = FIELD_NUMBER},
+    {"iterations", .kind = FIELD_INTEGER},
+    {"products", FIELD_INTEGER, .help = "Sparse products in the solve."},
+    {"converged", .kind = FIELD_BOOLEAN},
+    {"noise_level", FIELD_NUMBER, .help = "The largest eigenvalue of the same graph with its structure erased."},
+    {"spectrum", FIELD_NUMBER, "The leading eigenvalues.", .list_up_to = ANY_LENGTH},
+    {"history", FIELD_OBJECT, .list_up_to = ANY_LENGTH,
+     .members = FIELDS({"objective", .kind = FIELD_NUMBER}, {"gradient_norm", .kind = FIELD_NUMBER})},
+    {0},
+};
+
 static json_t *summarize(const Similarity *similarity, const RoleTree *tree) {
     json_t *spectrum = json_array();
     for (uint32_t i = 0; i < similarity->spectrum_count; i++) {
@@ -29,10 +46,17 @@ typedef struct {
 
 static void store_factors(void *context) {
     const Factors *factors = context;
-    factors_write(factors->sink, factors->similarity->factors, factors->flow->vertex, factors->vertices);
+    Matrix found = factors->similarity->factors;
+    size_t row_bytes = found.columns * sizeof(double);
+    double *rows = memory_zeroed(factors->sink->run, factors->vertices, row_bytes);
+    for (size_t row = 0; rows && row < found.rows; row++) {
+        memcpy(rows + factors->flow->vertex[row] * found.columns, matrix_row(found, row), row_bytes);
+    }
+    transfer_factors(&(Transfer){.sink = factors->sink}, matrix_of(rows, factors->vertices, found.columns));
+    memory_free(rows);
 }
 
-static bool execute(Job *job) {
+bool roles_execute(Job *job) {
     FlowParams as_flow = roles_flow_params(job->params);
     SimilarityParams solving = roles_similarity_params(job->params);
     RolesParams clustering = roles_clustering_params(job->params);
@@ -61,39 +85,10 @@ static bool execute(Job *job) {
     }
     job_phase(job, PHASE_STORE, 1);
     job->summary = summarize(&similarity, &roles.tree);
-    ok = roles_write(job->sink, &roles, graph.edges.rows);
+    ok = transfer_roles(&(Transfer){.sink = job->sink}, &roles, &job->shape);
 cleanup:
     roles_free(&roles);
     similarity_free(&similarity);
     flow_free(&flow);
     return ok;
 }
-
-static bool summary_agrees(const json_t *summary, const RoleTree *tree) {
-    json_int_t rank = json_get_integer(summary, "rank");
-    return json_get_integer(summary, "roles") == tree->count &&
-           json_get_integer(summary, "max_count") == tree->groups &&
-           json_get_integer(summary, "isolated") == tree->isolated && rank >= 1 && rank <= SIMILARITY_MAX_RANK &&
-           json_is_array(json_object_get(summary, "spectrum")) && json_is_array(json_object_get(summary, "history"));
-}
-
-static bool verify(const Job *job, Verifier *result) {
-    FlowParams flow = roles_flow_params(job->params);
-    Roles roles;
-    return roles_verify(result, job->shape.edges, &roles) &&
-           verify_that(result, roles.tree.symmetric == flow_is_symmetric(job->shape.direction, &flow), "facts") &&
-           verify_that(result, summary_agrees(job->summary, &roles.tree), "summary") &&
-           factors_verify(result, (size_t)json_get_integer(job->summary, "rank"));
-}
-
-const JobType ROLES_JOB = {
-    .name = "roles",
-    .params = ROLES_PARAMS,
-    .costliest = "rank",
-    .phases = PHASES("similarity", "clustering"),
-    .check_params = roles_check_params,
-    .memory = roles_job_memory,
-    .execute = execute,
-    .verify = verify,
-    .results = CHOICES("roles", "factors", "role-graph", "role-links", "plot.svg", "graph.gexf"),
-};

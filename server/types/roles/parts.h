@@ -1,8 +1,9 @@
 // What the files of the roles job type share.
 #pragma once
 
+#include "core/roles/level.h"
 #include "core/similarity/similarity.h"
-#include "server/data/roles_bundle.h"
+#include "server/types/roles/arrays.h"
 #include "server/types/type.h"
 
 // params.c
@@ -16,3 +17,27 @@ RolesParams roles_clustering_params(const json_t *params);
 size_t roles_job_memory(const Job *job);
 // What the job needs from the moment that it has its factors.
 size_t roles_clustering_memory(const Job *job, uint32_t rank);
+
+// job.c and verify.c
+extern const Field ROLES_SUMMARY[];
+bool roles_execute(Job *job);
+bool roles_verify(const Job *job, Transfer *check);
+
+// tables.c, links.c and figures.c
+extern const Result ROLES_ROLES, ROLES_FACTORS, ROLES_VERTEX, ROLES_MAKEUP;
+extern const Result ROLES_GRAPH, ROLES_LINKS;
+extern const Result ROLES_DENSITY, ROLES_PLOT, ROLES_GEXF;
+
+#define COUNT_QUERY                                                                                                  \
+    {                                                                                                                \
+        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,          \
+                                                                                                  .high = UINT32_MAX \
+    }
+
+// type.c. The result at the query's "count", or at its own. Lasts as long as the answer.
+const RoleLevel *roles_load(Subject *subject);
+
+// Only a job's own count has confidences.
+static inline bool level_is_chosen(const RoleLevel *level) {
+    return level->graph.count == level->roles.tree.count;
+}

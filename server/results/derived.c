@@ -1,0 +1,81 @@
+#include "server/results/derived.h"
+
+#include "core/base/util.h"
+#include "server/data/graph_bundle.h"
+
+#include <strings.h>
+
+typedef struct {
+    const Bundle *bundle;
+    Loaded loaded;
+} Held;
+
+static void release(void *memory) {
+    Held *held = memory;
+    bundle_release(held->bundle, &held->loaded);
+}
+
+// `load` gets the bundle as its context.
+static const void *derive(Subject *subject, Bundle *bundle, size_t size, CacheLoad *load) {
+    Held *held = owner_alloc(subject->owner, sizeof *held, release);
+    if (held) {
+        *held = (Held){bundle, bundle_derive(bundle, 0, size, load, bundle)};
+    }
+    return held ? held->loaded.data : NULL;
+}
+
+static bool load_degrees(void *bundle, void *degrees) {
+    return degrees_count(bundle, degrees);
+}
+
+const uint32_t *derived_degrees(Subject *subject) {
+    return derive(subject, subject->graph, subject->ids.names.count * sizeof(uint32_t), load_degrees);
+}
+
+typedef struct {
+    uint32_t distinct, missing;
+    uint32_t codes[];
+} Encoded;
+
+static bool load_codes(void *context, void *data) {
+    Bundle *bundle = context;
+    Encoded *encoded = data;
+    Strings values;
+    return attribute_load(bundle, &values) &&
+           categories_encode(bundle->run, &values, encoded->codes, &encoded->distinct, &encoded->missing);
+}
+
+const Categories *derived_categories(Subject *subject, const char *attribute) {
+    Bundle *bundle = subject_open_attribute(subject, attribute);
+    Categories *out = owner_alloc(subject->owner, sizeof *out, NULL);
+    if (!bundle || !out || !attribute_load(bundle, &out->values)) {
+        return NULL;
+    }
+    const Encoded *encoded =
+        derive(subject, bundle, sizeof *encoded + out->values.count * sizeof(uint32_t), load_codes);
+    if (!encoded) {
+        return NULL;
+    }
+    *out = (Categories){attribute, out->values, encoded->codes, encoded->distinct, encoded->missing};
+    return out;
+}
+
+const Categories *derived_names(Subject *subject) {
+    static const char *const USUAL[] = {"label", "name", "title"};
+    for (size_t i = 0; i < COUNT_OF(USUAL); i++) {
+        const char *name = NULL;
+        json_t *unused = NULL;
+        json_object_foreach(subject_attributes(subject), name, unused) {
+            const Categories *found = strcasecmp(name, USUAL[i]) ? NULL : derived_categories(subject, name);
+            if (found && categories_are_names(found)) {
+                return found;
+            }
+        }
+    }
+    return NULL;
+}
+
+const Categories *derived_label(Subject *subject) {
+    const char *label = json_get_string(subject->query, "label");
+    return label ? derived_categories(subject, label) : derived_names(subject);
+}

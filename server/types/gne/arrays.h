@@ -1,0 +1,36 @@
+// The arrays of a gne job's result. Rows of vertices are in id order.
+#pragma once
+
+#include "core/base/memory.h"
+#include "core/community/paths.h"
+#include "core/gne/embedding/embedding.h"
+#include "core/gne/map/map.h"
+#include "server/data/transfer.h"
+
+// Those that are read a row at a time.
+#define DIRECTIONS_ARRAY "vertex_directions"
+#define FEATURES_ARRAY "features"
+#define POINTS_ARRAY "points"
+
+#define LACKS_OUTPUT(output) "this job has no " output "; submit one whose \"outputs\" has \"" output "\""
+
+typedef struct {
+    Hierarchy tree; // stored without the levels' modularity, which is in the summary
+    size_t label_bytes, dimensions;
+    Embedding embedding;
+    float *features;
+    Map map;
+} Galaxy;
+
+// One for each part, which needs the sizes to be set.
+typedef bool GalaxyTransfer(Transfer *transfer, Galaxy *galaxy);
+GalaxyTransfer transfer_tree, transfer_embedding, transfer_features, transfer_discs, transfer_points;
+
+// Sets those sizes as the bundle has them.
+Galaxy galaxy_measure(const Bundle *bundle);
+
+// Loads the tree. The Galaxy lasts as long as the Scratch and the bundle.
+Galaxy *galaxy_load(Scratch *scratch, Bundle *bundle);
+
+// Loads the discs and points too. ERROR_NOT_FOUND if the job made no map.
+bool galaxy_load_map(Bundle *bundle, Galaxy *galaxy);

@@ -1,0 +1,143 @@
+// The tables with a row for each vertex.
+#include "server/types/gne/parts.h"
+
+#include "core/base/sort.h"
+#include "server/types/gne/positions.h"
+
+static bool add_embedding(Subject *subject, const Field *column) {
+    Galaxy *galaxy = gne_load(subject, NULL, NULL);
+    Positions *positions = galaxy ? positions_load(subject->table, subject->result, galaxy) : NULL;
+    return positions && table_add(subject->table, (Column){column->name, positions_vertex_cell, positions,
+                                                           .spread = {galaxy->dimensions, CELL_DOUBLES, "v", 0}});
+}
+
+static bool add_features(Subject *subject, const Field *column) {
+    return bundle_find(subject->result, FEATURES_ARRAY)
+               ? table_add_vectors(subject->table, column->name, subject->result, FEATURES_ARRAY,
+                                   (Spread){.type = CELL_FLOATS, .stem = "v"})
+               : run_fail(subject->run, ERROR_NOT_FOUND, LACKS_OUTPUT("features"));
+}
+
+static bool add_point(Subject *subject, const Field *column) {
+    return bundle_find(subject->result, POINTS_ARRAY) ? table_add_vectors(subject->table, column->name, subject->result,
+                                                                          POINTS_ARRAY, (Spread){.type = CELL_DOUBLES})
+                                                      : run_fail(subject->run, ERROR_NOT_FOUND, LACKS_OUTPUT("map"));
+}
+
+typedef struct {
+    const Hierarchy *tree;
+    uint32_t path[HIERARCHY_MAX_DEPTH];
+} Paths;
+
+static Cell path_cell(const Column *column, Row row) {
+    Paths *paths = column->context;
+    return LIST_CELL(CELL_INTEGERS, paths->path,
+                     community_path(paths->tree, paths->tree->leaf[row.index], paths->path));
+}
+
+static bool add_path(Subject *subject, const Field *column) {
+    const Galaxy *galaxy = gne_load(subject, NULL, NULL);
+    Paths *paths = galaxy ? scratch_alloc(&subject->table->scratch, 1, sizeof *paths) : NULL;
+    if (!paths) {
+        return false;
+    }
+    paths->tree = &galaxy->tree;
+    return table_add(subject->table, (Column){column->name, path_cell, paths,
+                                              .spread = {galaxy->tree.depth, CELL_INTEGERS, "level", 1}});
+}
+
+static Cell group_cell(const Column *column, Row row) {
+    const Groups *groups = column->context;
+    return INTEGER_CELL(groups->of(groups->context, row.index));
+}
+
+static bool add_other_job(Subject *subject, const Field *column) {
+    Groups *groups = scratch_alloc(&subject->table->scratch, 1, sizeof *groups);
+    return groups && subject->other->type->groups(subject->other, groups) &&
+           table_add_fields(subject->table, column, group_cell, groups);
+}
+
+// A query that asks for nothing does not load the tree.
+static bool keep_members(Subject *subject) {
+    Table *table = subject->table;
+    uint32_t community = 0;
+    bool asked = json_has(subject->query, "community") || json_has(subject->query, "count");
+    const Galaxy *galaxy = asked ? gne_load(subject, "community", &community) : NULL;
+    if (!galaxy || community == 0) {
+        return run_ok(subject->run);
+    }
+    Members members = community_members(&galaxy->tree, community);
+    uint32_t *sorted = scratch_alloc(&table->scratch, members.count, sizeof *sorted);
+    if (sorted) {
+        sort_u32(memcpy(sorted, members.vertices, members.count * sizeof *sorted), members.count);
+        table->selection = sorted;
+        table->total = members.count;
+    }
+    return sorted != NULL;
+}
+
+static bool make_embedding(Subject *subject, const Field *columns) {
+    return add_embedding(subject, columns) && keep_members(subject);
+}
+
+static bool make_features(Subject *subject, const Field *columns) {
+    return add_features(subject, columns) && keep_members(subject);
+}
+
+static bool make_map(Subject *subject, const Field *columns) {
+    return add_point(subject, columns) && (!subject->other || add_other_job(subject, columns + 1)) &&
+           keep_members(subject);
+}
+
+static bool make_membership(Subject *subject, const Field *columns) {
+    return add_path(subject, columns) && keep_members(subject);
+}
+
+#define MEMBERS_QUERY \
+    { "community", FIELD_INTEGER, .help = "Only this community's members." }
+
+const Result GNE_EMBEDDING = {"embedding",
+                              RESULT_VECTORS,
+                              "Coordinates that keep the hierarchy at every scale",
+                              make_embedding,
+                              FIELDS(VECTOR_FIELD("vector")),
+                              FIELDS(MEMBERS_QUERY),
+                              .title = "Vectors",
+                              .reach = REACH_SAVED};
+
+const Result GNE_FEATURES = {"features",
+                             RESULT_VECTORS,
+                             "Vectors for classifiers, link prediction and search",
+                             make_features,
+                             FIELDS(VECTOR_FIELD("vector")),
+                             FIELDS(MEMBERS_QUERY),
+                             .title = "Vectors",
+                             .reach = REACH_SAVED};
+
+const Result GNE_MAP = {"map",
+                        RESULT_VECTORS,
+                        "Points in nested discs, for drawing",
+                        make_map,
+                        FIELDS(VECTOR_FIELD("vector"), {"role", FIELD_INTEGER, .help = "With `by`."}),
+                        FIELDS(MEMBERS_QUERY, OTHER_JOB_QUERY),
+                        .title = "Points",
+                        .reach = REACH_SAVED};
+
+const Result GNE_MEMBERSHIP = {"membership",          RESULT_VERTICES,     "Each vertex's place in the tree",
+                               make_membership,       FIELDS(PATH_FIELD),  FIELDS(MEMBERS_QUERY),
+                               .title = "Membership", .reach = REACH_SAVED};
+
+static bool make_vertex(Subject *subject, const Field *columns) {
+    const Bundle *result = subject->result;
+    return add_path(subject, columns) &&
+           (!bundle_find(result, DIRECTIONS_ARRAY) || add_embedding(subject, columns + 1)) &&
+           (!bundle_find(result, FEATURES_ARRAY) || add_features(subject, columns + 2)) &&
+           (!bundle_find(result, POINTS_ARRAY) || add_point(subject, columns + 3));
+}
+
+const Result GNE_VERTEX = {"vertex",
+                           RESULT_VERTEX,
+                           VERTEX_HELP,
+                           make_vertex,
+                           FIELDS(PATH_FIELD, VECTOR_FIELD("embedding"), VECTOR_FIELD("features"), VECTOR_FIELD("map")),
+                           .title = "Vertex"};
