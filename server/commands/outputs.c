@@ -4,37 +4,35 @@
 #include "server/base/files.h"
 #include "server/tables/encode.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PIECE_BYTES = 1 << 20 };
 
-typedef struct {
-    int file;
-    char path[PATH_MAX], partial[PATH_MAX];
-} Draft;
+#define SUMMARY "summary.json"
+#define DRAFT ".partial"
 
-static bool draft_open(Run *run, const char *folder, const char *name, const char *suffix, Draft *out) {
-    char whole[64];
-    char partial[sizeof whole + 16];
-    snprintf(whole, sizeof whole, "%s%s", name, suffix);
-    snprintf(partial, sizeof partial, "%s.partial", whole);
-    if (!files_join(run, out->path, folder, whole) || !files_join(run, out->partial, folder, partial)) {
-        return false;
-    }
-    out->file = open(out->partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return out->file >= 0 || run_fail(run, ERROR_IO, "cannot write %s: %m", out->partial);
+static bool path_of(Run *run, const char *folder, const char *name, const char *suffix, char out[PATH_MAX]) {
+    return snprintf(out, PATH_MAX, "%s/%s%s", folder, name, suffix) < PATH_MAX ||
+           run_fail(run, ERROR_INVALID, "the path %.200s is too long", folder);
 }
 
-static bool draft_close(Run *run, const Draft *draft) {
-    if (close(draft->file) != 0 || (run_ok(run) && rename(draft->partial, draft->path) != 0)) {
-        run_record(run, ERROR_IO, 0, "cannot write %s: %m", draft->path);
+static int draft_open(Run *run, const char *folder, const char *name, const char *suffix) {
+    char path[PATH_MAX];
+    int file =
+        path_of(run, folder, name, suffix, path) ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+    if (file < 0) {
+        run_record(run, ERROR_IO, 0, "cannot write %s: %m", path);
     }
-    if (!run_ok(run)) {
-        unlink(draft->partial);
+    return file;
+}
+
+static void draft_close(Run *run, int file) {
+    if (file >= 0 && close(file) != 0) {
+        run_fail_errno(run, "write to the disk");
     }
-    return run_ok(run);
 }
 
 typedef struct {
@@ -53,14 +51,11 @@ static bool is_saved(const Plan *plan, const Result *result) {
 
 static void write_csv(Writing *writing, const Result *result, const Table *table) {
     Run *run = writing->run;
-    Draft draft;
-    if (!draft_open(run, writing->config->out, result->name, CSV_FORMAT.suffix, &draft)) {
-        return;
-    }
+    int file = draft_open(run, writing->config->out, result->name, ".csv" DRAFT);
     Buffer text = {.run = run};
     Encoder encoder = {.format = &CSV_FORMAT, .table = table, .end = table->total, .raw = writing->config->raw};
     for (size_t done = 0; !encoder.finished && encode_some(&encoder, PIECE_BYTES, &text); done = encoder.next) {
-        files_write(run, draft.file, text.data, text.size);
+        files_write(run, file, text.data, text.size);
         text.size = 0;
         if (result->kind != RESULT_TABLE) {
             size_t before = atomic_fetch_add(&writing->rows_written, encoder.next - done);
@@ -68,7 +63,7 @@ static void write_csv(Writing *writing, const Result *result, const Table *table
         }
     }
     buffer_free(&text);
-    draft_close(run, &draft);
+    draft_close(run, file);
 }
 
 // A bundle serves one thread, so each table has a subject of its own.
@@ -101,15 +96,45 @@ static void write_table(void *context, size_t begin, size_t end, unsigned slot) 
 }
 
 static bool write_summary(Run *run, const Config *config, const json_t *summary) {
-    Draft draft;
-    if (!draft_open(run, config->out, "summary", ".json", &draft)) {
-        return false;
-    }
+    int file = draft_open(run, config->out, SUMMARY, DRAFT);
     char *text = json_dumps(summary, JSON_INDENT(2));
-    (void)(text ? files_write(run, draft.file, text, strlen(text)) && files_write(run, draft.file, "\n", 1)
+    (void)(text ? files_write(run, file, text, strlen(text)) && files_write(run, file, "\n", 1)
                 : run_fail(run, ERROR_MEMORY, "the machine is out of memory"));
     free(text);
-    return draft_close(run, &draft);
+    draft_close(run, file);
+    return run_ok(run);
+}
+
+typedef enum { REMOVE_EARLIER, PUBLISH_DRAFT, REMOVE_DRAFT } Step;
+
+static void settle(Run *run, const char *folder, const char *name, const char *suffix, Step step) {
+    char path[PATH_MAX];
+    char draft[PATH_MAX + sizeof DRAFT];
+    if (!path_of(run, folder, name, suffix, path)) {
+        return;
+    }
+    snprintf(draft, sizeof draft, "%s" DRAFT, path);
+    if (step == REMOVE_DRAFT) {
+        unlink(draft);
+    } else if (run_ok(run) &&
+               (step == PUBLISH_DRAFT ? rename(draft, path) != 0 : unlink(path) != 0 && errno != ENOENT)) {
+        run_record(run, ERROR_IO, 0, "cannot replace %s: %m", path);
+    }
+}
+
+// The summary goes first and comes last, so wherever there is one, the tables beside it are of its run.
+static void settle_all(Run *run, const Config *config, const Plan *plan, Step step) {
+    if (step != PUBLISH_DRAFT) {
+        settle(run, config->out, SUMMARY, "", step);
+    }
+    for (const Result *const *result = plan->type->results; *result; result++) {
+        if (is_saved(plan, *result)) {
+            settle(run, config->out, (*result)->name, ".csv", step);
+        }
+    }
+    if (step == PUBLISH_DRAFT) {
+        settle(run, config->out, SUMMARY, "", step);
+    }
 }
 
 bool outputs_write(Run *run, const Config *config, const Plan *plan, Inputs *inputs, int64_t result,
@@ -119,5 +144,12 @@ bool outputs_write(Run *run, const Config *config, const Plan *plan, Inputs *inp
     for (const Result *const *each = plan->type->results; *each; each++, count++) {
         writing.rows += (*each)->kind != RESULT_TABLE && is_saved(plan, *each) ? plan->graph.shape.vertices : 0;
     }
-    return parallel_for(run, count, 1, write_table, &writing) && write_summary(run, config, summary);
+    if (parallel_for(run, count, 1, write_table, &writing) && write_summary(run, config, summary)) {
+        settle_all(run, config, plan, REMOVE_EARLIER);
+        settle_all(run, config, plan, PUBLISH_DRAFT);
+    }
+    if (!run_ok(run)) {
+        settle_all(run, config, plan, REMOVE_DRAFT);
+    }
+    return run_ok(run);
 }

@@ -1,4 +1,5 @@
-// The files that `orrery run` writes: <table>.csv for each result that it saves, and summary.json.
+// The files that `orrery run` writes: <table>.csv for each result that it saves, and summary.json. An earlier run's
+// files stay until all of the new ones are whole.
 #pragma once
 
 #include "server/commands/inputs.h"

@@ -127,6 +127,7 @@ static void write_cell(const Encoder *encoder, Cell cell, Buffer *out) {
 }
 
 static void write_row(const Encoder *encoder, Row row, Buffer *out) {
+    size_t start = out->size;
     for (size_t i = 0; i < encoder->table->column_count; i++) {
         const Column *column = &encoder->table->columns[i];
         Cell cell = column->get(column, row);
@@ -139,7 +140,7 @@ static void write_row(const Encoder *encoder, Row row, Buffer *out) {
             buffer_append_byte(out, ',');
         }
     }
-    buffer_append_byte(out, '\n');
+    buffer_append_text(out, out->size == start ? "\"\"\n" : "\n"); // readers skip a blank line
 }
 
 const Format CSV_FORMAT = {".csv", "text/csv; charset=utf-8", write_head, write_row, ""};

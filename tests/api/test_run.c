@@ -104,6 +104,33 @@ static void mistakes_name_their_cause_and_leave_no_table(void **state) {
     }
 }
 
+// What stands in the place of the last table's draft makes the run fail there, or wait there to be killed.
+static void a_run_that_stops_midway_leaves_the_earlier_one_whole(void **state) {
+    Daemon *daemon = *state;
+    assert_int_equal(run(daemon, "edges.csv --type gne --out out")->status, 0);
+#define SUMS "cd %s/out && cksum *.csv summary.json"
+#define AGAIN "%s run edges.csv --type gne --out out --dimensions 4 --threads 1"
+    const char *before = shell(daemon, SUMS, daemon->folder)->body;
+    const Reply *failed =
+        shell(daemon, "cd %s && mkdir out/membership.csv.partial && " AGAIN " 2>&1", daemon->folder, daemon_program());
+    require(failed->status == 1 && strstr(failed->body, "membership.csv.partial"));
+    assert_string_equal(shell(daemon, SUMS, daemon->folder)->body, before);
+    assert_string_equal(
+        shell(daemon, "cd %s/out && rmdir *.partial && mkfifo membership.csv.partial 2>&1", daemon->folder)->body, "");
+    assert_int_equal(
+        shell(daemon,
+              "cd %s; " AGAIN
+              " & while kill -0 $! && [ ! -s out/communities.csv.partial ]; do sleep 0.01; done; kill -9 $!",
+              daemon->folder, daemon_program())
+            ->status,
+        0);
+    assert_string_equal(shell(daemon, SUMS, daemon->folder)->body, before);
+    expect_files(daemon,
+                 shell(daemon, "cd %s && rm out/membership.csv.partial && " AGAIN, daemon->folder, daemon_program()),
+                 "communities.csv embedding.csv features.csv map.csv membership.csv summary.json\n");
+    assert_string_not_equal(shell(daemon, SUMS, daemon->folder)->body, before);
+}
+
 // The graph comes through a pipe that is filled only once the bar has been seen.
 static void a_terminal_shows_a_bar(void **state) {
     Daemon *daemon = *state;
@@ -121,6 +148,7 @@ int main(void) {
         cmocka_unit_test(roles_from_a_pipe_equal_the_daemons),
         cmocka_unit_test(attributes_give_a_hierarchy_and_columns),
         cmocka_unit_test(mistakes_name_their_cause_and_leave_no_table),
+        cmocka_unit_test(a_run_that_stops_midway_leaves_the_earlier_one_whole),
         cmocka_unit_test(a_terminal_shows_a_bar),
     };
     return cmocka_run_group_tests(tests, setup, daemon_teardown);

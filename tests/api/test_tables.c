@@ -72,6 +72,13 @@ static void fields_and_attributes_choose_the_columns(void **state) {
     expect(404, http_get(daemon, "/v1/graphs/g/gne/membership.npy"));
 }
 
+static void a_missing_value_alone_in_its_row_is_not_a_blank_line(void **state) {
+    assert_string_equal(http_get(*state, "/v1/graphs/g/gne/communities.csv?fields=parent&limit=2")->body,
+                        "parent\n\"\"\n0\n");
+    assert_string_equal(http_get(*state, "/v1/graphs/g/gne/communities.csv?fields=parent,label&limit=1")->body,
+                        "parent,label\n,\n");
+}
+
 static const Reply *revalidate(Daemon *daemon, const Reply *earlier, const char *path) {
     char header[256];
     snprintf(header, sizeof header, "If-None-Match: %s", reply_header(earlier, "ETag"));
@@ -119,6 +126,7 @@ int main(void) {
         cmocka_unit_test(every_form_holds_the_same_numbers),
         cmocka_unit_test(pages_are_slices_of_the_whole),
         cmocka_unit_test(fields_and_attributes_choose_the_columns),
+        cmocka_unit_test(a_missing_value_alone_in_its_row_is_not_a_blank_line),
         cmocka_unit_test(an_etag_changes_only_with_what_is_shown),
         cmocka_unit_test(users_text_stays_text),
     };
