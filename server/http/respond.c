@@ -179,9 +179,13 @@ enum MHD_Result respond_send(Request *request, const char *method) {
     if (!request->response) {
         return MHD_NO;
     }
+    if (unchanged) {
+        request->status = 304;
+        MHD_del_response_header(request->response, "Content-Type",
+                                MHD_get_response_header(request->response, "Content-Type"));
+    }
     // libmicrohttpd leaves out the body of these two, and keeps its true length. Where that is unknown, it would send
     // a last chunk all the same; this flag makes it close the connection instead.
-    request->status = unchanged ? 304 : request->status;
     if ((head || unchanged) && request->unsized && run_ok(&request->run)) {
         MHD_set_response_options(request->response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
     }
