@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 void budget_init(Budget *budget, size_t limit) {
-    *budget = (Budget){.limit = limit, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *budget = (Budget){.limit = limit, .most_held = SIZE_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void budget_init_child(Budget *budget, Budget *parent) {
@@ -21,7 +21,7 @@ void budget_destroy(Budget *budget) {
 // Brings what the child holds from its parent in line with its use. The caller has the lock.
 static bool settle(Budget *budget, size_t reserved) {
     size_t used = budget->used;
-    size_t wanted = MAX(used, reserved);
+    size_t wanted = MIN(MAX(used, reserved), budget->most_held);
     if (wanted > budget->held && !budget_charge(budget->parent, wanted - budget->held)) {
         return false;
     }
@@ -36,7 +36,7 @@ static bool settle(Budget *budget, size_t reserved) {
 static bool charge_child(Budget *budget, size_t bytes) {
     pthread_mutex_lock(&budget->lock);
     budget->used += bytes;
-    bool granted = settle(budget, budget->reserved);
+    bool granted = budget->used <= budget->limit && settle(budget, budget->reserved);
     if (!granted) {
         budget->used -= bytes;
     }
@@ -87,6 +87,13 @@ bool budget_reserve(Budget *budget, size_t bytes) {
     bool granted = settle(budget, bytes);
     pthread_mutex_unlock(&budget->lock);
     return granted;
+}
+
+void budget_hold_at_most(Budget *budget, size_t bytes) {
+    pthread_mutex_lock(&budget->lock);
+    budget->most_held = bytes;
+    settle(budget, budget->reserved);
+    pthread_mutex_unlock(&budget->lock);
 }
 
 void budget_lower(Budget *budget, size_t bytes) {

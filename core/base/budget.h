@@ -17,8 +17,8 @@ struct Budget {
     atomic_size_t used, peak;
     atomic_long refuse_in; // when positive, counts charges down and refuses the one that reaches 0
 
-    pthread_mutex_t lock; // guards the two below
-    size_t reserved, held;
+    pthread_mutex_t lock; // guards the rest
+    size_t reserved, held, most_held;
 };
 
 void budget_init(Budget *budget, size_t limit);
@@ -32,5 +32,9 @@ void budget_refund(Budget *budget, size_t bytes);
 // Sets how much a child holds from its parent whatever it uses. Lowering it always succeeds.
 bool budget_reserve(Budget *budget, size_t bytes);
 
-// The same, but never raises the reservation.
+// Lets a child hold at most `bytes` from its parent, whatever it uses. The rest of the parent's limit is promised
+// twice, so the two together can pass the limit by that much.
+void budget_hold_at_most(Budget *budget, size_t bytes);
+
+// Like budget_reserve, but never raises the reservation.
 void budget_lower(Budget *budget, size_t bytes);

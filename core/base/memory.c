@@ -83,6 +83,10 @@ static void *allocate(Run *run, size_t bytes, bool zeroed) {
     return base ? adopt(run, base, bytes) : refuse(run, bytes + OVERHEAD);
 }
 
+size_t memory_charged(const void *block) {
+    return header_of(block)->size + OVERHEAD;
+}
+
 void *memory_alloc(Run *run, size_t count, size_t size) {
     return allocate(run, bytes_of(count, size), false);
 }

@@ -12,6 +12,8 @@ void *memory_zeroed(Run *run, size_t count, size_t size);
 void *memory_resize(Run *run, void *block, size_t count, size_t size);
 // Accepts NULL.
 void memory_free(const void *block);
+// What freeing a block gives back to the budget.
+size_t memory_charged(const void *block);
 
 // The blocks that one function needs and frees together:
 //     Scratch scratch = {.run = run};

@@ -64,6 +64,10 @@ static json_t *links_of(const json_t *job, bool succeeded) {
 
 // Adds what the store does not know.
 static void complete(Request *request, json_t *job) {
+    json_t *obstacle = is_open(job) ? queue_obstacle(request->app->queue, json_get_integer(job, "id")) : NULL;
+    if (obstacle) { // after a crash, a full disk may have kept this from being stored
+        json_object_update_new(job, json_pack("{ss sn}", "status", "queued", "started_at"));
+    }
     const char *status = json_get_string(job, "status");
     bool succeeded = strcmp(status, "succeeded") == 0;
     bool running = strcmp(status, "running") == 0;
@@ -72,8 +76,6 @@ static void complete(Request *request, json_t *job) {
         progress =
             json_pack("{ss? sf}", "phase", running ? PHASE_STORE : NULL, "fraction", succeeded || running ? 1.0 : 0.0);
     }
-    json_t *obstacle =
-        strcmp(status, "queued") == 0 ? queue_obstacle(request->app->queue, json_get_integer(job, "id")) : NULL;
     if (obstacle) {
         json_object_set_new(progress, "waiting", obstacle);
     }

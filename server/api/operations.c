@@ -27,7 +27,7 @@ bool get_metrics(Request *request) {
     Buffer out = {.run = &run};
     QueueLength length = queue_length(app->queue);
     metrics_write(&app->metrics, &out);
-    metrics_write_value(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued);
+    metrics_write_value(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued + length.parked);
     metrics_write_value(&out, "orrery_jobs_running", "Jobs running.", length.running);
     if (app->publisher) {
         metrics_write_value(&out, "orrery_workers", "Workers heard from lately.", length.remote_workers);

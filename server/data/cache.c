@@ -48,7 +48,7 @@ static void discard(CacheEntry *entry) {
 
 static void leave_idle(Cache *cache, CacheEntry *entry) {
     TAILQ_REMOVE(&cache->idle, entry, idle_link);
-    cache->idle_bytes -= entry->size;
+    cache->idle_bytes -= memory_charged(entry->data);
 }
 
 static void shrink_to(Cache *cache, size_t idle_bytes) {
@@ -148,7 +148,7 @@ void cache_release(Cache *cache, CacheEntry *entry) {
         discard(entry);
     } else if (entry->users == 0) {
         TAILQ_INSERT_TAIL(&cache->idle, entry, idle_link);
-        cache->idle_bytes += entry->size;
+        cache->idle_bytes += memory_charged(entry->data);
         shrink_to(cache, cache->budget->limit / 2);
     }
     pthread_mutex_unlock(&cache->lock);

@@ -1,5 +1,6 @@
 #include "server/queue/lease.h"
 
+#include "core/base/util.h"
 #include "server/base/clock.h"
 #include "server/queue/ticket.h"
 
@@ -69,6 +70,8 @@ static bool reserve(Queue *queue, Run *run, int64_t job, size_t memory) {
     Ticket *ticket = ticket_find(&queue->queued, job);
     if (queue->stopping) {
         run_cancel(run);
+    } else if (ticket && ticket->disk > store_room(queue->setup.store)) {
+        run_record(run, ERROR_CONFLICT, 0, "the daemon's disk has no room for the result yet");
     } else if (ticket && ticket->memory <= memory) {
         lease_begin(queue, ticket, 0);
     } else if (ticket) {
@@ -110,6 +113,18 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
     return json_pack("{sI so}", "attempt", (json_int_t)attempt, "order", order);
 }
 
+// The size of a result that was refused is not known, only that it needs more room than there is. It is within the
+// job's memory, and is on the disk up to three times: in the spool, the log and the database.
+static void pause_alike(Queue *queue, Lease lease) {
+    pthread_mutex_lock(&queue->lock);
+    Ticket *ticket = find_lease(queue, lease);
+    if (ticket) {
+        ticket->disk = MIN(store_room(queue->setup.store), 3 * ticket->memory) + LEAST_ROOM;
+        ticket_pause_alike(queue, ticket);
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
 bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *why, const json_t *timings) {
     const QueueSetup *setup = &queue->setup;
     if (!lease_check(queue, run, lease)) {
@@ -117,6 +132,9 @@ bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *w
     }
     json_t *error = end == LEASE_INTERRUPTED ? NULL : error_json(why);
     JobOutcome outcome = {.timings = timings, .error = error};
+    if (end == LEASE_FAILED && why->kind == ERROR_DISK_FULL) {
+        pause_alike(queue, lease);
+    }
     if (end == LEASE_FAILED) {
         store_end_job(setup->store, run, lease.job, lease.attempt, &outcome);
     } else if (end == LEASE_INTERRUPTED) {
@@ -221,21 +239,4 @@ size_t lease_offered(Queue *queue) {
     size_t offered = visit_offers(queue, false, NULL);
     pthread_mutex_unlock(&queue->lock);
     return offered;
-}
-
-json_t *queue_obstacle(Queue *queue, int64_t id) {
-    if (!queue->setup.remote) {
-        return NULL;
-    }
-    Run why;
-    run_init(&why, NULL, NULL);
-    pthread_mutex_lock(&queue->lock);
-    const Ticket *ticket = ticket_find(&queue->queued, id);
-    if (ticket && !queue->broker_reached) {
-        run_record(&why, ERROR_IO, 0, "the daemon cannot use the NATS server in --queue; its log says why");
-    } else if (ticket) {
-        fleet_takes(&queue->fleet, &why, ticket->memory);
-    }
-    pthread_mutex_unlock(&queue->lock);
-    return run_ok(&why) ? NULL : json_string(why.error.message);
 }

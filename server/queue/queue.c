@@ -1,8 +1,10 @@
 #include "server/queue/ticket.h"
 
+#include "core/base/memory.h"
 #include "core/base/util.h"
 #include "server/base/clock.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // A small job takes about a second at most.
@@ -11,29 +13,44 @@ enum { SMALL_EDGES = 1000000, SMALL_MEMORY = 128 << 20 };
 // Uploads and reads give memory back without telling the queue, and a full disk may clear.
 static const double RETRY_SECONDS = 0.1;
 
-// Only a job that runs alone may take the last of the budget, which reading results needs.
+// Reads keep a share of the budget, of which small jobs may take half. A job that needs that share too starts only when
+// all that it needs is free and no other job runs; reads then get their share on top, as far as the job uses its own.
 static bool admit(Queue *queue, Ticket *ticket) {
-    size_t headroom = queue->running_count ? queue->setup.budget->limit / 16 : 0;
-    budget_init_child(&ticket->budget, queue->setup.budget);
-    if (!budget_reserve(&ticket->budget, ticket->memory + headroom)) {
+    Budget *whole = queue->setup.budget;
+    size_t share = whole->limit / 8;
+    size_t headroom = !queue->running_count ? 0 : ticket->small ? share / 2 : share;
+    budget_init_child(&ticket->budget, whole);
+    ticket->lacks_memory = !budget_reserve(&ticket->budget, ticket->memory + headroom);
+    if (ticket->lacks_memory) {
         return false;
     }
     budget_lower(&ticket->budget, ticket->memory);
+    if (ticket->memory > whole->limit - share) {
+        budget_hold_at_most(&ticket->budget, whole->limit - share);
+    }
     return true;
 }
 
+// While only small jobs run, none may pass the first, which so gets its chance once they have ended.
 static Ticket *next_ticket(Queue *queue) {
-    Ticket *ticket = TAILQ_FIRST(&queue->queued);
-    if (ticket && queue->running_count < queue->setup.workers && admit(queue, ticket)) {
-        return ticket;
+    uint64_t room = queue->queued_count ? store_room(queue->setup.store) : 0;
+    bool first = true;
+    Ticket *ticket = NULL;
+    TAILQ_FOREACH(ticket, &queue->queued, link) {
+        if (ticket->disk > room) {
+            continue;
+        }
+        bool its_turn = first && queue->running_count < queue->setup.workers;
+        bool passes = !queue->running_count || (ticket->small && queue->large_running);
+        if ((its_turn || passes) && admit(queue, ticket)) {
+            return ticket;
+        }
+        if (queue->running_count && !queue->large_running) {
+            break;
+        }
+        first = false;
     }
-    if (queue->large_running == 0) {
-        return NULL;
-    }
-    while (ticket && !ticket->small) {
-        ticket = TAILQ_NEXT(ticket, link);
-    }
-    return ticket && admit(queue, ticket) ? ticket : NULL;
+    return NULL;
 }
 
 // Called with the lock, and returns with it.
@@ -50,6 +67,7 @@ static void run_ticket(Queue *queue, Ticket *ticket) {
         }
     }
 
+    ticket_pause_alike(queue, ticket);
     ticket_stop(queue, ticket);
     budget_destroy(&ticket->budget);
     free(ticket);
@@ -94,7 +112,9 @@ static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
         return NULL;
     }
     ticket->graph = plan->graph.id;
+    ticket->type = plan->type;
     ticket->memory = fit.needed;
+    ticket->disk = LEAST_ROOM;
     ticket->heard = clock_now();
     ticket->small = plan->graph.shape.edges <= SMALL_EDGES && plan->memory <= SMALL_MEMORY;
     return ticket;
@@ -122,6 +142,26 @@ int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idemp
     return id;
 }
 
+// Keeps a job for a later daemon, which may have more memory, or be the release that knows its type and parameters.
+static void park(Queue *queue, int64_t id, int64_t attempt, const Error *why) {
+    Run run;
+    StoredResult job = {0};
+    run_init(&run, NULL, queue->setup.budget);
+    if (attempt) {
+        store_requeue_job(queue->setup.store, &run, id, attempt);
+    }
+    store_find_result(queue->setup.store, &run, id, &job);
+    size_t room = strlen(why->message) + 64;
+    Ticket *ticket = calloc(1, sizeof *ticket + room);
+    if (ticket) {
+        *ticket = (Ticket){.id = id, .graph = job.graph};
+        snprintf(ticket->reason, room, "%s%s", why->kind == ERROR_INVALID ? "the job is from another release: " : "",
+                 why->message);
+        TAILQ_INSERT_TAIL(&queue->parked, ticket, link);
+        queue->parked_count++;
+    }
+}
+
 static void take_up(Queue *queue, int64_t id) {
     const QueueSetup *setup = &queue->setup;
     Run run;
@@ -134,6 +174,8 @@ static void take_up(Queue *queue, int64_t id) {
         if (attempt) { // its worker may still be at it; no other thread has the queue yet
             lease_begin(queue, ticket, attempt);
         }
+    } else if (run.error.kind == ERROR_MEMORY || run.error.kind == ERROR_INVALID) {
+        park(queue, id, attempt, &run.error);
     } else {
         ticket_refuse(setup, id, &run.error);
     }
@@ -153,9 +195,13 @@ Queue *queue_start(Run *run, const QueueSetup *setup) {
     pthread_cond_init(&queue->ended, NULL);
     TAILQ_INIT(&queue->queued);
     TAILQ_INIT(&queue->running);
+    TAILQ_INIT(&queue->parked);
 
-    if (!setup->remote) {
-        store_recover_jobs(setup->store, run);
+    // On a full disk the crash goes uncounted, and its jobs run again all the same.
+    Run recovery;
+    run_init(&recovery, NULL, setup->budget);
+    if (!setup->remote && !store_recover_jobs(setup->store, &recovery) && recovery.error.kind != ERROR_DISK_FULL) {
+        run_record(run, recovery.error.kind, 0, "%s", recovery.error.message);
     }
     for (int64_t id = 0; (id = store_next_open_job(setup->store, run, id));) {
         take_up(queue, id);
@@ -194,20 +240,27 @@ void queue_stop(Queue *queue) {
 }
 
 static bool is_meant(const Ticket *ticket, int64_t id, int64_t graph) {
-    return ticket->id == id || ticket->graph == graph || (!id && !graph);
+    return ticket->id == id || (graph && ticket->graph == graph) || (!id && !graph);
+}
+
+static size_t drop_waiting(struct Tickets *tickets, int64_t id, int64_t graph) {
+    size_t dropped = 0;
+    for (Ticket *ticket = TAILQ_FIRST(tickets), *next = NULL; ticket; ticket = next) {
+        next = TAILQ_NEXT(ticket, link);
+        if (is_meant(ticket, id, graph)) {
+            TAILQ_REMOVE(tickets, ticket, link);
+            free(ticket);
+            dropped++;
+        }
+    }
+    return dropped;
 }
 
 // Drops the tickets of one job or of one graph; with neither, all.
 static void drop(Queue *queue, int64_t id, int64_t graph) {
     pthread_mutex_lock(&queue->lock);
-    for (Ticket *ticket = TAILQ_FIRST(&queue->queued), *next = NULL; ticket; ticket = next) {
-        next = TAILQ_NEXT(ticket, link);
-        if (is_meant(ticket, id, graph)) {
-            TAILQ_REMOVE(&queue->queued, ticket, link);
-            queue->queued_count--;
-            free(ticket);
-        }
-    }
+    queue->queued_count -= drop_waiting(&queue->queued, id, graph);
+    queue->parked_count -= drop_waiting(&queue->parked, id, graph);
     for (Ticket *ticket = TAILQ_FIRST(&queue->running), *next = NULL; ticket; ticket = next) {
         next = TAILQ_NEXT(ticket, link);
         if (is_meant(ticket, id, graph) && queue->setup.remote) { // the worker learns of it at its next pulse
@@ -242,7 +295,7 @@ void queue_drop_graph(Queue *queue, int64_t graph) {
 }
 
 static bool holds(const Queue *queue, int64_t id) {
-    return ticket_find(&queue->running, id) || ticket_find(&queue->queued, id);
+    return ticket_find(&queue->running, id) || ticket_find(&queue->queued, id) || ticket_find(&queue->parked, id);
 }
 
 bool queue_wait(Queue *queue, int64_t id, double deadline) {
@@ -262,9 +315,34 @@ json_t *queue_progress(Queue *queue, int64_t id) {
     return progress;
 }
 
+static bool can_start(Queue *queue, Run *why, const Ticket *ticket) {
+    char needed[MEMORY_TEXT_SIZE];
+    if (queue->setup.remote && !queue->broker_reached) {
+        return run_fail(why, ERROR_IO, "the daemon cannot use the NATS server in --queue; its log says why");
+    }
+    return ticket_has_room(queue, why, ticket) &&
+           (!queue->setup.remote || fleet_takes(&queue->fleet, why, ticket->memory)) &&
+           (!ticket->lacks_memory ||
+            run_fail(why, ERROR_MEMORY,
+                     "the job needs %s of memory, and other jobs, uploads or downloads hold too much of --memory",
+                     memory_describe(ticket->memory, needed)));
+}
+
+json_t *queue_obstacle(Queue *queue, int64_t id) {
+    Run why;
+    run_init(&why, NULL, NULL);
+    pthread_mutex_lock(&queue->lock);
+    const Ticket *ticket = ticket_find(&queue->queued, id);
+    const Ticket *parked = ticket ? NULL : ticket_find(&queue->parked, id);
+    const char *reason = parked ? parked->reason : ticket && !can_start(queue, &why, ticket) ? why.error.message : NULL;
+    json_t *obstacle = reason ? json_lossy_string(reason) : NULL;
+    pthread_mutex_unlock(&queue->lock);
+    return obstacle;
+}
+
 QueueLength queue_length(Queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    QueueLength length = {queue->queued_count, queue->running_count, queue->fleet.count};
+    QueueLength length = {queue->queued_count, queue->parked_count, queue->running_count, queue->fleet.count};
     pthread_mutex_unlock(&queue->lock);
     return length;
 }

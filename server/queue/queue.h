@@ -2,7 +2,8 @@
 //
 // The database is the truth; the queue only remembers what it has to do, so a job that is cancelled or deleted behind
 // its back is dropped when its turn comes. Jobs start in order, each once its memory estimate can be reserved. While
-// a large job runs, small ones may pass, and one extra worker serves only them.
+// a large job runs, small ones may pass, and one extra worker serves only them. While none runs, any job may pass those
+// that do not fit. One that waits for room on the disk, or for a restart, holds up no other.
 //
 // A remote queue starts no threads, and lends its jobs to other machines instead; see lease.h.
 #pragma once
@@ -51,11 +52,11 @@ bool queue_wait(Queue *queue, int64_t id, double deadline);
 // NULL unless the job is running.
 json_t *queue_progress(Queue *queue, int64_t id);
 
-// What keeps a queued job from every worker, as a string; NULL if it only waits its turn.
+// What keeps a queued job from starting, as a string; NULL if it only waits its turn.
 json_t *queue_obstacle(Queue *queue, int64_t id);
 
 typedef struct {
-    size_t queued, running, remote_workers;
+    size_t queued, parked, running, remote_workers; // a parked job waits for a restart
 } QueueLength;
 
 QueueLength queue_length(Queue *queue);

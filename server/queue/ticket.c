@@ -1,5 +1,7 @@
 #include "server/queue/ticket.h"
 
+#include "core/base/memory.h"
+#include "core/base/util.h"
 #include "server/base/log.h"
 
 Ticket *ticket_find(const struct Tickets *tickets, int64_t id) {
@@ -25,6 +27,26 @@ void ticket_stop(Queue *queue, Ticket *ticket) {
     queue->running_count--;
     queue->large_running -= !ticket->small;
     pthread_cond_broadcast(&queue->ended);
+}
+
+bool ticket_has_room(const Queue *queue, Run *why, const Ticket *ticket) {
+    char needed[MEMORY_TEXT_SIZE];
+    return ticket->disk <= store_room(queue->setup.store) ||
+           run_fail(
+               why, ERROR_DISK_FULL,
+               "the disk is full: the job starts once %s are free; delete graphs or jobs, or give --data more room",
+               memory_describe(ticket->disk, needed));
+}
+
+void ticket_pause_alike(Queue *queue, const Ticket *ticket) {
+    size_t margin = ticket->memory / 8;
+    for (Ticket *other = ticket->disk > LEAST_ROOM ? TAILQ_FIRST(&queue->queued) : NULL; other;
+         other = TAILQ_NEXT(other, link)) {
+        if (other->type == ticket->type && other->memory + margin >= ticket->memory &&
+            other->memory <= ticket->memory + margin) {
+            other->disk = MAX(other->disk, ticket->disk);
+        }
+    }
 }
 
 void ticket_report(const QueueSetup *setup, int64_t id, const JobType *type, const char *status,
@@ -80,6 +102,8 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     JobOutcome outcome = {.result = &sink, .timings = timings, .summary = summary};
     ok = summary && store_end_job(setup->store, run, ticket->id, attempt, &outcome);
     store_sink_close(&sink);
+    bool no_room = !run_ok(run) && run->error.kind == ERROR_DISK_FULL;
+    ticket->disk = LEAST_ROOM + (no_room ? store_room_for(sink.offered) : 0);
     json_t *error = NULL;
     if (!ok) {
         error = run_ok(run) || run->error.kind == ERROR_CANCELLED ? NULL : error_json(&run->error);

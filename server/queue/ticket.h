@@ -1,4 +1,4 @@
-// The queue's insides: each job's place in it, and one attempt at a job. Private to server/jobs.
+// The queue's insides: each job's place in it, and one attempt at a job. Private to server/queue.
 #pragma once
 
 #include "server/queue/fleet.h"
@@ -6,10 +6,15 @@
 
 #include <sys/queue.h>
 
+// With less room on the disk, no job starts.
+enum { LEAST_ROOM = 2 << 20 };
+
 typedef struct Ticket {
     int64_t id, graph;
+    const JobType *type;
     size_t memory;
-    bool small;
+    uint64_t disk; // the room that it is known to need
+    bool small, lacks_memory;
     bool offered; // to the broker
     double heard; // from its worker; while it is queued, when it last had hope of one
     TAILQ_ENTRY(Ticket) link;
@@ -19,6 +24,8 @@ typedef struct Ticket {
     Budget budget;
     Run run;
     Progress progress;
+
+    char reason[]; // why it is parked
 } Ticket;
 
 TAILQ_HEAD(Tickets, Ticket);
@@ -27,8 +34,8 @@ struct Queue {
     QueueSetup setup;
     pthread_mutex_t lock;
     pthread_cond_t work, ended;
-    struct Tickets queued, running;
-    size_t queued_count, running_count, large_running;
+    struct Tickets queued, running, parked; // the last cannot run until a restart
+    size_t queued_count, running_count, parked_count, large_running;
     bool stopping, broker_reached;
     Fleet fleet;
     unsigned started;
@@ -39,6 +46,9 @@ struct Queue {
 Ticket *ticket_find(const struct Tickets *tickets, int64_t id);
 void ticket_start(Queue *queue, Ticket *ticket);
 void ticket_stop(Queue *queue, Ticket *ticket);
+bool ticket_has_room(const Queue *queue, Run *why, const Ticket *ticket);
+// Makes the queued jobs of its type and size wait for the room that this one has turned out to need.
+void ticket_pause_alike(Queue *queue, const Ticket *ticket);
 void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt);
 
 // Drops the ticket of a job that this attempt has ended.

@@ -23,6 +23,12 @@ json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t o
     return bundles;
 }
 
+int64_t bundles_revision(const json_t *row) {
+    const json_t *tokens = json_object_get(row, "tokens");
+    return json_is_string(tokens) ? (int64_t)(XXH3_64bits(json_string_value(tokens), json_string_length(tokens)) >> 1)
+                                  : 0;
+}
+
 static bool check_sum(Run *run, const void *data, size_t size, int64_t checksum) {
     return (int64_t)XXH3_64bits(data, size) == checksum ||
            run_fail(run, ERROR_IO, "the database is damaged (stored data fails its checksum); restore a backup");
@@ -59,14 +65,24 @@ static bool read_chunk(const Bundle *bundle, const Array *array, size_t chunk, v
     return ok && check_sum(bundle->run, out, size, checksum);
 }
 
+typedef struct {
+    Run *run;
+    Directory *directory;
+} Reading;
+
 static bool add_array(void *context, json_t *row) {
-    Directory *directory = context;
+    const Reading *reading = context;
+    Directory *directory = reading->directory;
+    if (directory->count == BUNDLE_MAX_ARRAYS || json_string_length(json_object_get(row, "name")) >= ARRAY_NAME_SIZE) {
+        return run_fail(reading->run, ERROR_IO,
+                        "this was stored with more arrays, or longer names, than this release reads; upgrade Orrery");
+    }
     Array *array = &directory->arrays[directory->count++];
     snprintf(directory->token, sizeof directory->token, "%s", json_get_string(row, "token"));
     snprintf(array->name, sizeof array->name, "%s", json_get_string(row, "name"));
     array->rows = (size_t)json_get_integer(row, "row_count");
     array->row_bytes = (size_t)json_get_integer(row, "row_bytes");
-    return directory->count < BUNDLE_MAX_ARRAYS;
+    return true;
 }
 
 static bool read_directory(void *context, void *data) {
@@ -76,7 +92,7 @@ static bool read_directory(void *context, void *data) {
     return store_each(bundle->source, bundle->run,
                       "SELECT token, name, row_count, row_bytes FROM bundles JOIN arrays ON bundle = id"
                       " WHERE id = ? ORDER BY position",
-                      WITH(INTEGER(bundle->id)), add_array, directory) &&
+                      WITH(INTEGER(bundle->id)), add_array, &(Reading){bundle->run, directory}) &&
            (directory->count > 0 || store_report_gone(bundle->run));
 }
 

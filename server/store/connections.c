@@ -8,23 +8,29 @@ bool db_check(Db *db, int status) {
         return true;
     }
     // A failed COMMIT does not set the connection's errno, so the thread's own counts too.
-    int cause = kind != SQLITE_IOERR ? 0 : errno ? errno : sqlite3_system_errno(db->handle);
-    if (kind == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
-        return run_fail(db->run, ERROR_DISK_FULL, "the disk is full; delete graphs or jobs, or give --data more room");
+    int cause = errno ? errno : sqlite3_system_errno(db->handle);
+    bool no_space = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    // SQLite also says "full" when a damaged pointer leads past the last page that a database can have.
+    if (kind == SQLITE_FULL ? no_space || (!db->busy && space_is_low(db->store))
+                            : no_space && (kind == SQLITE_IOERR || kind == SQLITE_CANTOPEN)) {
+        return run_fail(db->run, ERROR_DISK_FULL, "the disk is full; %s",
+                        db->essential ? "free a few MiB on it by other means, since even deleting needs some room"
+                                      : "delete graphs or jobs, or give --data more room");
     }
-    if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB) {
-        return run_fail(db->run, ERROR_IO, "the database is damaged (%s); restore a backup", sqlite3_errstr(status));
+    if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_FULL) {
+        return run_fail(db->run, ERROR_IO, "the database is damaged (%s); restore a backup",
+                        kind == SQLITE_FULL ? "a page refers past the end" : sqlite3_errstr(status));
     }
     return run_fail(db->run, kind == SQLITE_NOMEM ? ERROR_MEMORY : ERROR_IO, "the database failed: %s",
                     sqlite3_errcode(db->handle) == kind ? sqlite3_errmsg(db->handle) : sqlite3_errstr(status));
 }
 
-bool db_connect(Db *db, Store *store, Run *run) {
+bool db_connect(Db *db, Store *store, Run *run, const char *path) {
     db->store = store;
     db->run = run;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     // Closing must not touch a database that is about to be refused.
-    bool ok = db_check(db, sqlite3_open_v2(store->database, &db->handle, flags, NULL)) &&
+    bool ok = db_check(db, sqlite3_open_v2(path, &db->handle, flags, store->vfs)) &&
               db_check(db, sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL)) &&
               db_check(db, sqlite3_busy_timeout(db->handle, DB_BUSY_MILLISECONDS)) &&
               db_script(db, "PRAGMA cache_size = -1536; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY");
@@ -57,7 +63,7 @@ Db *db_borrow(Store *store, Run *run) {
     db->busy = true;
     pthread_mutex_unlock(&store->lock);
     db->run = run;
-    if (!db->handle && !db_connect(db, store, run)) {
+    if (!db->handle && !db_connect(db, store, run, store->database)) {
         db_return(db);
         return NULL;
     }
@@ -111,6 +117,7 @@ Db *db_begin(Store *store, Run *run, unsigned flags) {
         return NULL;
     }
     Db *db = db_lock_writer(store, run);
+    db->essential = flags & WRITE_ESSENTIAL;
     if (space_before_write(db, flags)) {
         db_script(db, flags & WRITE_SYNCED ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
                                            : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");

@@ -16,7 +16,8 @@ typedef struct {
     Store *store;
     Run *run; // of whoever has the connection
     sqlite3 *handle;
-    bool busy;
+    bool busy;      // a reader that is borrowed
+    bool essential; // its write has no reserve to fall back on
     struct {
         const char *sql; // a literal, so its address identifies it
         sqlite3_stmt *statement;
@@ -32,7 +33,8 @@ typedef struct Pin {
 
 struct Store {
     char database[PATH_MAX], spool[PATH_MAX], reserve[PATH_MAX];
-    int folder; // holds the lock
+    int folder;      // holds the lock
+    const char *vfs; // for every connection; NULL is the usual one
     Cache *cache;
     Db writer;
     bool has_reserve; // the writer's
@@ -48,7 +50,7 @@ struct Store {
     pthread_t janitor;
 };
 
-bool db_connect(Db *db, Store *store, Run *run);
+bool db_connect(Db *db, Store *store, Run *run, const char *path);
 void db_disconnect(Db *db);
 
 Db *db_borrow(Store *store, Run *run);
@@ -106,17 +108,25 @@ json_t *store_row(Store *store, Run *run, const char *sql, const Value *values);
 bool store_each(Store *store, Run *run, const char *sql, const Value *values, RowVisitor *visit, void *context);
 
 // space.c: keeping a full disk workable.
+uint64_t space_free_bytes(const Store *store);
 bool space_is_low(const Store *store);
 void space_release_reserve(Store *store); // if space is low
+void space_keep_reserve(Store *store);    // as much of it as fits
 bool space_before_write(Db *db, unsigned flags);
 bool space_before_commit(Db *db);
 
 // schema.c
 bool schema_prepare(Db *db);
+// Reads all of a database.
+bool schema_check_whole(Db *db);
 
 // bundles.c
 bool bundles_verify(Db *db);
 bool store_report_gone(Run *run);
+// A column that differs whenever the attributes of the graph `g` do, even in a restored database. A count would not.
+#define ATTRIBUTE_TOKENS \
+    " (SELECT group_concat(token) FROM attributes a JOIN bundles b ON b.id = a.bundle WHERE a.graph = g.id) AS tokens"
+int64_t bundles_revision(const json_t *row);
 // An object from a query's `name` column to its `bundle` column.
 json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t owner);
 

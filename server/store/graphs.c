@@ -20,8 +20,8 @@ static json_t *or_report_missing(Run *run, json_t *row, const char *name) {
 
 bool store_find_graph(Store *store, Run *run, const char *name, StoredGraph *out) {
     json_t *row = store_row(store, run,
-                            "SELECT id, bundle, revision, directed, vertices, edges, components, isolated, self_loops,"
-                            " weighted FROM graphs WHERE name = ?",
+                            "SELECT id, bundle, directed, vertices, edges, components, isolated, self_loops,"
+                            " weighted," ATTRIBUTE_TOKENS " FROM graphs g WHERE name = ?",
                             WITH(TEXT(name)));
     if (!or_report_missing(run, row, name)) {
         return false;
@@ -29,7 +29,7 @@ bool store_find_graph(Store *store, Run *run, const char *name, StoredGraph *out
     Direction known = json_get_boolean(row, "directed") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
     *out = (StoredGraph){.id = json_get_integer(row, "id"),
                          .bundle = json_get_integer(row, "bundle"),
-                         .revision = json_get_integer(row, "revision"),
+                         .revision = bundles_revision(row),
                          .shape = {.direction = json_has(row, "directed") ? known : DIRECTION_UNKNOWN,
                                    .vertices = (size_t)json_get_integer(row, "vertices"),
                                    .edges = (size_t)json_get_integer(row, "edges"),

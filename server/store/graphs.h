@@ -5,8 +5,7 @@
 
 typedef struct {
     int64_t id, bundle;
-    int64_t revision; // of the attributes
-
+    int64_t revision; // a hash, which changes with the attributes
     GraphShape shape;
 } StoredGraph;
 

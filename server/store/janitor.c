@@ -101,7 +101,7 @@ static bool sweep_is_wanted_after(Store *store, uint64_t asked) {
 // Moves pages from the end of the file into the holes. Holes are reused anyway, so a few may stay.
 static void shrink_file(Store *store, Run *run, uint64_t asked) {
     int64_t holes = store_integer(store, run, "PRAGMA freelist_count", NULL);
-    if (holes <= (space_is_low(store) ? 0 : SLACK_PAGES)) {
+    if (holes <= SLACK_PAGES && !space_is_low(store)) {
         return;
     }
     for (bool first = true; holes > 0 && (first || !sweep_is_wanted_after(store, asked)); first = false) {

@@ -10,8 +10,8 @@
     "SELECT j.id, g.name AS graph, type, params, status, NULL AS progress, j.created_at, started_at, finished_at," \
     " timings, summary, error" JOBS_WITH_GRAPHS
 #define FILTER " WHERE (?1 IS NULL OR g.name = ?1) AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
-#define RESULT                                                                \
-    "SELECT j.id, j.graph, g.bundle AS graph_bundle, revision, type, status," \
+#define RESULT                                                                           \
+    "SELECT j.id, j.graph, g.bundle AS graph_bundle, type, status," ATTRIBUTE_TOKENS "," \
     " (SELECT bundle FROM job_bundles WHERE job = j.id AND name = 'result') AS bundle" JOBS_WITH_GRAPHS
 
 static bool report_missing(Run *run, int64_t id) {
@@ -92,23 +92,24 @@ json_t *store_job_bundles(Store *store, Run *run, int64_t id) {
     return store_bundles_by_name(store, run, "SELECT name, bundle FROM job_bundles WHERE job = ?", id);
 }
 
-static bool read_result(json_t *row, StoredResult *out) {
+static bool read_result(Run *run, json_t *row, StoredResult *out) {
     if (!row) {
         return false;
     }
     *out = (StoredResult){.job = json_get_integer(row, "id"),
                           .graph = json_get_integer(row, "graph"),
                           .graph_bundle = json_get_integer(row, "graph_bundle"),
-                          .revision = json_get_integer(row, "revision"),
+                          .revision = bundles_revision(row),
                           .bundle = json_get_integer(row, "bundle")};
-    snprintf(out->type, sizeof out->type, "%s", json_get_string(row, "type"));
+    int length = snprintf(out->type, sizeof out->type, "%s", json_get_string(row, "type"));
     snprintf(out->status, sizeof out->status, "%s", json_get_string(row, "status"));
     json_decref(row);
-    return true;
+    return length < JOB_WORD_SIZE ||
+           run_fail(run, ERROR_LIMIT, "the name of job %lld's type is too long for this release", (long long)out->job);
 }
 
 bool store_find_result(Store *store, Run *run, int64_t job, StoredResult *out) {
-    return read_result(store_row(store, run, RESULT " WHERE j.id = ?", WITH(INTEGER(job))), out) ||
+    return read_result(run, store_row(store, run, RESULT " WHERE j.id = ?", WITH(INTEGER(job))), out) ||
            report_missing(run, job);
 }
 
@@ -116,7 +117,7 @@ bool store_find_newest_result(Store *store, Run *run, const char *graph, const c
     json_t *row = store_row(store, run,
                             RESULT " WHERE g.name = ? AND type = ? AND status = 'succeeded' ORDER BY j.id DESC LIMIT 1",
                             WITH(TEXT(graph), TEXT(type)));
-    return read_result(row, out) ||
+    return read_result(run, row, out) ||
            (store_find_graph(store, run, graph, &(StoredGraph){0}) &&
             run_fail(run, ERROR_NOT_FOUND, "the graph \"%s\" has no successful %s job yet; POST /v1/jobs starts one",
                      graph, type));

@@ -39,7 +39,7 @@ bool store_list_jobs(Store *store, Run *run, const JobFilter *filter, Listing *l
 // An object from name to bundle: a job's inputs until it ends, then its "result" if it has one.
 json_t *store_job_bundles(Store *store, Run *run, int64_t id);
 
-enum { JOB_WORD_SIZE = 16 };
+enum { JOB_WORD_SIZE = 64 };
 
 typedef struct {
     int64_t job, graph, graph_bundle, revision;

@@ -31,6 +31,11 @@ static bool check_integrity(Db *db, int64_t version) {
                    NULL, refuse_damage, db);
 }
 
+bool schema_check_whole(Db *db) {
+    return db_each(db, "SELECT integrity_check AS quick_check FROM pragma_integrity_check", NULL, refuse_damage, db) &&
+           bundles_verify(db);
+}
+
 static bool check_origin(Db *db, int64_t version) {
     int64_t latest = 0;
     for (const Asset *asset = ASSETS; asset->path; asset++) {

@@ -12,6 +12,9 @@ static int64_t insert_bundle(Db *db) {
 }
 
 static void insert_array(Db *db, int64_t bundle, size_t position, const Array *array) {
+    if (db && position >= BUNDLE_MAX_ARRAYS) {
+        run_record(db->run, ERROR_LIMIT, 0, "a result has at most %d arrays", BUNDLE_MAX_ARRAYS);
+    }
     db_execute(
         db, "INSERT INTO arrays VALUES (?, ?, ?, ?, ?)",
         WITH(INTEGER(bundle), INTEGER(position), TEXT(array->name), INTEGER(array->rows), INTEGER(array->row_bytes)));
@@ -63,6 +66,7 @@ static bool write_chunks(StoreSink *sink, const Array *array, const char *data, 
 static bool write_array(Sink *base, const Array *array, const void *data) {
     StoreSink *sink = (StoreSink *)base;
     size_t size = array->rows * array->row_bytes;
+    sink->offered += size;
     if (array_chunks(array) > 1 || sink->held.size + size > sink->hold_limit) {
         return write_chunks(sink, array, data, NULL);
     }

@@ -3,16 +3,32 @@
 // And the database file grows before each commit, not at the checkpoint, so the log can always be emptied and reused.
 #include "server/store/db.h"
 
+#include "core/base/util.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { RESERVE_BYTES = 4 << 20, LOW_BYTES = 16 << 20 };
+enum { RESERVE_BYTES = 4 << 20, LOW_BYTES = 16 << 20, LOG_BYTES = 48 << 20 };
+
+// Some file systems do not say how large they are.
+uint64_t space_free_bytes(const Store *store) {
+    struct statvfs disk;
+    return fstatvfs(store->folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
+}
 
 bool space_is_low(const Store *store) {
-    struct statvfs disk;
-    return fstatvfs(store->folder, &disk) == 0 && (uint64_t)disk.f_bavail * disk.f_frsize < LOW_BYTES;
+    return space_free_bytes(store) < LOW_BYTES;
+}
+
+uint64_t store_room(const Store *store) {
+    uint64_t bytes = space_free_bytes(store);
+    return access(store->reserve, F_OK) == 0 ? bytes : bytes - MIN(bytes, RESERVE_BYTES);
+}
+
+uint64_t store_room_for(uint64_t bytes) {
+    return bytes + MIN(bytes, LOG_BYTES);
 }
 
 void space_release_reserve(Store *store) {
@@ -22,18 +38,23 @@ void space_release_reserve(Store *store) {
     }
 }
 
-static bool make_reserve(Db *db) {
-    int file = open(db->store->reserve, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    int cause = file < 0 ? errno : posix_fallocate(file, 0, RESERVE_BYTES);
+// Sets errno on failure.
+static bool make_reserve(const Store *store, uint64_t bytes) {
+    int file = open(store->reserve, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int cause = file < 0 ? errno : posix_fallocate(file, 0, (off_t)bytes);
     if (file >= 0) {
         close(file);
     }
     if (cause != 0) {
-        unlink(db->store->reserve);
-        errno = cause;
-        return db_check(db, SQLITE_IOERR);
+        unlink(store->reserve);
     }
-    return true;
+    errno = cause;
+    return cause == 0;
+}
+
+void space_keep_reserve(Store *store) {
+    for (uint64_t bytes = RESERVE_BYTES; bytes >= DB_PAGE_BYTES && !make_reserve(store, bytes); bytes /= 2) {
+    }
 }
 
 bool space_before_write(Db *db, unsigned flags) {
@@ -45,7 +66,7 @@ bool space_before_write(Db *db, unsigned flags) {
         }
     }
     if (!(flags & WRITE_ESSENTIAL) && !store->has_reserve) {
-        store->has_reserve = make_reserve(db);
+        store->has_reserve = make_reserve(store, RESERVE_BYTES) || db_check(db, SQLITE_IOERR);
     }
     return run_ok(db->run);
 }

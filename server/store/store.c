@@ -3,6 +3,7 @@
 #include "server/base/files.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,9 +33,38 @@ static bool clear_spool(const Store *store, Run *run) {
     return true;
 }
 
+// SQLite would take a file that has lost its contents for a new database, and delete the log beside it. So a new one
+// gets its name only when it is whole.
+static bool find_or_create(Store *store, Run *run) {
+    enum { HEADER_BYTES = 100 };
+    struct stat file;
+    bool found = stat(store->database, &file) == 0;
+    if (!found && errno != ENOENT) {
+        return run_fail_errno(run, "read the database");
+    }
+    if (found ? file.st_size < HEADER_BYTES : store_bytes(store) > 0) {
+        return run_fail(run, ERROR_IO,
+                        "the database is damaged (%s is %s); restore a backup, or move orrery.db* away to start afresh",
+                        store->database, found ? "empty or cut short" : "gone, and its log is not");
+    }
+    char path[PATH_MAX];
+    if (found || !files_join(run, path, store->spool, "new.db")) {
+        return run_ok(run);
+    }
+    bool made = db_connect(&store->writer, store, run, path) && schema_prepare(&store->writer);
+    db_disconnect(&store->writer);
+    return made && ((rename(path, store->database) == 0 && fsync(store->folder) == 0) ||
+                    run_fail_errno(run, "name the new database"));
+}
+
 static bool open_database(Store *store, Run *run) {
+    enum { INDEX_BYTES = 1 << 20 };
     space_release_reserve(store); // even reading makes the log's index
-    return db_connect(&store->writer, store, run) && schema_prepare(&store->writer);
+    // With no room for that, it is kept in memory, which shuts other processes out until the next start.
+    store->vfs = space_free_bytes(store) < INDEX_BYTES ? "unix-excl" : NULL;
+    store->writer.essential = true;
+    return find_or_create(store, run) && db_connect(&store->writer, store, run, store->database) &&
+           schema_prepare(&store->writer);
 }
 
 Store *store_open(Run *run, const char *folder, Cache *cache) {
@@ -65,11 +95,15 @@ void store_close(Store *store) {
     if (!store) {
         return;
     }
+    bool served = store->janitor_started;
     janitor_stop(store);
     for (size_t i = 0; i < DB_READERS; i++) {
         db_disconnect(&store->readers[i]);
     }
     db_disconnect(&store->writer);
+    if (served) { // the log has just been removed, and the next start needs its room
+        space_keep_reserve(store);
+    }
     if (store->folder >= 0) {
         close(store->folder);
     }
@@ -91,10 +125,15 @@ int store_backup(Store *store, Run *run) {
         return -1;
     }
     Db db = {0}; // its own, since it takes long
-    if (db_connect(&db, store, run)) {
+    if (db_connect(&db, store, run, store->database)) {
         sqlite3_progress_handler(db.handle, 100, interrupt_if_stopped, run);
         db_script(&db, "PRAGMA synchronous = OFF");
         db_execute(&db, "VACUUM INTO ?", WITH(TEXT(path)));
+        db_disconnect(&db);
+    }
+    if (run_ok(run) && db_connect(&db, store, run, path)) {
+        sqlite3_progress_handler(db.handle, 100, interrupt_if_stopped, run);
+        schema_check_whole(&db);
         db_disconnect(&db);
     }
     unlink(path);

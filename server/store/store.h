@@ -20,11 +20,16 @@ void store_close(Store *store);
 // A nameless temporary file, or -1.
 int store_spool(Store *store, Run *run);
 
-// A consistent copy of the database in such a file, or -1.
+// A consistent copy of the database in such a file, checked from end to end, or -1.
 int store_backup(Store *store, Run *run);
 
 // The database and its write-ahead log.
 uint64_t store_bytes(const Store *store);
+
+// What is free on the disk for graphs and results.
+uint64_t store_room(const Store *store);
+// The room that storing this many bytes takes, since they pass through the log.
+uint64_t store_room_for(uint64_t bytes);
 
 // With `shared`, arrays go through the cache. ERROR_NOT_FOUND if the bundle has been swept away.
 bool store_open_bundle(Store *store, Run *run, int64_t id, bool shared, Bundle *out);
@@ -34,7 +39,8 @@ typedef struct {
     Store *store;
     int64_t bundle; // 0 until an array has been written
     size_t written;
-    Buffer held; // small arrays, each an Array and its bytes
+    uint64_t offered; // the bytes that it has been given, whether or not they were stored
+    Buffer held;      // small arrays, each an Array and its bytes
     size_t hold_limit;
 } StoreSink;
 

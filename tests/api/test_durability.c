@@ -131,6 +131,12 @@ static void a_database_that_cannot_be_trusted_is_left_alone(void **state) {
     check_refused_untouched(daemon, "damaged");
     shell(daemon, "yes | dd of=%s/orrery.db bs=4096 seek=32 count=64 conv=notrunc status=none", daemon->data);
     check_refused_untouched(daemon, "damaged");
+    shell(daemon, "cd %s && : >orrery.db && echo kept >orrery.db-wal", daemon->data);
+    assert_false(daemon_try_launch(daemon, NULL));
+    assert_string_equal(shell(daemon, "cd %s && rm orrery.db && cat orrery.db-wal", daemon->data)->body, "kept\n");
+    assert_false(daemon_try_launch(daemon, NULL));
+    shell(daemon, "cd %s && rm orrery.db-wal && : >orrery.db", daemon->data);
+    check_refused_untouched(daemon, "empty or cut short");
     shell(daemon, "yes | head -n 999 >%s/orrery.db", daemon->data);
     check_refused_untouched(daemon, "damaged");
     daemon_launch(daemon, NULL);

@@ -18,7 +18,7 @@ static Daemon *start_on_small_disk(void) {
     Daemon *daemon = daemon_new();
     shell(daemon, "mkdir %s", daemon->data);
     require(mount("tmpfs", daemon->data, "tmpfs", 0, "size=40m") == 0);
-    daemon_launch(daemon, NULL);
+    daemon_launch(daemon, LIST("--workers", "1"));
     return daemon;
 }
 
@@ -26,6 +26,10 @@ static void finish(Daemon *daemon) {
     daemon_stop(daemon);
     require(umount(daemon->data) == 0);
     daemon_free(daemon);
+}
+
+static void fill_disk(Daemon *daemon) {
+    shell(daemon, "cat /dev/zero >>%s/filler 2>/dev/null", daemon->data);
 }
 
 static void await_free_bytes(const Daemon *daemon, double bytes) {
@@ -65,7 +69,7 @@ static void deleting_works_when_another_program_has_filled_the_disk(void **state
     const json_t *edge = get_items(daemon, "/v1/graphs/second/edges?offset=1000000&limit=1");
     daemon_stop(daemon);
     daemon_launch(daemon, NULL);
-    shell(daemon, "cat /dev/zero >%s/filler 2>/dev/null", daemon->data);
+    fill_disk(daemon);
 
     char *path = path_file(100000);
     expect_problem(507, "disk_full", "", http_put(daemon, path, "/v1/graphs/third"));
@@ -86,10 +90,76 @@ static void the_daemon_restarts_on_a_full_disk(void **state) {
     Daemon *daemon = start_on_small_disk();
     upload(daemon, "g", TWO_TRIANGLES);
     daemon_stop(daemon);
-    shell(daemon, "cat /dev/zero >%s/filler 2>/dev/null", daemon->data);
+    fill_disk(daemon);
     daemon_launch(daemon, NULL);
     expect(200, http_get(daemon, "/v1/graphs/g/edges"));
     expect(204, http_delete(daemon, "/v1/graphs/g"));
+    finish(daemon);
+}
+
+static void queued_jobs_wait_for_room(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    long slow = submit_slow_job(daemon);
+    await_running(daemon, slow);
+    long next = submit_slow_job(daemon);
+    fill_disk(daemon);
+    daemon_kill(daemon);
+    shell(daemon, "rm -f %s/orrery.reserve %s/orrery.db-shm", daemon->data, daemon->data);
+    fill_disk(daemon);
+    daemon_launch(daemon, LIST("--workers", "1"));
+    expect_waiting(daemon, slow, "disk is full");
+    expect_waiting(daemon, next, "disk is full");
+    shell(daemon, "rm %s/filler", daemon->data);
+    await_running(daemon, slow);
+    finish(daemon);
+}
+
+static void a_result_too_large_for_the_disk_holds_up_only_its_like(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    generate(daemon, "g", "{\"model\": \"hierarchical\", \"vertices\": 1500, \"degree\": 4}");
+    daemon_stop(daemon);
+    edit_database(daemon,
+                  "INSERT INTO jobs (graph, type, params) VALUES (1, 'gne', '" WIDE "'), (1, 'gne', '" WIDE "'),"
+                  " (1, 'gne', '{\"dimensions\": 8}');"
+                  "INSERT INTO job_bundles SELECT j.id, 'graph', bundle FROM jobs j, graphs");
+    shell(daemon, "head -c 24M /dev/zero >%s/filler", daemon->data);
+    daemon_launch(daemon, LIST("--workers", "1"));
+    assert_string_equal(json_get_string(json_object_get(await_job(daemon, 1), "error"), "code"), "disk_full");
+    assert_string_equal(json_get_string(await_job(daemon, 3), "status"), "succeeded");
+    expect_waiting(daemon, 2, "disk is full");
+    shell(daemon, "rm %s/filler", daemon->data);
+    assert_string_equal(json_get_string(await_job(daemon, 2), "status"), "succeeded");
+    finish(daemon);
+}
+
+static void the_daemon_starts_with_neither_reserve_nor_room(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    upload(daemon, "g", TWO_TRIANGLES);
+    daemon_stop(daemon);
+    shell(daemon, "rm %s/orrery.reserve", daemon->data);
+    fill_disk(daemon);
+    daemon_launch(daemon, NULL);
+    expect(200, http_get(daemon, "/v1/graphs/g/edges"));
+    expect_problem(507, "disk_full", "by other means", http_delete(daemon, "/v1/graphs/g"));
+    shell(daemon, "truncate -s -2M %s/filler", daemon->data);
+    expect(204, http_delete(daemon, "/v1/graphs/g"));
+    finish(daemon);
+}
+
+static void a_stop_keeps_the_room_that_deleting_needs(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    upload(daemon, "first", TWO_TRIANGLES);
+    upload(daemon, "second", TWO_TRIANGLES);
+    fill_disk(daemon);
+    expect(204, http_delete(daemon, "/v1/graphs/first"));
+    daemon_stop(daemon);
+    fill_disk(daemon);
+    daemon_launch(daemon, NULL);
+    expect(204, http_delete(daemon, "/v1/graphs/second"));
     finish(daemon);
 }
 
@@ -103,6 +173,10 @@ int main(int count, char **arguments) {
         cmocka_unit_test(jobs_that_fill_the_disk_fail_until_some_are_deleted),
         cmocka_unit_test(deleting_works_when_another_program_has_filled_the_disk),
         cmocka_unit_test(the_daemon_restarts_on_a_full_disk),
+        cmocka_unit_test(queued_jobs_wait_for_room),
+        cmocka_unit_test(a_result_too_large_for_the_disk_holds_up_only_its_like),
+        cmocka_unit_test(the_daemon_starts_with_neither_reserve_nor_room),
+        cmocka_unit_test(a_stop_keeps_the_room_that_deleting_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,16 +32,6 @@ static void uploads_and_generators_obey_the_budget(void **state) {
     daemon_free(daemon);
 }
 
-static double estimate_of(Daemon *daemon, const json_t *job) {
-    json_t *request = json_pack("{sO sO sO}", "graph", json_object_get(job, "graph"), "type",
-                                json_object_get(job, "type"), "params", json_object_get(job, "params"));
-    char *body = json_dumps(request, 0);
-    double bytes = json_get_number(expect(200, http_post(daemon, body, "/v1/jobs/estimate"))->json, "memory_bytes");
-    free(body);
-    json_decref(request);
-    return bytes;
-}
-
 static void a_job_that_fits_later_waits(void **state) {
     (void)state;
     Daemon *daemon = daemon_start(NULL);
@@ -58,8 +48,14 @@ static void a_job_that_fits_later_waits(void **state) {
     await_running(daemon, second);
     daemon_stop(daemon);
 
-    daemon_launch(daemon, LIST("--memory", "32M"));
-    assert_string_equal(json_get_string(json_object_get(await_job(daemon, second), "error"), "code"), "out_of_memory");
+    daemon_launch(daemon, LIST("--memory", "32M", "--max-queue", "1"));
+    expect_waiting(daemon, second, "32 MiB");
+    upload(daemon, "g", TWO_TRIANGLES);
+    run_job(daemon, "g", "gne", "{}");
+    daemon_stop(daemon);
+
+    daemon_launch(daemon, LIST("--memory", memory));
+    await_running(daemon, second);
     daemon_free(daemon);
 }
 

@@ -64,6 +64,33 @@ static void a_repeat_gets_its_job_from_a_full_queue(void **state) {
     daemon_free(daemon);
 }
 
+static void a_job_that_needs_all_memory_starves_neither_jobs_nor_reads(void **state) {
+    (void)state;
+    Daemon *daemon = daemon_start(NULL);
+    upload(daemon, "tiny", TWO_TRIANGLES);
+    generate(daemon, "g", "{\"model\": \"hierarchical\", \"vertices\": 3000, \"degree\": 4}");
+    run_job(daemon, "g", "gne", "{\"dimensions\": 256, \"outputs\": [\"embedding\", \"map\"]}");
+    json_t *slow = http_post(daemon, NULL, "/v1/jobs/%ld/cancel", submit_slow_job(daemon))->json;
+    char memory[32];
+    snprintf(memory, sizeof memory, "%.0f", estimate_of(daemon, slow) + 1000);
+    daemon_stop(daemon);
+    daemon_launch(daemon, LIST("--memory", memory));
+
+    int unread = request_in_background(daemon, "/v1/jobs/1/embedding");
+    await_first_byte(unread);
+    long large = submit_slow_job(daemon);
+    run_job(daemon, "tiny", "gne", "{}");
+    expect_waiting(daemon, large, "downloads");
+    close(unread);
+    await_running(daemon, large);
+    const char *const reads[] = {"vertex?id=1", "ties", "plot.svg", "embedding?limit=9"};
+    for (size_t i = 0; i < COUNT_OF(reads); i++) {
+        expect(200, http_get(daemon, "/v1/jobs/1/%s", reads[i]));
+    }
+    assert_string_equal(job_status(daemon, large), "running");
+    daemon_free(daemon);
+}
+
 static void a_log_that_nobody_reads_stops_nothing(void **state) {
     (void)state;
     Daemon *daemon = daemon_new();
@@ -89,6 +116,7 @@ static void a_log_that_nobody_reads_stops_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_listings_are_streamed),
+        cmocka_unit_test(a_job_that_needs_all_memory_starves_neither_jobs_nor_reads),
         cmocka_unit_test(a_log_that_nobody_reads_stops_nothing),
         cmocka_unit_test(a_repeat_gets_its_job_from_a_full_queue),
     };

@@ -16,6 +16,23 @@ const char *job_status(Daemon *daemon, long id) {
     return json_get_string(get_json(daemon, "/v1/jobs/%ld", id), "status");
 }
 
+double estimate_of(Daemon *daemon, const json_t *job) {
+    json_t *request = json_pack("{sO sO sO}", "graph", json_object_get(job, "graph"), "type",
+                                json_object_get(job, "type"), "params", json_object_get(job, "params"));
+    char *body = json_dumps(request, 0);
+    double bytes = json_get_number(expect(200, http_post(daemon, body, "/v1/jobs/estimate"))->json, "memory_bytes");
+    free(body);
+    json_decref(request);
+    return bytes;
+}
+
+void expect_waiting(Daemon *daemon, long id, const char *words) {
+    const Reply *job = NULL;
+    eventually(strstr((job = http_get(daemon, "/v1/jobs/%ld", id))->body, "\"waiting\""));
+    assert_string_equal(json_get_string(job->json, "status"), "queued");
+    assert_non_null(strstr(json_get_string(json_object_get(job->json, "progress"), "waiting"), words));
+}
+
 char *path_file(size_t edges) {
     char *text = NULL;
     size_t size = 0;

@@ -11,6 +11,12 @@ long submit_slow_job(Daemon *daemon);
 
 const char *job_status(Daemon *daemon, long id);
 
+// The memory that another job like this one would reserve.
+double estimate_of(Daemon *daemon, const json_t *job);
+
+// Waits until a job is queued for a reason that has these words.
+void expect_waiting(Daemon *daemon, long id, const char *words);
+
 // The lines "0 1", "1 2" and so on. The caller frees them.
 char *path_file(size_t edges);
 

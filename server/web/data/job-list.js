@@ -94,6 +94,9 @@ export function jobList(context, onSucceeded) {
 
   /** @param {Job} job */
   function add(job) {
+    if (!(job.type in JOB_KINDS)) {
+      return; // a newer release made it
+    }
     const item = el("li", { class: "card" });
     element.prepend(item);
     let ended = false;
