@@ -9,13 +9,20 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 
 // Most clients see a refusal only after they have sent their whole body, so this much of it is read and dropped.
 enum { DRAIN_BYTES = 256 << 20, CONNECTION_BUFFER_BYTES = 128 << 10 };
 
-// Past the limit, a connection is spare: it has a moment to ask, and gets one reply, which is 503 unless the route is
-// vital. Without these, the daemon would look dead to whatever watches it.
-enum { SPARE_CONNECTIONS = 128, SPARE_SECONDS = 2 };
+// Past the limit, a connection is spare: it gets one reply, which is 503 unless the route is vital. Without these, the
+// daemon would look dead to whatever watches it. Once half of them are taken, each new one ends the oldest.
+enum { SPARE_CONNECTIONS = 128 };
+
+typedef struct Peer {
+    enum { PEER_SPARE, PEER_SEATED, PEER_LEAVING } state; // the last is not counted, and need not be ended
+    int socket;
+    TAILQ_ENTRY(Peer) link; // while it is spare
+} Peer;
 
 static const double FINISH_SECONDS = 1, ANSWER_SECONDS = 1;
 
@@ -34,57 +41,83 @@ struct HttpServer {
     HttpSetup setup;
     struct MHD_Daemon *daemon;
     pthread_mutex_t lock;
-    uint64_t seated; // connections that are not spare
+    uint64_t peers[PEER_LEAVING + 1]; // in each state
+    TAILQ_HEAD(, Peer) spares;
     pthread_cond_t idle;
     LIST_HEAD(, Exchange) exchanges;
 };
 
-// Counts a connection against the limit if there is room, and returns whether it is counted.
-static bool seat(HttpServer *server, bool *seated) {
-    pthread_mutex_lock(&server->lock);
-    if (seated && !*seated && server->seated < server->setup.max_connections) {
-        server->seated++;
-        *seated = true;
+// Needs the lock.
+static void move_peer(HttpServer *server, Peer *peer, unsigned state) {
+    if (peer->state == PEER_SPARE) {
+        TAILQ_REMOVE(&server->spares, peer, link);
     }
-    pthread_mutex_unlock(&server->lock);
-    return seated && *seated;
+    server->peers[peer->state]--;
+    server->peers[state]++;
+    peer->state = state;
 }
 
-static void on_connection(void *context, struct MHD_Connection *connection, void **seated,
+// Counts a spare connection against the limit if there is room, and returns whether it is counted.
+static bool seat(HttpServer *server, Peer *peer, bool vital) {
+    pthread_mutex_lock(&server->lock);
+    bool room = server->peers[PEER_SEATED] < server->setup.max_connections;
+    if (peer && peer->state == PEER_SPARE && (room || vital)) {
+        move_peer(server, peer, room ? PEER_SEATED : PEER_LEAVING);
+    }
+    bool seated = peer && peer->state == PEER_SEATED;
+    pthread_mutex_unlock(&server->lock);
+    return seated;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **own,
                           enum MHD_ConnectionNotificationCode event) {
     HttpServer *server = context;
-    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        pthread_mutex_lock(&server->lock);
-        server->seated -= *seated && *(bool *)*seated;
-        pthread_mutex_unlock(&server->lock);
-        free(*seated);
-    } else if (!seat(server, *seated = calloc(1, sizeof(bool)))) {
-        MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)SPARE_SECONDS);
+    bool opened = event == MHD_CONNECTION_NOTIFY_STARTED;
+    Peer *peer = opened ? *own = calloc(1, sizeof *peer) : *own;
+    if (!peer) {
+        return;
+    }
+    pthread_mutex_lock(&server->lock);
+    if (opened) {
+        peer->socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        TAILQ_INSERT_TAIL(&server->spares, peer, link);
+        server->peers[PEER_SPARE]++;
+    } else {
+        move_peer(server, peer, PEER_LEAVING);
+        server->peers[PEER_LEAVING]--;
+        free(peer);
+    }
+    if (server->peers[PEER_SPARE] > SPARE_CONNECTIONS / 2) {
+        Peer *oldest = TAILQ_FIRST(&server->spares);
+        shutdown(oldest->socket, SHUT_RD); // a request that has come is still answered
+        move_peer(server, oldest, PEER_LEAVING);
+    }
+    pthread_mutex_unlock(&server->lock);
+    if (opened) {
+        seat(server, peer, false);
     }
 }
 
-static bool check_room(Request *request, bool seated) {
-    if (!seated && !request->route->vital) {
-        respond_header(request, "Retry-After", "1");
-        return request_refuse(request, 503, "too_many_connections",
-                              "%llu connections are open; try again later, or raise --max-connections",
-                              (unsigned long long)request->setup->max_connections);
+static bool check_room(HttpServer *server, Request *request, Peer *peer) {
+    if (seat(server, peer, request->route->vital) || request->route->vital) {
+        return true;
     }
-    MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
-                              (unsigned)request->setup->idle_timeout);
-    return true;
+    respond_header(request, "Retry-After", "1");
+    return request_refuse(request, 503, "too_many_connections",
+                          "%llu connections are open; try again later, or raise --max-connections",
+                          (unsigned long long)server->setup.max_connections);
 }
 
-static bool route(Exchange *exchange, char *url, bool seated) {
+static bool route(HttpServer *server, Exchange *exchange, char *url, Peer *peer) {
     Request *request = &exchange->request;
     if (!access_check_origin(request)) {
         return false;
     }
     exchange->preflight = strcmp(exchange->method, "OPTIONS") == 0;
     return exchange->preflight ||
-           (router_find(request, exchange->method, url) && access_check_key(request) && check_room(request, seated) &&
-            router_read_query(request) && (!request->route->check || request->route->check(request)) &&
-            body_begin(request, &exchange->body));
+           (router_find(request, exchange->method, url) && access_check_key(request) &&
+            check_room(server, request, peer) && router_read_query(request) &&
+            (!request->route->check || request->route->check(request)) && body_begin(request, &exchange->body));
 }
 
 static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connection, const char *url, const char *method,
@@ -114,13 +147,14 @@ static enum MHD_Result begin(HttpServer *server, struct MHD_Connection *connecti
     LIST_INSERT_HEAD(&server->exchanges, exchange, link);
     pthread_mutex_unlock(&server->lock);
 
-    bool seated = seat(server, MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
+    Peer *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    bool routed = route(server, exchange, to_decode, peer);
+    bool seated = seat(server, peer, false);
     if (!seated) {
         respond_header(request, "Connection", "close");
     }
     uint64_t drain = seated ? DRAIN_BYTES : JSON_BODY_MAX_BYTES;
-    bool refuse_now = !route(exchange, to_decode, seated) &&
-                      (request_header(request, "Expect") || body_declared_size(request) > drain);
+    bool refuse_now = !routed && (request_header(request, "Expect") || body_declared_size(request) > drain);
     return refuse_now ? respond_send(request, method) : MHD_YES;
 }
 
@@ -217,6 +251,7 @@ HttpServer *http_start(Run *run, const HttpSetup *setup, const Listener *listene
     HttpServer *server = malloc(sizeof *server);
     if (server) {
         *server = (HttpServer){.setup = *setup, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
+        TAILQ_INIT(&server->spares);
         const struct MHD_OptionItem options[] = {
             {MHD_OPTION_LISTEN_SOCKET, listener->socket, NULL},
             {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)setup->max_connections + SPARE_CONNECTIONS, NULL},

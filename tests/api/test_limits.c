@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void a_job_that_can_never_fit_is_refused(void **state) {
     (void)state;
@@ -94,7 +95,13 @@ static void connections_have_a_limit(void **state) {
     (void)state;
     Daemon *daemon = daemon_start(LIST("--max-connections", "2"));
     int held[] = {raw_connect(daemon), raw_connect(daemon)};
-    int silent = raw_connect(daemon);
+    int silent[200]; // more than the daemon has to spare
+    for (size_t i = 0; i < COUNT_OF(silent); i++) {
+        silent[i] = raw_connect(daemon);
+        if (i >= 64) {
+            assert_int_equal(raw_receive(daemon, silent[i - 64])->size, 0);
+        }
+    }
     const Reply *refused =
         expect_problem(503, "too_many_connections", "--max-connections", http_get(daemon, "/v1/jobs"));
     assert_string_equal(reply_header(refused, "Retry-After"), "1");
@@ -104,7 +111,9 @@ static void connections_have_a_limit(void **state) {
         assert_string_equal(reply_header(expect(200, http_get(daemon, "%s", vital[i])), "Connection"), "close");
     }
     expect_problem(404, "not_found", "no job 1", http_post(daemon, NULL, "/v1/jobs/1/cancel"));
-    assert_int_equal(raw_receive(daemon, silent)->size, 0);
+    for (size_t i = COUNT_OF(silent) - 64; i < COUNT_OF(silent); i++) {
+        close(silent[i]);
+    }
     for (size_t i = 0; i < COUNT_OF(held); i++) {
         raw_send(held[i], "GET /livez HTTP/1.0\r\n\r\n");
         expect(200, raw_receive(daemon, held[i]));
