@@ -62,9 +62,14 @@ $(OUT)/assets.o: server/base/embed.sh $(ASSETS)
 	@echo "embed $(words $(ASSETS)) files"
 	@sh server/base/embed.sh $(ASSETS) | $(CC) $(COMPILE_FLAGS) -x c -c - -o $@
 
-$(OUT)/orrery: $(OUT)/server/main.o $(SERVER) $(CORE)
+THIRD_TYPE := $(OUT)/orrery-third-type $(OUT)/orrery-third-type-describe
+$(OUT)/orrery $(OUT)/orrery-third-type: $(OUT)/server/main.o
+$(OUT)/describe $(OUT)/orrery-third-type-describe: $(call objects,schema)
+$(THIRD_TYPE): $(call objects,tests/third_type)
+$(OUT)/tests/api/test_third_type.run: $(THIRD_TYPE)
+$(OUT)/orrery $(OUT)/describe $(THIRD_TYPE): $(SERVER) $(CORE)
 	@echo "link $@"
-	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(SERVER_LIBRARIES)) -o $@
+	@$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(SERVER) $(CORE) $(call libraries,$(SERVER_LIBRARIES)) -o $@
 
 $(CORE): $(call objects,core)
 $(SERVER): $(filter-out %/server/main.o,$(call objects,server)) $(OUT)/assets.o
@@ -119,9 +124,6 @@ bench: all $(patsubst %.c,$(OUT)/%,$(wildcard bench/*.c))
 paper: all
 	$(PYTHON) -B bench/paper_gne.py $(GRAPHS)
 	$(PYTHON) -B bench/paper_roles.py $(GRAPHS)
-
-$(OUT)/describe: $(call objects,schema) $(SERVER) $(CORE)
-	@$(CC) $(LINK_FLAGS) $^ $(call libraries,$(SERVER_LIBRARIES)) -o $@
 
 schema: $(OUT)/describe
 	$< >$(OUT)/openapi.json

@@ -75,6 +75,17 @@ static bool open_job(Request *request, const StoredResult *found, Subject *out) 
     return out->result != NULL;
 }
 
+static Wording types_with(const char *name, const char *parameter) {
+    Wording list = {""};
+    for (const JobType *const *type = JOB_TYPES; *type; type++) {
+        const Result *result = result_find((*type)->results, name);
+        if (result && (!parameter || field_find(result->query, parameter))) {
+            list = wording_extend(list, "%s%s", list.text[0] ? " or " : "", (*type)->name);
+        }
+    }
+    return list;
+}
+
 // One route serves every type's result of its name, and takes all of their parameters.
 static const Result *choose_result(Request *request, const StoredResult *found) {
     const char *name = ((const Result *)request->route->about)->name;
@@ -86,14 +97,14 @@ static const Result *choose_result(Request *request, const StoredResult *found) 
                              found->type);
     } else if (!result) {
         run_record(&request->run, ERROR_NOT_FOUND, 0, "job %lld is a %s job, and only a %s job has this result",
-                   (long long)found->job, found->type, job_type_with(name, NULL)->name);
+                   (long long)found->job, found->type, types_with(name, NULL).text);
     }
     const char *parameter = NULL;
     json_t *unused = NULL;
     json_object_foreach(result ? request->given : NULL, parameter, unused) {
         if (!field_find(result->query, parameter) && !field_find(QUERY_OF_KIND[result->kind], parameter)) {
             run_record(&request->run, ERROR_INVALID, 0, "\"%s\" is for a %s job, and this is a %s job; leave it out",
-                       parameter, job_type_with(name, parameter)->name, found->type);
+                       parameter, types_with(name, parameter).text, found->type);
         }
     }
     return run_ok(&request->run) ? result : NULL;

@@ -125,7 +125,11 @@ const Route *routes_make(Owner *owner) {
     }
     for (const JobType *const *type = JOB_TYPES; *type; type++) {
         for (const Result *const *result = (*type)->results; *result; result++) {
-            if (job_type_with((*result)->name, NULL) == *type) {
+            const JobType *const *first = JOB_TYPES;
+            while (!result_find((*first)->results, (*result)->name)) {
+                first++;
+            }
+            if (first == type) {
                 *next++ = route_of(owner, "/v1/jobs/{id}", get_job_result, *result);
                 *next++ = route_of(owner, "/v1/graphs/{name}/{type}", get_job_result, *result);
             }

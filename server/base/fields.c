@@ -28,7 +28,7 @@ int fields_choice(const Field *fields, const json_t *values, const char *name) {
     return choice_index(field_find(fields, name)->choices, json_get_string(values, name));
 }
 
-__attribute__((format(printf, 2, 3))) static Wording extend(Wording wording, const char *format, ...) {
+Wording wording_extend(Wording wording, const char *format, ...) {
     size_t length = strlen(wording.text);
     va_list arguments;
     va_start(arguments, format);
@@ -40,7 +40,7 @@ __attribute__((format(printf, 2, 3))) static Wording extend(Wording wording, con
 Wording fields_listed(const Field *fields) {
     Wording list = {""};
     for (size_t i = 0; fields && fields[i].name; i++) {
-        list = extend(list, "%s%s", i ? ", " : "", fields[i].name);
+        list = wording_extend(list, "%s%s", i ? ", " : "", fields[i].name);
     }
     return list;
 }
@@ -48,7 +48,7 @@ Wording fields_listed(const Field *fields) {
 Wording choices_listed(const char *const *choices) {
     Wording list = {""};
     for (size_t i = 0; choices[i]; i++) {
-        list = extend(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+        list = wording_extend(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
     }
     return list;
 }
@@ -61,12 +61,13 @@ Wording field_describe(const Field *field) {
         [FIELD_JOB] = {"the id of a job"},   [FIELD_GRAPH] = {"the name of a graph"}};
     Wording plain = PLAIN[field->kind];
     if (field->kind == FIELD_INTEGER) {
-        return extend(plain, field->high > 0 ? " from %.0f to %.0f" : " from %.0f up", field->low, field->high);
+        return wording_extend(plain, field->high > 0 ? " from %.0f to %.0f" : " from %.0f up", field->low, field->high);
     }
     if (field->kind == FIELD_NUMBER) {
-        plain = extend(plain, " %s %g", field->above_low ? "above" : "of at least", field->low);
-        return field->high > 0 ? extend(plain, " and %s %g", field->below_high ? "below" : "at most", field->high)
-                               : plain;
+        plain = wording_extend(plain, " %s %g", field->above_low ? "above" : "of at least", field->low);
+        return field->high > 0
+                   ? wording_extend(plain, " and %s %g", field->below_high ? "below" : "at most", field->high)
+                   : plain;
     }
     return field->kind == FIELD_TEXT && field->choices ? choices_listed(field->choices) : plain;
 }
@@ -76,8 +77,9 @@ static json_t *refuse(Run *run, const Field *field, const json_t *value) {
     size_t size = json_dumpb(value, shown, sizeof shown, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     Text given = size > 0 && size <= sizeof shown ? (Text){shown, size} : text_of("that");
     Wording list = field->list_up_to == ANY_LENGTH ? (Wording){"a list of values, each "}
-                   : field->list_up_to ? extend((Wording){""}, "a list of up to %u values, each ", field->list_up_to)
-                                       : (Wording){""};
+                   : field->list_up_to
+                       ? wording_extend((Wording){""}, "a list of up to %u values, each ", field->list_up_to)
+                       : (Wording){""};
     bool one_choice = field->kind == FIELD_TEXT && field->choices && !field->choices[1];
     run_record(run, ERROR_INVALID, 0, "\"%s\" %s be %s%s, not %.*s", field->name, one_choice ? "can only" : "must",
                list.text, field_describe(field).text, (int)given.size, given.data);

@@ -51,10 +51,13 @@ json_t *fields_resolve(Run *run, const Field *fields, const json_t *given);
 // separated by commas.
 json_t *fields_from_text(Run *run, const Field *fields, const json_t *texts);
 
-// What one value must be, such as "true or false".
+// Part of a message.
 typedef struct {
     char text[400];
 } Wording;
+Wording wording_extend(Wording wording, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// What one value must be, such as "true or false".
 Wording field_describe(const Field *field);
 
 // The names of a list, and a list of choices, for a message.

@@ -18,14 +18,3 @@ const char *job_phase_find(const char *name) {
     }
     return NULL;
 }
-
-const JobType *job_type_with(const char *name, const char *parameter) {
-    const JobType *const *type = JOB_TYPES;
-    for (; *type; type++) {
-        const Result *result = result_find((*type)->results, name);
-        if (result && (!parameter || field_find(result->query, parameter))) {
-            break;
-        }
-    }
-    return *type;
-}

@@ -49,9 +49,6 @@ extern const char *const JOB_TYPE_NAMES[];
 // NULL if there is none.
 const JobType *job_type_find(const char *name);
 
-// The first type with a result of this name, which takes `parameter` unless that is NULL. NULL if there is none.
-const JobType *job_type_with(const char *name, const char *parameter);
-
 // Whether a finished job with these parameters has the result, and that reaches so far.
 bool job_type_offers(const JobType *type, const json_t *params, const Result *result, Reach reach);
 

@@ -35,8 +35,12 @@ Daemon *daemon_new(void) {
 }
 
 static pid_t spawn(const Daemon *daemon, const char *const *flags, int output) {
-    const char *arguments[MAX_ARGUMENTS] = {daemon_program(), "serve",  "--listen",
-                                            "127.0.0.1:0",    "--data", daemon->data};
+    const char *arguments[MAX_ARGUMENTS] = {daemon->program ? daemon->program : daemon_program(),
+                                            "serve",
+                                            "--listen",
+                                            "127.0.0.1:0",
+                                            "--data",
+                                            daemon->data};
     for (size_t i = 0, first = 6; flags && flags[i]; i++) {
         arguments[first + i] = flags[i];
     }

@@ -19,7 +19,8 @@ typedef struct {
     char url[128];
     char folder[128]; // temporary: holds data/ and the file "log"
     char data[160];
-    const char *key; // sent with each call, if set
+    const char *program; // if not daemon_program
+    const char *key;     // sent with each call, if set
     Reply *replies;
 } Daemon;
 
