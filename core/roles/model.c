@@ -138,7 +138,7 @@ static bool survey_graph(Run *run, Model *model) {
 
 static void divide_weights(Scratch *scratch, Csr *a, uint64_t entries, double divisor) {
     double *weights = scratch_alloc(scratch, entries, sizeof(double));
-    for (uint64_t e = 0; weights && e < entries; e++) {
+    for (uint64_t e = 0; weights && a->weights && e < entries; e++) {
         weights[e] = a->weights[e] / divisor;
     }
     a->weights = weights;

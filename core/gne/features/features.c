@@ -195,8 +195,8 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     if (vertices == 0) {
         goto cleanup;
     }
-    // Without edges, every row is a seeded direction.
-    bool has_edges = run->rehearsal || csr_entries(ordered) > 0;
+    // Without edges, every row is a seeded direction. A rehearsal has no offsets.
+    bool has_edges = !ordered->offsets || csr_entries(ordered) > 0;
     if (features_measure_degrees(&work)) {
         features_contexts(run, ordered, tree, widths.contexts, seed, context, island); // in less room than the table
     }
