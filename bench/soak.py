@@ -232,7 +232,7 @@ def act_through_hardship(user: User, address: str, done: threading.Event) -> Non
             check(error.status == 507, str(error))
             user.counts["refusal"] += 1
             if user.in_doubt:  # a refused upload leaves nothing, and deleting is never refused
-                check(user.in_doubt not in graph_names(orrery), f"graph {user.in_doubt} is there after a 507")
+                check(user.in_doubt not in graph_names(orrery), f"{user.in_doubt} is there after {error}")
                 user.in_doubt = ""
             time.sleep(0.02)
     orrery.connection.close()
@@ -249,10 +249,15 @@ def read_slowly(address: str, path: str, pause: float, done: threading.Event) ->
         return digest.hexdigest()
 
 
-def fill_disk(filler: Path) -> None:
-    with filler.open("wb", buffering=0) as file, suppress(OSError):
+def fill_disk(daemon: Daemon) -> None:
+    """At a stroke, as the daemon sees it: a writer that went on would take the room that it keeps for deleting."""
+    daemon.upload("last", b"a b\n", directed=True)  # a write makes sure of that room
+    daemon.process.send_signal(signal.SIGSTOP)
+    os.waitpid(daemon.process.pid, os.WUNTRACED)
+    with (daemon.folder / "filler").open("wb", buffering=0) as file, suppress(OSError):
         while True:
             file.write(bytes(1 << 20))
+    daemon.process.send_signal(signal.SIGCONT)
 
 
 def probe(daemon: Daemon, seconds: float) -> None:
@@ -283,9 +288,10 @@ def soak_hardship(seconds: float) -> None:
             acting = [threads.submit(act_through_hardship, user, daemon.address, users_done) for user in users]
             for _ in range(fills):
                 probe(daemon, seconds / fills / 2)
-                fill_disk(daemon.folder / "filler")
+                fill_disk(daemon)
                 probe(daemon, seconds / fills / 2)
                 (daemon.folder / "filler").unlink()
+                daemon.delete_graph("last")
             users_done.set()
             for future in acting:
                 future.result()
