@@ -106,6 +106,7 @@ Db *db_lock_writer(Store *store, Run *run) {
 
 void db_unlock_writer(Db *db) {
     Store *store = db->store;
+    space_keep_reserve(store);
     pthread_mutex_lock(&store->lock);
     store->serving++;
     pthread_cond_broadcast(&store->writer_free);

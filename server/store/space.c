@@ -1,5 +1,5 @@
 // Deleting has to write before it frees anything, so a full disk must leave room for that. Two things see to it.
-// A reserve file is given up when an essential write finds the disk full, and other writes fail until it is back.
+// A reserve file is lent to each essential write on a nearly full disk, and other writes fail until it is whole again.
 // And the database file grows before each commit, not at the checkpoint, so the log can always be emptied and reused.
 #include "server/store/db.h"
 
@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -22,9 +23,14 @@ bool space_is_low(const Store *store) {
     return space_free_bytes(store) < LOW_BYTES;
 }
 
+static uint64_t reserve_bytes(const Store *store) {
+    struct stat file;
+    return stat(store->reserve, &file) == 0 ? MIN((uint64_t)file.st_size, RESERVE_BYTES) : 0;
+}
+
 uint64_t store_room(const Store *store) {
     uint64_t bytes = space_free_bytes(store);
-    return access(store->reserve, F_OK) == 0 ? bytes : bytes - MIN(bytes, RESERVE_BYTES);
+    return bytes - MIN(bytes, RESERVE_BYTES - reserve_bytes(store));
 }
 
 uint64_t store_room_for(uint64_t bytes) {
@@ -45,15 +51,15 @@ static bool make_reserve(const Store *store, uint64_t bytes) {
     if (file >= 0) {
         close(file);
     }
-    if (cause != 0) {
-        unlink(store->reserve);
-    }
     errno = cause;
     return cause == 0;
 }
 
+// At once, or a program that is filling the disk would take the room.
 void space_keep_reserve(Store *store) {
-    for (uint64_t bytes = RESERVE_BYTES; bytes >= DB_PAGE_BYTES && !make_reserve(store, bytes); bytes /= 2) {
+    if (!store->has_reserve) {
+        uint64_t bytes = MIN(reserve_bytes(store) + MIN(space_free_bytes(store), RESERVE_BYTES), RESERVE_BYTES);
+        store->has_reserve = bytes && make_reserve(store, bytes) && bytes == RESERVE_BYTES;
     }
 }
 

@@ -78,7 +78,7 @@ static void deleting_works_when_another_program_has_filled_the_disk(void **state
     expect(507, http_get(daemon, "/v1/backup"));
     expect(200, http_get(daemon, "/readyz"));
     expect(204, http_delete(daemon, "/v1/graphs/first"));
-    await_free_bytes(daemon, 11e6);
+    await_free_bytes(daemon, 11e6 - (4 << 20)); // the reserve takes its part back first
     upload(daemon, "third", path);
     free(path);
     assert_true(json_equal(get_items(daemon, "/v1/graphs/second/edges?offset=1000000&limit=1"), edge));
@@ -149,13 +149,16 @@ static void the_daemon_starts_with_neither_reserve_nor_room(void **state) {
     finish(daemon);
 }
 
-static void a_stop_keeps_the_room_that_deleting_needs(void **state) {
+static void the_room_that_deleting_needs_is_taken_back(void **state) {
     (void)state;
     Daemon *daemon = start_on_small_disk();
     upload(daemon, "first", TWO_TRIANGLES);
     upload(daemon, "second", TWO_TRIANGLES);
+    upload(daemon, "third", TWO_TRIANGLES);
     fill_disk(daemon);
     expect(204, http_delete(daemon, "/v1/graphs/first"));
+    fill_disk(daemon);
+    expect(204, http_delete(daemon, "/v1/graphs/third"));
     daemon_stop(daemon);
     fill_disk(daemon);
     daemon_launch(daemon, NULL);
@@ -176,7 +179,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(queued_jobs_wait_for_room),
         cmocka_unit_test(a_result_too_large_for_the_disk_holds_up_only_its_like),
         cmocka_unit_test(the_daemon_starts_with_neither_reserve_nor_room),
-        cmocka_unit_test(a_stop_keeps_the_room_that_deleting_needs),
+        cmocka_unit_test(the_room_that_deleting_needs_is_taken_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
