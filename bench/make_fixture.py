@@ -16,7 +16,7 @@ EDGES = "source,target,weight\na,b,2.5\nb,c,1\nc,a,1\nc,007,0.125\n007,y z,1\ny 
 ATTRIBUTES = b"id,side\na,left\nb,left\nc,left\n007,right\ny z,right\n"
 PATHS = [
     "/v1/graphs",
-    *(f"/v1/graphs/{graph}/{table}" for graph in ["named", "numbered"] for table in ["vertices", "edges"]),
+    *(f"/v1/graphs/{graph}/{table}" for graph in ["named", "numbered", "sided"] for table in ["vertices", "edges"]),
     *(f"/v1/jobs/{job}" for job in [1, 2, 3]),
     *(f"/v1/jobs/1/{table}" for table in ["embedding", "features", "map", "communities", "membership"]),
     *(f"/v1/jobs/2/{table}" for table in ["roles", "factors", "role-graph", "role-graph?count=1"]),
@@ -29,6 +29,8 @@ def main() -> None:
         orrery.upload("named", EDGES, directed=True)
         orrery.upload("named/attributes", ATTRIBUTES)
         orrery.upload("numbered", b"10 9\n9 -1\n")
+        orrery.upload("sided", b"user,item\n1,1\n2,1\n3,2\n4,3\n5,4\n")
+        orrery.upload("sided/attributes", b"id,title\n2,rare\n", side="b")
         orrery.job("named", "gne", hierarchy=["side"], dimensions=3)
         orrery.job("named", "roles", roles=2)
         orrery.job("numbered", "gne", outputs=[])

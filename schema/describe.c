@@ -9,6 +9,7 @@
 
 static const Field PATH_PARAMETERS[] = {
     {"name", FIELD_TEXT, "A graph's name.", .title = "GraphName"},
+    {"attribute", FIELD_TEXT, .help = "An attribute's name."},
     {"id", FIELD_INTEGER, .help = "A job's id."},
     {"type", FIELD_TEXT, "Stands for the graph's newest successful job of this type.", .choices = JOB_TYPE_NAMES},
     {"bundle", FIELD_INTEGER, .help = "From the order."},

@@ -3,6 +3,7 @@
 #include "core/base/util.h"
 #include "server/api/handlers.h"
 #include "server/api/models.h"
+#include "server/tables/graph_tables.h"
 
 #include <ctype.h>
 
@@ -13,8 +14,28 @@
     {"line", FIELD_INTEGER, "Of a fault in a file, from 1.", .optional = true}
 // clang-format on
 
-static const Field PROBLEM[] = {
-    {"type", .kind = FIELD_TEXT}, {"title", .kind = FIELD_TEXT}, {"status", .kind = FIELD_INTEGER}, ERROR_FIELDS, {0}};
+#define PREVIEW_FIELD \
+    { "preview", FIELD_ANY, "The file's first rows, as they were split.", .title = "Rows", .optional = true }
+
+static const Field CHOICE[] = {
+    {"label", .kind = FIELD_TEXT},
+    {"options", FIELD_MAP, "The query parameters to send with the file.", .members = FIELDS({"", .kind = FIELD_TEXT})},
+    {0},
+};
+
+static const Field PROBLEM[] = {{"type", .kind = FIELD_TEXT},
+                                {"title", .kind = FIELD_TEXT},
+                                {"status", .kind = FIELD_INTEGER},
+                                ERROR_FIELDS,
+                                {"choices", FIELD_OBJECT, "With `ambiguous_file`, its readings, likeliest first.",
+                                 .members = CHOICE, .list_up_to = ANY_LENGTH, .optional = true},
+                                PREVIEW_FIELD,
+                                {0}};
+
+static const Field DRY_RUN[] = {{"first_edges", FIELD_OBJECT, "With `dry_run`, up to 10.", .members = EDGE_COLUMNS,
+                                 .list_up_to = ANY_LENGTH, .optional = true},
+                                PREVIEW_FIELD,
+                                {0}};
 
 static const Field ADDED[] = {
     {"name", .kind = FIELD_TEXT},
@@ -66,6 +87,7 @@ static const char *const LITERALS[][2] = {
     {"Anything", "{\"type\": \"object\"}"},
     {"GraphName", "{\"type\": \"string\", \"pattern\": \"^[A-Za-z0-9_-][A-Za-z0-9._-]*$\"}"},
     {"Health", "{\"type\": \"object\", \"additionalProperties\": {\"type\": \"string\"}}"},
+    {"Rows", "{\"type\": \"array\", \"items\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}}}"},
     {"Time", "{\"type\": \"string\", \"format\": \"date-time\"}"},
     {"VertexId", "{\"type\": [\"string\", \"integer\"]}"},
 };
@@ -113,6 +135,12 @@ static json_t *composed_shape(const char *name) {
     }
     if (strcmp(name, "Graphs") == 0 || strcmp(name, "Jobs") == 0) {
         return schema_of_table(schema_of_record(strcmp(name, "Jobs") == 0 ? JOB_COLUMNS : GRAPH_COLUMNS, USE_ROW));
+    }
+    if (strcmp(name, "Tried") == 0) {
+        json_t *graph = schema_of_record(GRAPH_COLUMNS, USE_REPLY), *more = schema_of_record(DRY_RUN, USE_REPLY);
+        json_object_update(json_object_get(graph, "properties"), json_object_get(more, "properties"));
+        json_decref(more);
+        return graph;
     }
     if (strcmp(name, "Model") == 0) {
         return json_pack("{s[oo]}", "anyOf", shape_named("HierarchicalModel"), shape_named("RolesModel"));

@@ -1,6 +1,8 @@
 #include "core/base/util.h"
 #include "core/linalg/dense.h"
 #include "server/commands/commands.h"
+#include "server/commands/run_flags.h"
+#include "server/data/read_options.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -68,7 +70,13 @@ static int run_command(Run *run, size_t i, Config *config) {
                    "this OpenBLAS is the serial build, which is wrong under threads; install "
                    "libopenblas0-pthread");
     }
-    return run_ok(run) && COMMANDS[i].run(run, config) ? 0 : report(run, EXIT_FAILED);
+    if (run_ok(run) && COMMANDS[i].run(run, config)) {
+        return 0;
+    }
+    report(run, EXIT_FAILED);
+    run_flags_print_choices(config->question, GRAPH_FILE_OPTIONS, stderr);
+    run_flags_print_choices(config->table_question, ATTRIBUTE_FILE_OPTIONS, stderr);
+    return EXIT_FAILED;
 }
 
 int main(int count, char **arguments) {

@@ -177,7 +177,7 @@ static Text label_of(void *context, uint32_t index) {
     if (community->level == 0 || community->level > params->given_count) {
         return text_of("");
     }
-    return strings_at(&params->given[community->level - 1], builder->tree->order[community->begin]);
+    return attribute_at(&params->given[community->level - 1], builder->tree->order[community->begin]);
 }
 
 static bool grow(Builder *builder) {

@@ -34,8 +34,8 @@ typedef struct {
 } Hierarchy;
 
 typedef struct {
-    const Strings *given; // attribute columns, coarse to fine
-    size_t given_count;   // 0 finds the hierarchy with Leiden
+    const Attribute *given; // attribute columns, coarse to fine
+    size_t given_count;     // 0 finds the hierarchy with Leiden
     bool refine;
     uint32_t leaf_size;
     double resolution;

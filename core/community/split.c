@@ -32,7 +32,7 @@ typedef struct {
 } Split;
 
 static Text given_value(const Split *split, uint32_t member) {
-    return strings_at(&split->splitter->params->given[split->community->level], split->members[member]);
+    return attribute_at(&split->splitter->params->given[split->community->level], split->members[member]);
 }
 
 static bool same_value(const void *split, uint32_t a, uint32_t b) {

@@ -3,6 +3,8 @@
 #include "core/base/excerpt.h"
 #include "core/base/memory.h"
 
+#include <stdlib.h>
+
 // Followed by the value's bytes.
 typedef struct {
     uint32_t row, size;
@@ -90,15 +92,74 @@ void attribute_store_clear(AttributeStore *store, uint32_t column) {
     *cells_of(store, column) = (Buffer){.run = store->run};
 }
 
-bool attribute_store_pack(AttributeStore *store, const uint32_t *vertex_of, uint32_t vertices, Attributes *out) {
-    for (uint32_t column = 0; column < store->names.count; column++) {
-        Strings values;
-        if (cells_of(store, column)->size &&
-            !(attribute_store_values(store, column, vertex_of, vertices, &values) &&
-              attributes_add(store->run, out, id_table_text(&store->names, column), &values))) {
+typedef struct {
+    uint32_t vertex;
+    Text value;
+} Entry;
+
+// Then by place in the column's cells, which is the order of arrival.
+static int by_vertex(const void *left, const void *right) {
+    const Entry *a = left, *b = right;
+    return a->vertex != b->vertex ? (a->vertex > b->vertex) - (a->vertex < b->vertex)
+                                  : (a->value.data > b->value.data) - (a->value.data < b->value.data);
+}
+
+static Text entry_value(void *entries, uint32_t index) {
+    return ((const Entry *)entries)[index].value;
+}
+
+// False if they are too many for a sparse column, or there is a default.
+static bool list_entries(const Buffer *cells, const uint32_t *vertex_of, uint32_t vertices, Buffer *entries) {
+    Cell cell;
+    size_t present = 0;
+    for (size_t at = 0; at < cells->size; at += sizeof cell + cell.size) {
+        memcpy(&cell, cells->data + at, sizeof cell);
+        present += cell.size > 0;
+        if ((cell.row == EVERY_ROW && cell.size) || !attribute_is_sparse(present, vertices)) {
             return false;
         }
+        if (cell.row != EVERY_ROW) {
+            Entry entry = {vertex_of ? vertex_of[cell.row] : cell.row, {cells->data + at + sizeof cell, cell.size}};
+            buffer_append(entries, &entry, sizeof entry);
+        }
+    }
+    return buffer_reserve(entries, 1) && run_ok(entries->run);
+}
+
+static bool add_sparse(Run *run, Entry *entries, size_t count, Text name, Attributes *out) {
+    qsort(entries, count, sizeof *entries, by_vertex);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].value.size && (i + 1 == count || entries[i + 1].vertex != entries[i].vertex)) {
+            entries[kept++] = entries[i];
+        }
+    }
+    Strings values;
+    if (!strings_collect(run, kept, entry_value, entries, &values) || !attributes_add(run, out, name, &values)) {
+        return false;
+    }
+    uint32_t *vertices = out->columns[out->count - 1].vertices = memory_alloc(run, kept, sizeof *vertices);
+    for (uint32_t i = 0; vertices && i < kept; i++) {
+        vertices[i] = entries[i].vertex;
+    }
+    return vertices != NULL;
+}
+
+bool attribute_store_pack(AttributeStore *store, const uint32_t *vertex_of, uint32_t vertices, Attributes *out) {
+    for (uint32_t column = 0; column < store->names.count && run_ok(store->run); column++) {
+        Text name = id_table_text(&store->names, column);
+        Buffer entries = {.run = store->run};
+        Strings values;
+        if (cells_of(store, column)->size == 0) {
+            continue;
+        }
+        if (list_entries(cells_of(store, column), vertex_of, vertices, &entries)) {
+            add_sparse(store->run, (Entry *)entries.data, entries.size / sizeof(Entry), name, out);
+        } else if (attribute_store_values(store, column, vertex_of, vertices, &values)) {
+            attributes_add(store->run, out, name, &values);
+        }
+        buffer_free(&entries);
         attribute_store_clear(store, column);
     }
-    return true;
+    return run_ok(store->run);
 }

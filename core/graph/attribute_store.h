@@ -4,8 +4,6 @@
 #include "core/graph/graph.h"
 #include "core/graph/id_table.h"
 
-enum { ATTRIBUTE_MAX_COLUMNS = 4096 };
-
 // The row of a column's default value.
 #define EVERY_ROW UINT32_MAX
 
@@ -31,5 +29,5 @@ bool attribute_store_values(const AttributeStore *store, uint32_t column, const 
 // Forgets a column's values.
 void attribute_store_clear(AttributeStore *store, uint32_t column);
 
-// Moves every column that was ever set into `out`.
+// Moves every column that was ever set into `out`, in time and space that follow its values.
 bool attribute_store_pack(AttributeStore *store, const uint32_t *vertex_of, uint32_t vertices, Attributes *out);

@@ -58,10 +58,10 @@ bool builder_vertex(Builder *builder, Key key) {
     return place != NULL;
 }
 
-bool builder_vertex_range(Builder *builder, uint32_t count) {
+bool builder_vertex_range(Builder *builder, Key first, uint32_t count) {
     Key *keys = more_vertices(builder, count);
     for (uint32_t i = 0; keys && i < count && run_ok(builder->run); i++) {
-        keys[i] = i + 1;
+        keys[i] = first + i;
     }
     return run_ok(builder->run);
 }
@@ -194,8 +194,7 @@ bool builder_ends_declared(Builder *builder, bool *declared) {
 }
 
 bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes) {
-    return builder_settle_vertices(builder, &graph->ids) &&
-           attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), graph->ids.names.count,
+    return attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), graph->ids.names.count,
                                 attributes) &&
            builder_settle_edges(builder, graph);
 }

@@ -6,14 +6,16 @@
 #include "core/graph/edge_batch.h"
 #include "core/graph/key_ranks.h"
 
-// What a file says of itself. A reader may set these at any time before builder_finish.
+// What a file says of itself. A reader may set these at any time before the vertices are settled.
 typedef struct {
     Direction direction;
     bool symmetry_overrides; // the direction yields if every edge is listed both ways
     bool matrix;             // a triangle stands for both, even if the user asks for a directed graph
     bool two_mode;           // sources and targets have an id space each
     bool labels_are_ids;     // if every vertex has a distinct `label`, or `name`
+    bool names_are_ids;      // the same, for `name` alone
     bool strict_vertices;    // each vertex is declared, and only once
+    uint32_t first_side;     // unless 0, this many of the declared vertices are side a, and the rest side b
 } Declared;
 
 static inline Declared declared_matrix(bool two_mode) {
@@ -23,13 +25,14 @@ static inline Declared declared_matrix(bool two_mode) {
 
 typedef struct {
     EdgeTally edges;
-    uint64_t merged;             // rows that added to, or mirrored, an earlier one
-    uint32_t undeclared;         // vertices that only edges mention, in a file that declares others
-    uint32_t respelt;            // ids merged with an equivalent spelling
-    bool both_ways, mixed;       // every edge was listed both ways; there were both arcs and edges
-    bool prefixed;               // ids got a: and b:
-    const char *named_by;        // the attribute that gave the ids, or NULL
-    const char *direction_basis; // in words
+    uint64_t merged;                     // rows that added to, or mirrored, an earlier one
+    uint32_t undeclared;                 // vertices that only edges mention, in a file that declares others
+    uint32_t respelt;                    // ids merged with an equivalent spelling
+    bool both_ways, mixed;               // every edge was listed both ways; there were both arcs and edges
+    bool prefixed;                       // ids got a: and b:
+    uint32_t shared_texts, smaller_side; // ids on both sides that are no numbers; all ids of the smaller side
+    const char *named_by;                // the attribute that gave the ids, or NULL
+    const char *direction_basis;         // in words
 } BuildReport;
 
 typedef struct {
@@ -54,8 +57,8 @@ bool builder_key(Builder *builder, Text id, uint64_t line, Key *key);
 
 // Declares a vertex, which then exists even without edges. Its row is the count before the call.
 bool builder_vertex(Builder *builder, Key key);
-// Declares the vertices 1 to `count`.
-bool builder_vertex_range(Builder *builder, uint32_t count);
+// Declares `count` vertices, numbered from `first`.
+bool builder_vertex_range(Builder *builder, Key first, uint32_t count);
 bool builder_attribute(Builder *builder, uint32_t row, Text name, Text value, uint64_t line);
 
 static inline uint32_t builder_vertex_count(const Builder *builder) {
@@ -81,7 +84,10 @@ bool builder_map_ends(Builder *builder, const Key *sources, const Key *targets);
 // Whether every end that is an integer key is a declared vertex.
 bool builder_ends_declared(Builder *builder, bool *declared);
 
-// Uses up the builder, apart from its report. The caller frees both results even on failure.
+// Replaces every key by its vertex, and leaves the edges as they were listed.
+bool builder_settle_vertices(Builder *builder, Ids *ids);
+
+// Then uses up the builder, apart from its report. The caller frees the results of both even on failure.
 bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes);
 
 // For the builder's own files, and for readers that judge a whole file.
@@ -96,6 +102,5 @@ static inline ArcBlock *builder_block(const Builder *builder, size_t index) {
 
 // The declared vertices, and then the ends of each block. The caller frees the array.
 KeySpan *builder_spans(Builder *builder);
-// Replaces every key by its vertex.
-bool builder_settle_vertices(Builder *builder, Ids *ids);
+bool builder_settle_sides(Builder *builder, Ids *ids);
 bool builder_settle_edges(Builder *builder, Graph *graph);

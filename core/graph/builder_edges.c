@@ -109,9 +109,15 @@ typedef struct {
     _Atomic int64_t excess; // of entries above the diagonal over those below
 } Symmetry;
 
+// The halves of a computed matrix differ in their last digits, of which single precision has seven. Counts are exact.
+static bool equal_but_for_rounding(double a, double b) {
+    static const double ROUNDING = 1e-6;
+    return a == b || (fabs(a - b) <= ROUNDING * a && (a != floor(a) || b != floor(b)));
+}
+
 static bool has_entry(const Csr *a, uint32_t row, uint32_t column, double weight) {
     uint64_t entry = csr_find(a, row, column);
-    return entry != NO_ENTRY && csr_weight(a, entry) == weight;
+    return entry != NO_ENTRY && equal_but_for_rounding(csr_weight(a, entry), weight);
 }
 
 static void check_rows(void *context, size_t begin, size_t end, unsigned slot) {

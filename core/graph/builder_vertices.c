@@ -6,7 +6,9 @@
 #include "core/graph/builder.h"
 #include "core/graph/id_order.h"
 
-enum { SIDE_A = 1, SIDE_B = 2, PREFIX_BYTES = 2 };
+#include <ctype.h>
+
+enum { AS_SOURCE = 1, AS_TARGET = 2 };
 
 typedef struct {
     const Strings *numbers;
@@ -101,15 +103,15 @@ typedef struct {
     const Strings *names;
     const uint32_t *origin;
     uint32_t first_side; // how many names it has
-    char text[PREFIX_BYTES + ID_MAX_BYTES];
+    char text[SIDE_PREFIX_BYTES + ID_MAX_BYTES];
 } Prefixer;
 
 static Text prefixed_name(void *context, uint32_t index) {
     Prefixer *prefixer = context;
     Text name = strings_at(prefixer->names, prefixer->origin[index]);
-    memcpy(prefixer->text, index < prefixer->first_side ? "a:" : "b:", PREFIX_BYTES);
-    memcpy(prefixer->text + PREFIX_BYTES, name.data, name.size);
-    return (Text){prefixer->text, PREFIX_BYTES + name.size};
+    memcpy(prefixer->text, index < prefixer->first_side ? "a:" : "b:", SIDE_PREFIX_BYTES);
+    memcpy(prefixer->text + SIDE_PREFIX_BYTES, name.data, name.size);
+    return (Text){prefixer->text, SIDE_PREFIX_BYTES + name.size};
 }
 
 // Gives new numbers, from `next`, to the names on one side.
@@ -136,13 +138,18 @@ static bool separate_sides(Builder *builder, Strings *names) {
     for (size_t b = 0; b < builder_block_count(builder) && run_ok(builder->run); b++) {
         const ArcBlock *block = builder_block(builder, b);
         for (size_t i = 0; i < block->count; i++) {
-            sides[block->arcs[i].source] |= SIDE_A;
-            sides[block->arcs[i].target] |= SIDE_B;
+            sides[block->arcs[i].source] |= AS_SOURCE;
+            sides[block->arcs[i].target] |= AS_TARGET;
         }
     }
     Prefixer prefixer = {.names = names, .origin = origin};
-    prefixer.first_side = number_side(sides, names->count, SIDE_A, 0, as_source, origin);
-    uint32_t count = number_side(sides, names->count, SIDE_B, prefixer.first_side, as_target, origin);
+    prefixer.first_side = number_side(sides, names->count, AS_SOURCE, 0, as_source, origin);
+    uint32_t count = number_side(sides, names->count, AS_TARGET, prefixer.first_side, as_target, origin);
+    builder->report.smaller_side = MIN(prefixer.first_side, count - prefixer.first_side);
+    for (uint32_t i = 0; i < names->count; i++) {
+        builder->report.shared_texts +=
+            sides[i] == (AS_SOURCE | AS_TARGET) && !isdigit((unsigned char)strings_at(names, i).data[0]);
+    }
     Strings prefixed;
     if (count > names->count && builder_map_ends(builder, as_source, as_target) &&
         strings_collect(builder->run, count, prefixed_name, &prefixer, &prefixed)) {
@@ -188,13 +195,13 @@ static bool order_names(Builder *builder, Strings *names, bool in_order, Ids *id
     if (!vertex_of) {
         return false;
     }
-    for (size_t i = 0; i < COUNT_OF(label_names) && builder->declared.labels_are_ids; i++) {
-        if (!builder->report.named_by) {
+    for (size_t i = 0; i < COUNT_OF(label_names); i++) {
+        if (!builder->report.named_by && (builder->declared.labels_are_ids || (i && builder->declared.names_are_ids))) {
             order_by_attribute(builder, label_names[i], names->count, ids, vertex_of);
         }
     }
     if (!builder->report.named_by && in_order) {
-        *ids = (Ids){*names, true};
+        *ids = (Ids){*names, true, NULL};
         *names = (Strings){0};
     } else if (run_ok(builder->run) && (builder->report.named_by || ids_order(builder->run, names, ids, vertex_of))) {
         builder->report.respelt = names->count - ids->names.count;
@@ -210,13 +217,15 @@ static bool order_names(Builder *builder, Strings *names, bool in_order, Ids *id
 bool builder_settle_vertices(Builder *builder, Ids *ids) {
     Strings names = {0};
     bool ok = number_keys(builder, &names);
-    bool integers = builder->texts.count == 0;
+    bool integers = builder->texts.count == 0, two_mode = builder->declared.two_mode;
     id_table_free(&builder->texts);
     if (ok && names.count == 0) {
         ok = run_fail(builder->run, ERROR_MALFORMED, "the file has no edges and no vertices");
     }
-    ok = ok && check_declared(builder, &names) && (!builder->declared.two_mode || separate_sides(builder, &names)) &&
-         order_names(builder, &names, integers && !builder->report.prefixed, ids);
+    ok = ok && check_declared(builder, &names) &&
+         (!two_mode || builder_vertex_count(builder) || separate_sides(builder, &names)) &&
+         order_names(builder, &names, integers && !builder->report.prefixed, ids) &&
+         (!two_mode || builder_settle_sides(builder, ids));
     strings_free(&names);
     return ok;
 }

@@ -2,6 +2,8 @@
 
 #include "core/base/memory.h"
 
+const char *const SIDE_NAMES[] = {[SIDE_A] = "a", [SIDE_B] = "b"};
+
 bool id_is_integer(Text id) {
     size_t first = id.size > 0 && id.data[0] == '-';
     if (first == id.size || (id.data[first] == '0' && id.size > 1)) {
@@ -45,6 +47,8 @@ uint32_t ids_find(const Ids *ids, Text id) {
 
 void graph_free(Graph *graph) {
     strings_free(&graph->ids.names);
+    memory_free(graph->ids.sides);
+    graph->ids.sides = NULL;
     csr_free(&graph->edges);
 }
 
@@ -67,30 +71,4 @@ bool graph_measure(Run *run, const Graph *graph, GraphShape *out) {
     out->weighted = edges->weights != NULL;
     scratch_free(&scratch);
     return ok;
-}
-
-bool attributes_add(Run *run, Attributes *attributes, Text name, Strings *values) {
-    char *copy = memory_zeroed(run, name.size + 1, 1);
-    Attribute *columns = copy ? memory_resize(run, attributes->columns, attributes->count + 1, sizeof *columns) : NULL;
-    if (!columns) {
-        memory_free(copy);
-        strings_free(values);
-        return false;
-    }
-    if (name.size) {
-        memcpy(copy, name.data, name.size);
-    }
-    columns[attributes->count++] = (Attribute){copy, *values};
-    attributes->columns = columns;
-    *values = (Strings){0};
-    return true;
-}
-
-void attributes_free(Attributes *attributes) {
-    for (size_t i = 0; i < attributes->count; i++) {
-        memory_free(attributes->columns[i].name);
-        strings_free(&attributes->columns[i].values);
-    }
-    memory_free(attributes->columns);
-    *attributes = (Attributes){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/graph/attributes.h"
 #include "core/graph/csr.h"
 
 #define NO_VERTEX UINT32_MAX
@@ -9,10 +10,16 @@
 
 typedef enum { DIRECTION_UNKNOWN, DIRECTION_UNDIRECTED, DIRECTION_DIRECTED } Direction;
 
+// The two kinds of vertex in a two-mode graph. If an id is on both sides, each id begins with its side's name and ':'.
+enum { SIDE_A, SIDE_B, SIDE_PREFIX_BYTES = 2 };
+extern const char *const SIDE_NAMES[2];
+#define SIDE_ATTRIBUTE "side"
+
 // A vertex is its position here.
 typedef struct {
     Strings names;
-    bool numeric; // all are plain integers, in numeric order; otherwise the order is by bytes
+    bool numeric;   // all are plain integers, in numeric order; otherwise the order is by bytes
+    uint8_t *sides; // NULL unless the graph is two-mode
 } Ids;
 
 // Binary search. NO_VERTEX if there is none.
@@ -40,18 +47,3 @@ typedef struct {
 } GraphShape;
 
 bool graph_measure(Run *run, const Graph *graph, GraphShape *out);
-
-// Values are text, one for each vertex; empty text is a missing value.
-typedef struct {
-    char *name;
-    Strings values;
-} Attribute;
-
-typedef struct {
-    Attribute *columns;
-    size_t count;
-} Attributes;
-
-// Adds a column, and owns `values` even if it fails.
-bool attributes_add(Run *run, Attributes *attributes, Text name, Strings *values);
-void attributes_free(Attributes *attributes);

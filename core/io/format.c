@@ -1,13 +1,6 @@
 // Each test asks for more than a first character, since an id may begin with '<', '[', '*' or "graph".
 #include "core/io/reader.h"
 
-static Text skip_comments(Text text, const char *marks) {
-    for (text = text_trim(text); text.size && text.data[0] && strchr(marks, text.data[0]); text = text_trim(text)) {
-        text_take_line(&text);
-    }
-    return text;
-}
-
 static bool is_xml(Text text) {
     static const char *const openings[] = {"<?xml", "<!--", "<!DOCTYPE", "<!doctype", "<graphml", "<gexf", "<html"};
     for (size_t i = 0; i < sizeof openings / sizeof *openings; i++) {
@@ -16,6 +9,25 @@ static bool is_xml(Text text) {
         }
     }
     return false;
+}
+
+// XML in UTF-16 opens with a byte-order mark or its declaration.
+static bool is_wide_xml(Text head) {
+    static const char openings[][4] = {"\xff\xfe<\0", "\xfe\xff\0<", "<\0?\0", "\0<\0?"};
+    for (size_t i = 0; i < sizeof openings / sizeof *openings; i++) {
+        if (head.size >= sizeof openings[i] && memcmp(head.data, openings[i], sizeof openings[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// JSON Lines such as ["a", "b"] or [1, 2].
+static bool is_flat_array(Text text) {
+    Text line = text_trim(text_take_line(&text));
+    const char *close = memchr(line.data, ']', line.size);
+    return line.size > 2 && line.data[0] == '[' && (line.data[1] == '"' || is_digit(line.data[1])) &&
+           close == line.data + line.size - 1 && memchr(line.data, ',', line.size);
 }
 
 static bool is_json(Text text) {
@@ -30,7 +42,7 @@ static bool is_json(Text text) {
 static bool is_gml(Text text) {
     enum { MAX_OPENING_LINES = 16 };
     for (unsigned i = 0; i < MAX_OPENING_LINES; i++) {
-        text = skip_comments(text, "#");
+        text = text_skip_comments(text, "#");
         Text line = text_take_line(&text), rest = line;
         for (Text word = text_take_word(&rest); word.size; word = text_take_word(&rest)) {
             if (text_starts_with(word, "graph")) {
@@ -54,71 +66,18 @@ Format format_detect(Text head) {
     if (word_in(text_take_word(&line), "%%MatrixMarket %MatrixMarket")) {
         return FORMAT_MATRIX_MARKET;
     }
-    if (is_xml(text)) {
+    if (is_xml(text) || is_wide_xml(head)) {
         return FORMAT_XML;
     }
-    if (is_json(text) || (text_starts_with(text, "//") && is_json(skip_comments(text, "/")))) {
+    if (is_json(text) || is_flat_array(text) ||
+        (text_starts_with(text, "//") && is_json(text_skip_comments(text, "/")))) {
         return FORMAT_JSON;
     }
-    rest = skip_comments(text, "%#/");
+    rest = text_skip_comments(text, "%#/");
     line = text_take_line(&rest);
-    if (word_in(text_take_word(&line), "*vertices *network *partition *vector *permutation *cluster *arcs *edges")) {
+    if (word_in(text_take_word(&line),
+                "*vertices *network *partition *vector *permutation *cluster *arcs *edges *nodes *links *bipartite")) {
         return FORMAT_PAJEK;
     }
     return is_gml(text) ? FORMAT_GML : FORMAT_DELIMITED;
-}
-
-static bool is_dimacs(Text text) {
-    Text line = text_take_line(&text), first = text_take_word(&line);
-    while (text_is(first, "c") && text.size) {
-        line = text_take_line(&text);
-        first = text_take_word(&line);
-    }
-    uint64_t count;
-    return text_is(first, "p") && word_in(text_take_word(&line), "edge edges col sp max min") &&
-           count_parse(text_take_word(&line), &count) && count_parse(text_take_word(&line), &count);
-}
-
-// LGL gives "# vertex" and then a line for each neighbour, which is one word or a word and a weight.
-static bool is_lgl(Text text) {
-    enum { LINES = 200, FEWEST_VERTICES = 3 };
-    unsigned vertices = 0;
-    for (unsigned i = 0; i < LINES && text.size; i++) {
-        Text line = text_take_line(&text), first = text_take_word(&line), second = text_take_word(&line);
-        double weight;
-        bool vertex = text_is(first, "#") && second.size && !text_starts_with(text, "#");
-        if (text_trim(line).size || (!vertex && (i == 0 || memchr(first.data, ',', first.size) ||
-                                                 (second.size && !number_parse(second, DECIMAL_POINT, &weight))))) {
-            return false;
-        }
-        vertices += vertex;
-    }
-    return vertices >= FEWEST_VERTICES;
-}
-
-const char *foreign_format(Text head) {
-    Text text = skip_comments(without_byte_order_mark(head), "#/"), rest = text;
-    Text line = text_trim(text_take_line(&rest)), words = line;
-    Text first = text_take_word(&words), second = text_take_word(&words);
-    if (line.size == 0) {
-        return NULL;
-    }
-    char last = line.data[line.size - 1];
-    if (word_in(first, "graph digraph strict graph{ digraph{") &&
-        (memchr(line.data, '{', line.size) || text_starts_with(text_trim(rest), "{"))) {
-        return "Graphviz DOT";
-    }
-    if (word_in(first, "dl") &&
-        (second.size == 0 || (lower_case(second.data[0]) == 'n' && memchr(line.data, '=', line.size)))) {
-        return "UCINET DL";
-    }
-    if (text_starts_with(line, "```") ||
-        (text_starts_with(line, "|") &&
-         (text_starts_with(rest, "|-") || text_starts_with(rest, "| -") || text_starts_with(rest, "|:")))) {
-        return "Markdown";
-    }
-    if (text_starts_with(line, "@prefix ") || (text_starts_with(second, "<") && last == '.')) {
-        return "RDF";
-    }
-    return text_starts_with(line, "nodedef>") ? "GDF" : is_dimacs(text) ? "DIMACS" : is_lgl(head) ? "LGL" : NULL;
 }

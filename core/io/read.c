@@ -1,6 +1,8 @@
 #include "core/base/util.h"
 #include "core/io/look_alikes.h"
+#include "core/io/number_ids.h"
 #include "core/io/reader.h"
+#include "core/io/sides.h"
 
 #include <limits.h>
 
@@ -14,38 +16,42 @@ static const FormatNames FORMAT_NAMES[] = {
     {"matrix adjacency", FORMAT_MATRIX},
     {"sif", FORMAT_SIF},
     {"adjlist", FORMAT_ADJACENCY_LIST},
-    {"delimited csv tsv txt", FORMAT_DELIMITED},
+    {"delimited csv tsv txt xlsx", FORMAT_DELIMITED},
     {"mtx matrixmarket matrix-market", FORMAT_MATRIX_MARKET},
-    {"json node-link cyjs cytoscape", FORMAT_JSON},
+    {"json jsonl ndjson node-link cyjs cytoscape", FORMAT_JSON},
     {"graphml", FORMAT_GRAPHML},
     {"gexf", FORMAT_GEXF},
     {"gml", FORMAT_GML},
     {"pajek net paj", FORMAT_PAJEK},
+    {"npz", FORMAT_NPZ},
 };
 
-static bool settle_format(Reader *reader) {
+static bool settle_format(Reader *reader, Container container) {
     const char *name = reader->options->format;
+    if (!name && container != CONTAINER_NONE) {
+        reader->format = container == CONTAINER_NPZ ? FORMAT_NPZ : FORMAT_DELIMITED;
+        return true;
+    }
     if (!name) {
         Text head;
         if (!stream_peek(reader->stream, &head)) {
             return false;
         }
         reader->format = format_detect(head);
-        const char *foreign = reader->format == FORMAT_DELIMITED ? foreign_format(head) : NULL;
-        return !foreign || run_fail_at(reader->run, ERROR_MALFORMED, 1,
-                                       "the file looks like %s, which cannot be read; save it as a plain edge list or "
-                                       "GraphML, or say format=edges if it is one",
-                                       foreign);
+        return reader->format != FORMAT_DELIMITED || check_not_foreign(reader->run, head);
     }
     for (size_t i = 0; i < COUNT_OF(FORMAT_NAMES); i++) {
         if (word_in(text_of(name), FORMAT_NAMES[i].names)) {
             reader->format = FORMAT_NAMES[i].format;
-            return true;
+            return ((reader->format == FORMAT_NPZ) == (container == CONTAINER_NPZ) &&
+                    (container != CONTAINER_WORKBOOK || reader->format <= FORMAT_DELIMITED)) ||
+                   run_fail(reader->run, ERROR_INVALID, "the file is not of format=%s; leave the option out", name);
         }
     }
-    return run_fail(reader->run, ERROR_INVALID,
-                    "format=%s is unknown; use edges, matrix, sif, adjlist, mtx, json, graphml, gexf, gml or pajek",
-                    excerpt(text_of(name)).text);
+    return run_fail(
+        reader->run, ERROR_INVALID,
+        "format=%s is unknown; use edges, matrix, sif, adjlist, mtx, npz, json, graphml, gexf, gml or pajek",
+        excerpt(text_of(name)).text);
 }
 
 // An option that the format would pass over must not seem to have worked.
@@ -57,13 +63,19 @@ static bool check_options_apply(Reader *reader) {
         return fail_unused_member(reader->run);
     }
     if (format > FORMAT_DELIMITED) {
-        idle = options->delimiter ? "delimiter" : options->header != CHOICE_UNSET ? "header" : NULL;
+        idle = options->delimiter                  ? "delimiter"
+               : options->header != CHOICE_UNSET   ? "header"
+               : options->comments != CHOICE_UNSET ? "comments"
+                                                   : NULL;
+    } else if (options->names_as_ids != CHOICE_UNSET) {
+        idle = "names_as_ids";
     }
+    idle = format == FORMAT_NPZ && options->encoding ? "encoding" : idle;
     if (format != FORMAT_EDGES && format != FORMAT_DELIMITED && format != FORMAT_JSON) {
         idle = options->source ? "source" : options->target ? "target" : idle;
     }
     bool has_fields = format != FORMAT_MATRIX && format != FORMAT_SIF && format != FORMAT_ADJACENCY_LIST &&
-                      format != FORMAT_MATRIX_MARKET && format != FORMAT_PAJEK;
+                      format != FORMAT_MATRIX_MARKET && format != FORMAT_PAJEK && format != FORMAT_NPZ;
     if (reader->weight && !has_fields) {
         return run_fail(reader->run, ERROR_INVALID,
                         "this file's format has no named weights; only weight=none applies");
@@ -72,8 +84,24 @@ static bool check_options_apply(Reader *reader) {
            run_fail(reader->run, ERROR_INVALID, "%s= does not apply to this file's format; leave it out", idle);
 }
 
+// Formats without cells show their first lines.
+static void preview_lines(Reader *reader) {
+    Text head = {0};
+    stream_peek(reader->stream, &head);
+    for (unsigned i = 0; i < PREVIEW_ROWS && head.size; i++) {
+        Text line = text_take_line(&head);
+        input_preview(reader->input, &line, 1);
+    }
+}
+
 static bool parse(Reader *reader) {
     Format format = reader->format;
+    if (format == FORMAT_NPZ) {
+        return read_npz(reader);
+    }
+    if (format > FORMAT_DELIMITED) {
+        preview_lines(reader);
+    }
     if (format == FORMAT_GRAPHML || format == FORMAT_GEXF || format == FORMAT_XML) {
         return read_xml(reader);
     }
@@ -105,30 +133,54 @@ static bool note_build(Reader *reader) {
     reading_count(run, reading, "undeclared_vertices", report->undeclared);
     reading_count(run, reading, "merged_spellings", report->respelt);
     reader_note(reader, "direction", report->direction_basis);
-    if (reader->builder.declared.two_mode) {
-        reading_set(run, reading, "two_mode", json_true());
-    }
     if (report->prefixed || report->named_by) {
         reader_note(reader, "ids", report->prefixed ? "prefixed with a: and b:" : report->named_by);
     }
     return run_ok(run);
 }
 
-static bool attempt(Reader *reader, int file, Negative negative, ReadGraph *out) {
+static bool open_stream(Reader *reader) {
+    Container container = CONTAINER_NONE;
+    reader->stream = stream_open(reader->input, &container);
+    if (container == CONTAINER_WORKBOOK) {
+        reader->stream = stream_of_sheet(reader->input);
+    }
+    return run_ok(reader->run) && settle_format(reader, container);
+}
+
+// The options come before what the file declares. Some questions only the whole of it can raise.
+static bool settle_vertices(Reader *reader, Ids *ids) {
+    const ReadOptions *options = reader->options;
+    Builder *builder = &reader->builder;
+    Declared *declared = &builder->declared;
+    declared->two_mode = reader_two_mode(reader, declared->two_mode);
+    declared->labels_are_ids &= options->names_as_ids != CHOICE_NO;
+    declared->names_are_ids =
+        options->names_as_ids == CHOICE_UNSET ? declared->names_are_ids : options->names_as_ids == CHOICE_YES;
+    return (options->merge_ids != CHOICE_YES || merge_number_ids(builder)) && builder_settle_vertices(builder, ids) &&
+           (options->merge_ids != CHOICE_UNSET || builder->report.named_by || check_number_ids(reader, ids)) &&
+           (options->two_mode != CHOICE_UNSET || check_sides(reader, ids));
+}
+
+static bool attempt(Reader *reader, Negative negative, ReadGraph *out) {
     static const Direction directions[] = {
         [CHOICE_UNSET] = DIRECTION_UNKNOWN, [CHOICE_NO] = DIRECTION_UNDIRECTED, [CHOICE_YES] = DIRECTION_DIRECTED};
     Run *run = reader->run;
+    Graph *graph = &out->graph;
     builder_init(&reader->builder, run, directions[reader->options->directed], negative);
     reader->possible_header.ids.run = run;
-    out->reading = reader->reading = json_object();
-    bool ok = reading_set(run, reader->reading, "format", json_null()) &&
-              (reader->stream = stream_open(run, file, reader->options, reader->reading)) && settle_format(reader) &&
+    json_object_clear(reader->reading);
+    json_array_clear(reader->input->preview);
+    out->reading = json_incref(reader->reading);
+    bool ok = reading_set(run, reader->reading, "format", json_null()) && open_stream(reader) &&
               check_options_apply(reader) && parse(reader) && run_ok(run);
     window_close(&reader->window);
     stream_close(reader->stream);
-    ok = ok && builder_finish(&reader->builder, &out->graph, &out->attributes) && note_build(reader);
+    ok = ok && settle_vertices(reader, &graph->ids) && builder_finish(&reader->builder, graph, &out->attributes) &&
+         note_build(reader);
     builder_free(&reader->builder);
-    ok = ok && check_possible_header(reader, &out->graph) && note_look_alikes(run, &out->graph.ids, reader->reading);
+    ok = ok && check_possible_header(reader, graph) && note_look_alikes(run, &graph->ids, reader->reading) &&
+         add_side_attribute(run, &graph->ids, &out->attributes, reader->reading);
     buffer_free(&reader->possible_header.ids);
     if (!ok) {
         read_graph_free(out);
@@ -136,8 +188,19 @@ static bool attempt(Reader *reader, int file, Negative negative, ReadGraph *out)
     return ok;
 }
 
-bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out) {
-    *out = (ReadGraph){0};
+// Weights are judged one by one, by many threads and far from the input, so their question gets its choices here.
+static void offer_for_weights(Reader *reader) {
+    if (!run_ok(reader->run) && reader->run->error.kind == ERROR_AMBIGUOUS &&
+        json_array_size(reader->input->choices) == 0) {
+        input_offer(reader->input, one_option("negative", "drop"), "Leave out the edges of negative weight");
+        input_offer(reader->input, one_option("negative", "abs"), "Use the size of a negative weight");
+        offer_no_weights(reader);
+    }
+}
+
+static bool read_input(Input *input, void *result, bool keep) {
+    Run *run = input->run;
+    const ReadOptions *options = input->options;
     Negative negative = options->negative ? word_in(text_of(options->negative), "drop abs") : NEGATIVE_REFUSE;
     if (options->negative && negative == NEGATIVE_REFUSE) {
         return run_fail(run, ERROR_INVALID, "negative=%s is unknown; use drop or abs",
@@ -145,15 +208,25 @@ bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out) 
     }
     bool unweighted = options->weight && word_in(text_of(options->weight), "none");
     for (unsigned worst_weight = UINT_MAX; run_ok(run);) {
-        Reader reader = {.run = run, .options = options, .unweighted = unweighted, .worst_weight = worst_weight};
+        Reader reader = {
+            run, input, options, .unweighted = unweighted, .reading = input->reading, .worst_weight = worst_weight};
         reader.weight = unweighted ? NULL : options->weight;
-        if (attempt(&reader, file, negative, out)) {
+        if (attempt(&reader, negative, result)) {
             run_progress(run, 1);
+            if (!keep) {
+                read_graph_free(result);
+            }
             return true;
         }
+        offer_for_weights(&reader);
         worst_weight = reader.worst_weight;
     }
     return false;
+}
+
+bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out) {
+    *out = (ReadGraph){0};
+    return input_read(run, file, options, read_input, out);
 }
 
 void read_graph_free(ReadGraph *result) {

@@ -3,6 +3,7 @@
 
 #include "core/graph/builder.h"
 #include "core/io/bytes/window.h"
+#include "core/io/columns/names.h"
 #include "core/io/number.h"
 #include "core/io/reading.h"
 #include "core/io/words.h"
@@ -22,6 +23,7 @@ typedef enum {
     FORMAT_XML, // either of the two above
     FORMAT_GML,
     FORMAT_PAJEK,
+    FORMAT_NPZ,
 } Format;
 
 // The first row of a headerless file, while it may yet prove to be a header.
@@ -30,19 +32,22 @@ typedef struct {
     size_t source_size;
     uint64_t vertices, edges; // what a row of numbers says if it gives the graph's size
     uint64_t line;
+    bool unlike_the_rest;
 } PossibleHeader;
 
 typedef struct {
     Run *run;
+    Input *input;
     const ReadOptions *options;
     Format format;
     const char *weight; // the name or number of the weights; NULL leaves it to the file
     bool unweighted;    // weight=none
     Stream *stream;
-    Window window; // open unless the format is XML
+    Window window; // open unless the format is XML or npz
     Builder builder;
     json_t *reading;
     PossibleHeader possible_header;
+    Kinds kinds; // of the two ends, by their names
     // Fields of a worse weight_rank are no weights. A reader that lowers this and returns false is started again.
     unsigned worst_weight;
 } Reader;
@@ -50,6 +55,18 @@ typedef struct {
 static inline bool reader_note(Reader *reader, const char *key, const char *value) {
     return reading_text(reader->run, reader->reading, key, text_of(value));
 }
+
+static inline void offer_no_weights(Reader *reader) {
+    input_offer(reader->input, one_option("weight", "none"), "Every row counts 1");
+}
+
+// two_mode= comes before what the file shows.
+static inline bool reader_two_mode(const Reader *reader, bool shown) {
+    return reader->options->two_mode == CHOICE_UNSET ? shown : reader->options->two_mode == CHOICE_YES;
+}
+
+// Declares the vertices of a matrix, numbered from `first`. They are two-mode unless it is square.
+bool declare_matrix(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first);
 
 static inline bool fail_nesting(Run *run, uint64_t line) {
     return run_fail_at(run, ERROR_LIMIT, line, "the file nests deeper than the limit of %d levels", MAX_NESTING);
@@ -61,11 +78,16 @@ bool read_json(Reader *reader);
 bool read_xml(Reader *reader);
 bool read_gml(Reader *reader);
 bool read_pajek(Reader *reader);
+bool read_npz(Reader *reader);
+// The sheet that member= names, or the only one with cells, as CSV whose lines are its rows.
+Stream *stream_of_sheet(Input *input);
 
 // From the first bytes of a file.
 Format format_detect(Text head);
-// The name of an unsupported format that would pass for delimited text, or NULL.
-const char *foreign_format(Text head);
+// Refuses, by name, a format that cannot be read and would pass for delimited text or for damaged text.
+bool check_not_foreign(Run *run, Text head);
+// The same for formats that are not text.
+bool check_not_binary(Run *run, Text head);
 
 // Asks for header= if the first row stands apart from the finished graph.
 bool check_possible_header(Reader *reader, const Graph *graph);

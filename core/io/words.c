@@ -2,7 +2,6 @@
 
 #include "core/base/util.h"
 
-#include <stdlib.h>
 #include <utf8proc.h>
 
 Text text_trim(Text text) {
@@ -35,6 +34,13 @@ Text text_take_word(Text *text) {
     }
     *text = text_from(*text, word.size);
     return word;
+}
+
+Text text_skip_comments(Text text, const char *marks) {
+    for (text = text_trim(text); text.size && text.data[0] && strchr(marks, text.data[0]); text = text_trim(text)) {
+        text_take_line(&text);
+    }
+    return text;
 }
 
 bool words_equal(Text a, Text b) {
@@ -84,40 +90,9 @@ unsigned name_in(Text name, const char *list) {
     return word_in(text_of(plain_name(name).text), list);
 }
 
-unsigned weight_rank(Text name) {
-    return name_in(name, "weight weights edgeweight linkweight wt combinedscore value count counts freq frequency "
-                         "score strength");
-}
-
 bool append_character(Buffer *out, int32_t code) {
     uint8_t bytes[4];
     return buffer_append(out, bytes, utf8proc_encode_char(code, bytes));
-}
-
-// The character that "&name;" stands for, or 0.
-static int32_t referenced(Text name) {
-    enum { DECIMAL = 10, HEXADECIMAL = 16 };
-    if (!text_starts_with(name, "#")) {
-        return "\0&\"<>'"[word_in(name, "amp quot lt gt apos")];
-    }
-    bool hexadecimal = lower_case(name.data[1]) == 'x';
-    char *end = NULL;
-    long code = strtol(name.data + 1 + hexadecimal, &end, hexadecimal ? HEXADECIMAL : DECIMAL);
-    bool valid = end == name.data + name.size && code > 0 && code <= INT32_MAX && utf8proc_codepoint_valid(code);
-    return valid ? (int32_t)code : 0;
-}
-
-bool append_unescaped(Buffer *out, Text text) {
-    enum { LONGEST_REFERENCE = 10 };
-    for (const char *mark; (mark = memchr(text.data, '&', text.size));) {
-        buffer_append(out, text.data, mark - text.data);
-        text = text_from(text, mark + 1 - text.data);
-        const char *end = memchr(text.data, ';', MIN(text.size, LONGEST_REFERENCE));
-        int32_t code = end ? referenced((Text){text.data, end - text.data}) : 0;
-        append_character(out, code ? code : '&');
-        text = text_from(text, code ? end + 1 - text.data : 0);
-    }
-    return buffer_append(out, text.data, text.size) && run_ok(out->run);
 }
 
 bool has_letter(Text text) {

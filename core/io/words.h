@@ -52,6 +52,9 @@ Text text_take_line(Text *text);
 // Takes off and gives the first run of characters that are not blank.
 Text text_take_word(Text *text);
 
+// Without white space, and without the first lines that begin with one of `marks`.
+Text text_skip_comments(Text text, const char *marks);
+
 // Any character beyond ASCII counts as a letter.
 bool has_letter(Text text);
 
@@ -71,9 +74,4 @@ PlainName plain_name(Text name);
 // word_in for the name's plain form.
 unsigned name_in(Text name, const char *list);
 
-// How surely a column or field of this name is a weight: 1 is surest, and 0 means that it is none.
-unsigned weight_rank(Text name);
-
-// Appends `text` with references such as &#233; and &amp; decoded.
-bool append_unescaped(Buffer *out, Text text);
 bool append_character(Buffer *out, int32_t code);

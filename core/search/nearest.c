@@ -24,6 +24,8 @@ struct Nearest {
     Members excluded;
     unsigned slots;
     Shortlist *lists;
+    const uint8_t *marks;
+    uint8_t wanted;
 };
 
 static int best_first(const void *left, const void *right) {
@@ -47,7 +49,8 @@ static void trim(Shortlist *list, size_t k) {
 static void consider(const Stretch *stretch, Shortlist *list, uint32_t row) {
     const Nearest *nearest = stretch->nearest;
     Members excluded = nearest->excluded;
-    if (row == nearest->row || !vectors_widen(&stretch->vectors, row, list->wide)) {
+    if (row == nearest->row || (nearest->marks && nearest->marks[row] != nearest->wanted) ||
+        !vectors_widen(&stretch->vectors, row, list->wide)) {
         return;
     }
     Match match = {vectors_compare(nearest->query, list->wide, stretch->vectors.width).cosine, row};
@@ -116,8 +119,13 @@ Nearest *nearest_start(Scratch *scratch, const Vectors *vectors, uint32_t row, s
         lists[slot] =
             (Shortlist){matches + slot * 2 * k, 0, {-INFINITY, 0}, scratch_alloc(scratch, width, sizeof(double))};
     }
-    *nearest = (Nearest){query, sketch, row, k, excluded, slots, lists};
+    *nearest = (Nearest){query, sketch, row, k, excluded, slots, .lists = lists};
     return run_ok(scratch->run) ? nearest : NULL;
+}
+
+void nearest_restrict(Nearest *nearest, const uint8_t *marks, uint8_t wanted) {
+    nearest->marks = marks;
+    nearest->wanted = wanted;
 }
 
 const Match *nearest_finish(Nearest *nearest, size_t *count) {

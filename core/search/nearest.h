@@ -18,6 +18,9 @@ typedef struct Nearest Nearest;
 // Leaves out `row` itself and the rising list `excluded`. Lasts as long as the Scratch.
 Nearest *nearest_start(Scratch *scratch, const Vectors *vectors, uint32_t row, size_t k, Members excluded);
 
+// Considers only the rows whose mark is `wanted`.
+void nearest_restrict(Nearest *nearest, const uint8_t *marks, uint8_t wanted);
+
 // `count` rows from `first`, for the thread that has this slot of parallel_for.
 typedef struct {
     Nearest *nearest;

@@ -1,6 +1,7 @@
 // The handlers that the routing table names, by the file that has them.
 #pragma once
 
+#include "core/io/read.h"
 #include "server/api/context.h"
 
 // graphs.c
@@ -8,7 +9,14 @@ Handler list_graphs, get_graph, delete_graph;
 extern const Field GRAPH_COLUMNS[];
 
 // uploads.c
-Handler check_upload, put_graph, check_attributes, put_attributes, generate_graph;
+Handler check_upload, put_graph, generate_graph;
+// The options of reading that the query gives.
+ReadOptions request_read_options(Request *request);
+// After a failed reading, puts its question, if it has one, in the problem. Returns false.
+bool request_ask(Request *request, const ReadOptions *options);
+
+// attributes.c
+Handler check_attributes, put_attributes, patch_attributes, delete_attribute;
 
 // jobs.c
 Handler submit_job, estimate_job, list_jobs, get_job, get_job_events, cancel_job, delete_job;

@@ -1,13 +1,13 @@
-// Making graphs and attributes, from a file or a generator.
+// Making graphs, from a file or a generator.
 #include "server/api/handlers.h"
 
+#include "core/base/util.h"
 #include "server/api/models.h"
-#include "server/api/results.h"
 #include "server/data/read_options.h"
 
 #include <malloc.h>
 
-enum { LONGEST_NAME = 128, TRIM_AFTER_EDGES = 1000000 };
+enum { LONGEST_NAME = 128, TRIM_AFTER_EDGES = 1000000, FIRST_EDGES = 10 };
 
 // A name goes into addresses, headers and file names, so it keeps to characters that need no escaping in any.
 bool check_upload(Request *request) {
@@ -39,37 +39,47 @@ static bool store_and_respond(Request *request, ReadGraph *made) {
     return graph && respond_json(request, created ? 201 : 200, graph);
 }
 
+static json_t *first_edges(const Graph *graph) {
+    json_t *edges = json_array();
+    for (uint64_t entry = 0; entry < MIN(csr_entries(&graph->edges), FIRST_EDGES); entry++) {
+        Text source = strings_at(&graph->ids.names, csr_row_of(&graph->edges, entry)),
+             target = strings_at(&graph->ids.names, graph->edges.columns[entry]);
+        json_array_append_new(edges, json_pack("{ss% ss% sf}", "source", source.data, source.size, "target",
+                                               target.data, target.size, "weight", csr_weight(&graph->edges, entry)));
+    }
+    return edges;
+}
+
+// Frees `made`.
+static bool respond_dry_run(Request *request, ReadGraph *made, const json_t *question) {
+    json_t *graph = store_try_graph(request->app->store, &request->run, request_path(request, "name"), &made->graph,
+                                    &made->attributes, made->reading);
+    json_object_set_new(graph, "first_edges", first_edges(&made->graph));
+    json_object_set(graph, "preview", json_object_get(question, "preview"));
+    read_graph_free(made);
+    return graph && respond_json(request, 200, graph);
+}
+
+ReadOptions request_read_options(Request *request) {
+    return read_options_of(request->query, request->app->config->max_upload,
+                           owner_keep(&request->owner, json_object()));
+}
+
+bool request_ask(Request *request, const ReadOptions *options) {
+    request->particulars = json_has(options->question, "choices") ? options->question : NULL;
+    return false;
+}
+
 bool put_graph(Request *request) {
-    ReadOptions options = read_options_of(request->query, request->app->config->max_upload);
+    ReadOptions options = request_read_options(request);
     ReadGraph made;
-    bool ok = read_graph(&request->run, request->file, &options, &made);
+    bool ok = read_graph(&request->run, request->file, &options, &made) || request_ask(request, &options);
     request_close_file(request);
-    return ok && store_and_respond(request, &made);
+    return ok && (json_get_boolean(request->query, "dry_run") ? respond_dry_run(request, &made, options.question)
+                                                              : store_and_respond(request, &made));
 }
 
 bool generate_graph(Request *request) {
     ReadGraph made;
     return model_generate(&request->run, request->json, &made) && store_and_respond(request, &made);
-}
-
-bool check_attributes(Request *request) {
-    return store_find_graph(request->app->store, &request->run, request_path(request, "name"), &(StoredGraph){0});
-}
-
-bool put_attributes(Request *request) {
-    Subject subject;
-    ReadOptions options = read_options_of(request->query, request->app->config->max_upload);
-    ReadAttributes read;
-    if (!request_graph(request, &subject) ||
-        !read_attributes(&request->run, request->file, &options, &subject.ids, &read)) {
-        return false;
-    }
-    json_t *graph = store_put_attributes(request->app->store, &request->run, subject.graph_id, &read.attributes);
-    json_t *reply = graph ? json_pack("{sO sO sI sI sO}", "name", json_object_get(graph, "name"), "attributes",
-                                      json_object_get(graph, "attributes"), "matched", (json_int_t)read.matched,
-                                      "unknown_ids", (json_int_t)read.unknown, "reading", read.reading)
-                          : NULL;
-    json_decref(graph);
-    read_attributes_free(&read);
-    return reply && respond_json(request, 200, reply);
 }

@@ -237,8 +237,11 @@ static bool read_flags(Run *run, Command command, int count, char **arguments, b
                        found == ':' ? "needs a value" : "is not a flag of this command");
         } else if (found >= FIRST_DECLARED) {
             const char *name = json_get_string(declared, options[index].name);
-            json_object_set_new(field_find(GRAPH_FILE_OPTIONS, name) ? out->reading : out->params, name,
-                                json_string_nocheck(optarg));
+            bool of_table = strncmp(options[index].name, TABLE_FLAG_PREFIX, strlen(TABLE_FLAG_PREFIX)) == 0;
+            json_object_set_new(of_table                               ? out->table_reading
+                                : field_find(GRAPH_FILE_OPTIONS, name) ? out->reading
+                                                                       : out->params,
+                                name, json_string_nocheck(optarg));
         } else {
             given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
         }
@@ -246,6 +249,7 @@ static bool read_flags(Run *run, Command command, int count, char **arguments, b
     free(options);
     json_decref(declared);
     json_object_update_new(out->reading, fields_from_text(run, GRAPH_FILE_OPTIONS, out->reading));
+    json_object_update_new(out->table_reading, fields_from_text(run, ATTRIBUTE_FILE_OPTIONS, out->table_reading));
     return run_ok(run);
 }
 
@@ -275,7 +279,11 @@ static bool check_needs(Run *run, Command command, const Config *config) {
 
 bool config_parse(Run *run, Command command, int count, char **arguments, Config *out) {
     bool given[sizeof(Config)] = {0};
-    *out = (Config){.reading = json_object(), .params = json_object()};
+    *out = (Config){.reading = json_object(),
+                    .table_reading = json_object(),
+                    .question = json_object(),
+                    .table_question = json_object(),
+                    .params = json_object()};
     if (!read_flags(run, command, count, arguments, given, out)) {
         return false;
     }
@@ -298,6 +306,9 @@ bool config_parse(Run *run, Command command, int count, char **arguments, Config
 
 void config_free(Config *config) {
     json_decref(config->reading);
+    json_decref(config->table_reading);
+    json_decref(config->question);
+    json_decref(config->table_question);
     json_decref(config->params);
 }
 

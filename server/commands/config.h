@@ -27,8 +27,10 @@ typedef struct {
     // For `orrery run`. These point into the arguments, and are NULL if not given.
     const char *file, *type, *out, *attributes, *show;
     bool raw;
-    json_t *reading; // the GRAPH_FILE_OPTIONS, resolved
-    json_t *params;  // of the job, as text
+    json_t *reading;                   // the GRAPH_FILE_OPTIONS, resolved
+    json_t *table_reading;             // the ATTRIBUTE_FILE_OPTIONS
+    json_t *question, *table_question; // that either file raises, as in ReadOptions
+    json_t *params;                    // of the job, as text
 } Config;
 
 // `arguments` starts with the command's name. Free `out` whether or not this succeeds.

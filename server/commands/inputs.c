@@ -75,7 +75,7 @@ static bool keep_attributes(Inputs *inputs, const char *folder, const Attributes
         const Attribute *column = &attributes->columns[i];
         FileSink sink;
         int64_t id = json_object_get(wanted, column->name) ? inputs_add(inputs, folder, &sink) : 0;
-        if (id && attribute_write(&sink.sink, &column->values)) {
+        if (id && attribute_write(&sink.sink, column)) {
             file_sink_finish(&sink);
         }
         json_object_set_new(inputs->attributes, column->name, json_integer(id));
@@ -87,7 +87,8 @@ static bool read_table(Run *run, const Config *config, const Ids *ids, const jso
     ReadAttributes read = {0};
     int file = open_file(run, config->attributes, config->out);
     if (run_ok(run)) {
-        read_attributes(run, file, &(ReadOptions){0}, ids, &read);
+        ReadOptions options = read_options_of(config->table_reading, 0, config->table_question);
+        read_attributes(run, file, &options, ids, &read);
     }
     bool ok =
         close_file(run, file, config->attributes) && keep_attributes(inputs, config->out, &read.attributes, wanted);
@@ -145,7 +146,7 @@ bool inputs_read(Run *run, const Config *config, Plan *plan, Inputs *out) {
     json_t *wanted = wanted_attributes(config, plan);
     int file = open_file(run, config->file, config->out);
     if (run_ok(run)) {
-        ReadOptions options = read_options_of(config->reading, 0);
+        ReadOptions options = read_options_of(config->reading, 0, config->question);
         read_graph(run, file, &options, &read);
     }
     bool ok = close_file(run, file, config->file) && keep_graph(run, config, &read, plan, out) &&

@@ -13,13 +13,15 @@ bool graph_write(Sink *sink, const Graph *graph) {
     return sink_put(sink, "facts", facts, FACTS, sizeof *facts) && sink_put_strings(sink, "ids", &graph->ids.names) &&
            sink_put(sink, "offsets", edges->offsets, (size_t)edges->rows + 1, sizeof *edges->offsets) &&
            sink_put(sink, "targets", edges->columns, csr_entries(edges), sizeof *edges->columns) &&
-           (!edges->weights || sink_put(sink, "weights", edges->weights, csr_entries(edges), sizeof *edges->weights));
+           (!edges->weights || sink_put(sink, "weights", edges->weights, csr_entries(edges), sizeof *edges->weights)) &&
+           (!graph->ids.sides || sink_put(sink, "sides", graph->ids.sides, edges->rows, sizeof *graph->ids.sides));
 }
 
 bool graph_load_ids(Bundle *bundle, Ids *out) {
     const uint32_t *facts = bundle_load(bundle, "facts", NULL);
     out->numeric = facts && facts[FACT_NUMERIC_IDS];
-    return facts && bundle_load_strings(bundle, "ids", &out->names);
+    out->sides = bundle_find(bundle, "sides") ? bundle_load(bundle, "sides", NULL) : NULL;
+    return facts && bundle_load_strings(bundle, "ids", &out->names) && run_ok(bundle->run);
 }
 
 Direction graph_load_direction(Bundle *bundle) {
@@ -57,12 +59,24 @@ void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]) 
     snprintf(digest, GRAPH_DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, sink.hash.high64, sink.hash.low64);
 }
 
-bool attribute_write(Sink *sink, const Strings *values) {
-    return sink_put_strings(sink, "values", values);
+json_t *shape_json(const GraphShape *shape) {
+    bool known = shape->direction != DIRECTION_UNKNOWN;
+    return json_pack("{sI sI so sb sI sI sI}", "vertices", (json_int_t)shape->vertices, "edges",
+                     (json_int_t)shape->edges, "directed",
+                     known ? json_boolean(shape->direction == DIRECTION_DIRECTED) : json_null(), "weighted",
+                     shape->weighted, "components", (json_int_t)shape->components, "isolated",
+                     (json_int_t)shape->isolated, "self_loops", (json_int_t)shape->self_loops);
 }
 
-bool attribute_load(Bundle *bundle, Strings *out) {
-    return bundle_load_strings(bundle, "values", out);
+bool attribute_write(Sink *sink, const Attribute *column) {
+    return sink_put_strings(sink, "values", &column->values) &&
+           (!column->vertices ||
+            sink_put(sink, "vertices", column->vertices, column->values.count, sizeof *column->vertices));
+}
+
+bool attribute_load(Bundle *bundle, Attribute *out) {
+    out->vertices = bundle_find(bundle, "vertices") ? bundle_load(bundle, "vertices", NULL) : NULL;
+    return bundle_load_strings(bundle, "values", &out->values) && run_ok(bundle->run);
 }
 
 int64_t attribute_find(Run *run, const json_t *attributes, const char *name) {

@@ -5,6 +5,8 @@
 #include "server/base/json.h"
 #include "server/data/bundle.h"
 
+#include <jansson.h>
+
 bool graph_write(Sink *sink, const Graph *graph);
 bool graph_load(Bundle *bundle, Graph *out);
 // Only the ids, which is all that most tables need.
@@ -15,8 +17,12 @@ Direction graph_load_direction(Bundle *bundle);
 enum { GRAPH_DIGEST_SIZE = 33 };
 void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);
 
-bool attribute_write(Sink *sink, const Strings *values);
-bool attribute_load(Bundle *bundle, Strings *out);
+// With the names that users see in a graph.
+json_t *shape_json(const GraphShape *shape);
+
+bool attribute_write(Sink *sink, const Attribute *column);
+// Leaves the name as it is.
+bool attribute_load(Bundle *bundle, Attribute *out);
 
 // In an object from each attribute's name to its bundle; ERROR_INVALID and 0 if there is none.
 int64_t attribute_find(Run *run, const json_t *attributes, const char *name);

@@ -1,39 +1,52 @@
 #include "server/data/read_options.h"
 
-#define TEXT_OPTIONS                                                                      \
-    {"header", FIELD_BOOLEAN, .help = "Whether the first row names the columns."},        \
-        {"delimiter", FIELD_TEXT, .help = "The separator of cells."},                     \
-        {"encoding", FIELD_TEXT, .help = "A name that iconv knows; UTF-8 by default."}, { \
-        "member", FIELD_TEXT, .help = "The file to read in an archive."                   \
-    }
+// clang-format off
+#define TABLE_OPTIONS \
+    {"header", FIELD_BOOLEAN, .help = "Whether the first row names the columns."}, \
+    {"delimiter", FIELD_TEXT, .help = "The separator of cells."}, \
+    {"encoding", FIELD_TEXT, .help = "A name that iconv knows; UTF-8 by default."}, \
+    {"member", FIELD_TEXT, .help = "The file to read in an archive, or the sheet in a workbook."}, \
+    {"merge_ids", FIELD_BOOLEAN, .help = "Whether ids such as 10.0 and 1e+05 are the whole numbers 10 and 100000."}
 
-const Field ATTRIBUTE_FILE_OPTIONS[] = {TEXT_OPTIONS, {0}};
+#define GRAPH_OPTIONS \
+    {"format", FIELD_TEXT, .help = "Overrides the format that the content shows; see docs/input.md."}, \
+    {"directed", FIELD_BOOLEAN, .help = "Whether the edges have a direction; overrides what the file says."}, \
+    {"source", FIELD_TEXT, .help = "The column of sources, by name or number."}, \
+    {"target", FIELD_TEXT, .help = "The column of targets."}, \
+    {"weight", FIELD_TEXT, .help = "The column of weights, or `none`."}, \
+    {"negative", FIELD_TEXT, "What to do with negative weights.", .choices = CHOICES("drop", "abs")}, \
+    {"two_mode", FIELD_BOOLEAN, .help = "Whether sources and targets are two kinds of thing, each with its own ids."}, \
+    TABLE_OPTIONS, \
+    {"comments", FIELD_BOOLEAN, .help = "Whether a row that begins with # or % is a comment even if it could be an edge."}, \
+    {"names_as_ids", FIELD_BOOLEAN, .help = "Whether the vertices' names replace the file's own ids."}
+// clang-format on
 
-const Field GRAPH_FILE_OPTIONS[] = {
-    {"format", FIELD_TEXT, .help = "Overrides the format that the content shows; see docs/input.md."},
-    {"directed", FIELD_BOOLEAN, .help = "Whether the edges have a direction; overrides what the file says."},
-    {"source", FIELD_TEXT, .help = "The column of sources, by name or number."},
-    {"target", FIELD_TEXT, .help = "The column of targets."},
-    {"weight", FIELD_TEXT, .help = "The column of weights, or `none`."},
-    {"negative", FIELD_TEXT, "What to do with negative weights.", .choices = CHOICES("drop", "abs")},
-    TEXT_OPTIONS,
+const Field ATTRIBUTE_FILE_OPTIONS[] = {
+    {"side", FIELD_TEXT, "In a two-mode graph, the side that the rows are on; their ids then need no prefix.",
+     .choices = CHOICES("a", "b")},
+    TABLE_OPTIONS,
     {0},
 };
 
-static Choice choice_of(const json_t *options, const char *name) {
-    return !json_has(options, name) ? CHOICE_UNSET : json_get_boolean(options, name) ? CHOICE_YES : CHOICE_NO;
-}
+const Field GRAPH_FILE_OPTIONS[] = {GRAPH_OPTIONS, {0}};
 
-ReadOptions read_options_of(const json_t *options, uint64_t max_bytes) {
-    return (ReadOptions){.format = json_get_string(options, "format"),
-                         .delimiter = json_get_string(options, "delimiter"),
-                         .source = json_get_string(options, "source"),
-                         .target = json_get_string(options, "target"),
-                         .weight = json_get_string(options, "weight"),
-                         .negative = json_get_string(options, "negative"),
-                         .encoding = json_get_string(options, "encoding"),
-                         .member = json_get_string(options, "member"),
-                         .directed = choice_of(options, "directed"),
-                         .header = choice_of(options, "header"),
-                         .max_bytes = max_bytes};
+const Field GRAPH_UPLOAD_OPTIONS[] = {
+    GRAPH_OPTIONS,
+    {"dry_run", FIELD_BOOLEAN, .help = "Reply as the upload would, with the first edges and rows, and store nothing."},
+    {0},
+};
+
+ReadOptions read_options_of(const json_t *options, uint64_t max_bytes, json_t *question) {
+    ReadOptions out = {.max_bytes = max_bytes, .question = question};
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)options, name, value) {
+        if (!json_is_null(value)) {
+            read_options_set(&out, name,
+                             json_is_string(value) ? json_string_value(value)
+                             : json_is_true(value) ? "true"
+                                                   : "false");
+        }
+    }
+    return out;
 }

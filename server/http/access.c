@@ -84,7 +84,7 @@ bool access_check_key(Request *request) {
 }
 
 bool access_answer_preflight(Request *request) {
-    respond_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
+    respond_header(request, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, PATCH, DELETE");
     respond_header(request, "Access-Control-Allow-Headers",
                    "Authorization, Content-Type, Idempotency-Key, If-Match, If-None-Match, Last-Event-ID, Prefer");
     respond_header(request, "Access-Control-Max-Age", "600");

@@ -25,6 +25,7 @@ struct Request {
     json_t *json;                   // for BODY_JSON
     int file;                       // for BODY_FILE
     char etag[REQUEST_HEADER_SIZE]; // a handler sets it, unquoted, for what does not change
+    json_t *particulars;            // more members for a problem; the owner keeps it
     bool quiet;                     // a handler that is called all the time sets it, so that a 200 or 409 is not logged
 
     // The rest belongs to server/http.

@@ -122,9 +122,11 @@ static unsigned status_of(ErrorKind kind) {
 }
 
 static void make_problem(Request *request) {
-    request_release(request);
     const Error *error = &request->run.error;
     json_t *problem = error_json(error);
+    json_object_update(problem, request->particulars);
+    request->particulars = NULL;
+    request_release(request);
     unsigned status = request->code ? request->status : status_of(error->kind);
     if (request->code) {
         json_object_set_new(problem, "code", json_string(request->code));

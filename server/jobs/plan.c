@@ -146,15 +146,6 @@ json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress) {
     return ok ? job.summary : NULL;
 }
 
-json_t *shape_json(const GraphShape *shape) {
-    bool known = shape->direction != DIRECTION_UNKNOWN;
-    return json_pack("{sI sI so sb sI sI sI}", "vertices", (json_int_t)shape->vertices, "edges",
-                     (json_int_t)shape->edges, "directed",
-                     known ? json_boolean(shape->direction == DIRECTION_DIRECTED) : json_null(), "weighted",
-                     shape->weighted, "components", (json_int_t)shape->components, "isolated",
-                     (json_int_t)shape->isolated, "self_loops", (json_int_t)shape->self_loops);
-}
-
 static GraphShape shape_from_json(const json_t *json) {
     bool directed = json_get_boolean(json, "directed");
     return (GraphShape){.vertices = (size_t)json_get_integer(json, "vertices"),

@@ -45,8 +45,5 @@ json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress);
 // The job that a plan describes, without a sink or progress.
 Job plan_job(Plan *plan, Run *run);
 
-// With the names that users see in a graph.
-json_t *shape_json(const GraphShape *shape);
-
 // ERROR_MEMORY, naming both sizes, if the job could never be admitted under `limit`.
 bool plan_fits(Run *run, const Plan *plan, size_t limit);

@@ -33,7 +33,7 @@ static void paint_values(const Categories *attribute, Members members, const Cen
         };
     }
     for (uint32_t i = 0; i < members.count; i++) {
-        uint32_t code = attribute->codes[members.vertices[i]];
+        uint32_t code = categories_code(attribute, members.vertices[i]);
         uint8_t swatch = 0;
         while (swatch < census->length && census->top[swatch].key != code) {
             swatch++;
@@ -51,7 +51,7 @@ static uint32_t find_cuts(const Categories *attribute, Members members, uint32_t
     double sample[RANGE_SAMPLE];
     size_t size = 0;
     for (uint32_t i = 0, seen = 0, stride = present / RANGE_SAMPLE + 1; i < members.count; i++) {
-        if (attribute->codes[members.vertices[i]] != NO_VERTEX && seen++ % stride == 0) {
+        if (categories_code(attribute, members.vertices[i]) != NO_VERTEX && seen++ % stride == 0) {
             categories_number(attribute, members.vertices[i], &sample[size++]);
         }
     }
@@ -101,7 +101,7 @@ static bool holds_measurements(const Categories *attribute, const Census *census
 
 bool coloring_choose(Scratch *scratch, const Categories *attribute, Members members, const Coloring **out) {
     uint32_t *tally = scratch_zeroed(scratch, attribute->values.count, sizeof *tally);
-    uint8_t *swatch_of = scratch_alloc(scratch, attribute->values.count, 1);
+    uint8_t *swatch_of = scratch_alloc(scratch, attribute->vertex_count, 1);
     Coloring *coloring = scratch_zeroed(scratch, 1, sizeof *coloring);
     if (!tally || !swatch_of || !coloring) {
         return false;

@@ -141,7 +141,7 @@ static void write_node(const Gexf *gexf, uint32_t vertex, Buffer *out) {
         gexf->values[i] = NULL_CELL;
     }
     for (size_t i = 0; i < source->attributes.count; i++) {
-        Text value = strings_at(&source->attributes.columns[i].values, vertex);
+        Text value = attribute_at(&source->attributes.columns[i], vertex);
         if (gexf->titles[i] && value.size) {
             write_value(out, gexf->source.result.column_count + i, TEXT_CELL(value));
         }

@@ -40,23 +40,26 @@ typedef struct {
 static bool load_codes(void *context, void *data) {
     Bundle *bundle = context;
     Encoded *encoded = data;
-    Strings values;
-    return attribute_load(bundle, &values) &&
-           categories_encode(bundle->run, &values, encoded->codes, &encoded->distinct, &encoded->missing);
+    Attribute column;
+    return attribute_load(bundle, &column) &&
+           categories_encode(bundle->run, &column.values, encoded->codes, &encoded->distinct, &encoded->missing);
 }
 
 const Categories *derived_categories(Subject *subject, const char *attribute) {
     Bundle *bundle = subject_open_attribute(subject, attribute);
     Categories *out = owner_alloc(subject->owner, sizeof *out, NULL);
-    if (!bundle || !out || !attribute_load(bundle, &out->values)) {
+    Attribute column;
+    if (!bundle || !out || !attribute_load(bundle, &column)) {
         return NULL;
     }
     const Encoded *encoded =
-        derive(subject, bundle, sizeof *encoded + out->values.count * sizeof(uint32_t), load_codes);
+        derive(subject, bundle, sizeof *encoded + column.values.count * sizeof(uint32_t), load_codes);
     if (!encoded) {
         return NULL;
     }
-    *out = (Categories){attribute, out->values, encoded->codes, encoded->distinct, encoded->missing};
+    uint32_t vertices = subject->ids.names.count, unlisted = vertices - column.values.count;
+    *out = (Categories){attribute,       column.values, encoded->codes, encoded->distinct, encoded->missing + unlisted,
+                        column.vertices, vertices};
     return out;
 }
 

@@ -2,7 +2,7 @@
 
 #include "server/types/type.h"
 
-enum { TOP_VALUES = 8 };
+enum { TOP_VALUES = 8, DEFAULT_ATTRIBUTES = 16 };
 enum { COLUMN_ID, COLUMN_SIZE, COLUMN_LABEL, COLUMN_HUBS, COLUMN_ATTRIBUTES, COLUMN_OTHER };
 
 const Field MAKEUP_HUB[] = {{"id", .kind = FIELD_TEXT},
@@ -139,7 +139,11 @@ bool makeup_make(Subject *subject, const Field *columns, const Members *groups, 
     json_t *wanted = subject_attribute_names(subject);
     const char *name = NULL;
     json_t *unused = NULL;
+    size_t room = json_has(subject->query, ATTRIBUTES_GROUP) ? SIZE_MAX : DEFAULT_ATTRIBUTES;
     json_object_foreach(wanted, name, unused) {
+        if (room-- == 0) {
+            break;
+        }
         const Categories *attribute = derived_categories(subject, name);
         if (!attribute || !add_question(table, ATTRIBUTES_GROUP, (Question){makeup, attribute})) {
             return false;

@@ -5,10 +5,11 @@
 #include "server/results/result.h"
 
 #define MAKEUP_HELP "What each group of vertices is made of"
-#define MAKEUP_QUERY                                                                                           \
-    {ATTRIBUTES_GROUP, FIELD_TEXT, .help = "The attributes to count, separated by commas; all by default."}, { \
-        "label", FIELD_TEXT,                                                                                   \
-            .help = "The attribute that names the hubs; by default `label`, `name` or `title`, or the id."     \
+#define MAKEUP_QUERY                                                                                                  \
+    {ATTRIBUTES_GROUP, FIELD_TEXT, .help = "The attributes to count, separated by commas; by default the first 16."}, \
+    {                                                                                                                 \
+        "label", FIELD_TEXT,                                                                                          \
+            .help = "The attribute that names the hubs; by default `label`, `name` or `title`, or the id."            \
     }
 
 // The members of a count of values, which are of this kind.

@@ -53,6 +53,45 @@ static Cell score_cell(const Column *column, Row row) {
     return DOUBLE_CELL(((const Match *)column->context)[row.position].score);
 }
 
+// A name and a value may both hold ':', so the name is the shortest beginning that the graph has.
+static const uint8_t *mark_where(Subject *subject, const char *where) {
+    const char *colon = strchr(where, ':');
+    if (!colon) {
+        run_record(subject->run, ERROR_INVALID, 0, "\"where\" must be an attribute and a value, as in where=kind:film");
+        return NULL;
+    }
+    const char *end = colon;
+    while (end && !json_object_getn(subject_attributes(subject), where, end - where)) {
+        end = strchr(end + 1, ':');
+    }
+    end = end ? end : colon;
+    const char *name = json_string_value(owner_keep(subject->owner, json_stringn_nocheck(where, end - where)));
+    Bundle *bundle = name ? subject_open_attribute(subject, name) : NULL;
+    Attribute column;
+    uint8_t *marks = bundle && attribute_load(bundle, &column)
+                         ? scratch_alloc(&subject->table->scratch, subject->ids.names.count, 1)
+                         : NULL;
+    if (marks) {
+        Text value = text_of(end + 1);
+        memset(marks, value.size == 0, subject->ids.names.count);
+        for (uint32_t i = 0; i < column.values.count; i++) {
+            marks[attribute_vertex(&column, i)] = text_equal(strings_at(&column.values, i), value);
+        }
+    }
+    return marks;
+}
+
+static bool restrict_candidates(Subject *subject, Nearest *nearest, uint32_t vertex) {
+    const char *where = json_get_string(subject->query, "where");
+    const uint8_t *sides = subject->ids.sides;
+    if (where) {
+        nearest_restrict(nearest, mark_where(subject, where), true);
+    } else if (sides && !json_get_boolean(subject->query, "both_sides")) {
+        nearest_restrict(nearest, sides, sides[vertex]);
+    }
+    return run_ok(subject->run);
+}
+
 static bool make_similar(Subject *subject, const Field *columns) {
     Table *table = subject->table;
     Scratch *scratch = &table->scratch;
@@ -70,7 +109,7 @@ static bool make_similar(Subject *subject, const Field *columns) {
     all.nearest =
         nearest_start(scratch, &all.vectors, vertex, k, (Members){excluded.vertices, (uint32_t)excluded.count});
     uint32_t *rows = scratch_alloc(scratch, k, sizeof *rows);
-    if (!all.nearest || !rows ||
+    if (!all.nearest || !rows || !restrict_candidates(subject, all.nearest, vertex) ||
         !parallel_for(subject->run, array->rows, CHUNKS_PER_BLOCK * array_chunk_rows(array), scan_block, &all)) {
         return false;
     }
@@ -89,6 +128,8 @@ static const Field SIMILAR_QUERY[] = {
     VERTEX_FIELD("id"),
     {"k", FIELD_INTEGER, "How many.", "10", .low = 1, .high = 1e6},
     {"exclude", FIELD_TEXT, "Leave out those already linked.", .choices = CHOICES("neighbors")},
+    {"where", FIELD_TEXT, .help = "As `attribute:value`: only the vertices with that value, on either side."},
+    {"both_sides", FIELD_BOOLEAN, .help = "In a two-mode graph, look beyond the vertex's own side."},
     {0},
 };
 

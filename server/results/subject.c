@@ -47,7 +47,7 @@ bool subject_load_attributes(Subject *subject, Attributes *out) {
     json_t *unused = NULL;
     json_object_foreach(attributes, name, unused) {
         Bundle *values = subject_open_attribute(subject, name);
-        if (!out->columns || !values || !attribute_load(values, &out->columns[out->count].values)) {
+        if (!out->columns || !values || !attribute_load(values, &out->columns[out->count])) {
             return false;
         }
         out->columns[out->count++].name = (char *)name;

@@ -71,12 +71,25 @@ static NewColumns write_columns(Store *store, Run *run, const Attributes *attrib
     for (size_t i = 0; columns.sinks && i < attributes->count; i++) {
         columns.sinks[i] = store_sink(store, run);
         columns.sinks[i].hold_limit = HELD_ATTRIBUTE_BYTES / attributes->count;
-        attribute_write(&columns.sinks[i].sink, &attributes->columns[i].values);
+        attribute_write(&columns.sinks[i].sink, &attributes->columns[i]);
     }
     return columns;
 }
 
-static void attach_columns(Db *db, int64_t graph, const NewColumns *columns) {
+static bool check_attribute_count(Run *run, size_t before, size_t after) {
+    return after <= ATTRIBUTE_MAX_COLUMNS || after == before ||
+           run_fail(run, ERROR_LIMIT,
+                    "the graph would have %zu attributes, past the limit of %d; delete some with DELETE "
+                    "/v1/graphs/{name}/attributes/{attribute}",
+                    after, ATTRIBUTE_MAX_COLUMNS);
+}
+
+static size_t count_attributes(Db *db, int64_t graph) {
+    return (size_t)db_integer(db, "SELECT count(*) FROM attributes WHERE graph = ?", WITH(INTEGER(graph)));
+}
+
+static void attach_columns(Db *db, Run *run, int64_t graph, const NewColumns *columns) {
+    size_t before = count_attributes(db, graph);
     for (size_t i = 0; columns->sinks && i < columns->attributes->count; i++) {
         db_execute(db,
                    "INSERT INTO attributes (graph, name, bundle) VALUES (?, ?, ?)"
@@ -84,6 +97,7 @@ static void attach_columns(Db *db, int64_t graph, const NewColumns *columns) {
                    WITH(INTEGER(graph), TEXT(columns->attributes->columns[i].name),
                         INTEGER(sink_seal(db, &columns->sinks[i]))));
     }
+    check_attribute_count(run, before, count_attributes(db, graph));
 }
 
 static void close_columns(Store *store, NewColumns *columns) {
@@ -110,10 +124,22 @@ json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attrib
     if (!db_integer(db, "SELECT 1 FROM graphs WHERE id = ?", WITH(INTEGER(graph)))) {
         store_report_gone(run);
     }
-    attach_columns(db, graph, &columns);
+    attach_columns(db, run, graph, &columns);
     json_t *described = commit_and_describe(db, graph);
     close_columns(store, &columns);
     return described;
+}
+
+bool store_delete_attribute(Store *store, Run *run, int64_t graph, const char *name) {
+    Db *db = db_begin(store, run, WRITE_SYNCED | WRITE_ESSENTIAL);
+    if (!db_integer(db, "DELETE FROM attributes WHERE graph = ? AND name = ? RETURNING 1",
+                    WITH(INTEGER(graph), TEXT(name)))) {
+        run_record(run, ERROR_NOT_FOUND, 0,
+                   "the graph has no attribute \"%.200s\"; its \"attributes\" lists those it has", name);
+    }
+    bool ok = db_end(db);
+    janitor_wake(store);
+    return ok;
 }
 
 // The id of this very graph under `name`, or 0.
@@ -158,18 +184,72 @@ static void write_or_describe(void *context, size_t task, size_t end, unsigned s
     }
 }
 
+// Like find_same, outside a transaction; gives the digest if the name is taken. Format 1 kept no sides for a two-mode
+// graph, so the same file is compared with such a graph, and added to it, without them.
+static int64_t find_stored(Store *store, Run *run, const char *name, Graph *graph, Attributes *attributes,
+                           char digest[GRAPH_DIGEST_SIZE]) {
+    json_t *row = store_row(store, run, "SELECT reading FROM graphs WHERE name = ?", WITH(TEXT(name)));
+    if (!row) {
+        return 0;
+    }
+    const json_t *reading = json_object_get(row, "reading");
+    if (graph->ids.sides && json_has(reading, "two_mode") && !json_has(reading, "sides")) {
+        graph->ids.sides = NULL;
+        attributes->count--; // `side` is the last
+    }
+    json_decref(row);
+    graph_digest(run, graph, digest);
+    Db *reader = db_borrow(store, run);
+    int64_t id = find_same(reader, run, name, digest);
+    db_return(reader);
+    return id;
+}
+
+static json_t *describe_unstored(Store *store, Run *run, const char *name, const Graph *graph, json_t *reading) {
+    GraphShape shape;
+    json_t *described =
+        graph_measure(run, graph, &shape)
+            ? store_row(store, run, "SELECT ? AS name, strftime('%Y-%m-%dT%H:%M:%fZ') AS created_at", WITH(TEXT(name)))
+            : NULL;
+    if (described) {
+        json_object_update_new(described, shape_json(&shape));
+        json_object_update_new(described, json_pack("{s[] sO}", "attributes", "reading", reading));
+    }
+    return described;
+}
+
+json_t *store_try_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
+                        json_t *reading) {
+    Graph compared = *graph;
+    Attributes added = *attributes;
+    json_t *described = find_stored(store, run, name, &compared, &added, (char[GRAPH_DIGEST_SIZE]){0})
+                            ? store_describe_graph(store, run, name)
+                            : describe_unstored(store, run, name, graph, reading);
+    json_t *names = json_object_get(described, "attributes");
+    size_t before = json_array_size(names);
+    for (size_t i = 0; i < added.count; i++) {
+        size_t at = 0;
+        while (at < before && strcmp(json_string_value(json_array_get(names, at)), added.columns[i].name) != 0) {
+            at++;
+        }
+        if (at == before) {
+            json_array_append_new(names, json_string(added.columns[i].name));
+        }
+    }
+    if (!run_ok(run) || !check_attribute_count(run, before, json_array_size(names))) {
+        json_decref(described);
+        return NULL;
+    }
+    return described;
+}
+
 json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
                         const json_t *reading, bool *created) {
-    NewGraph made = {graph, .sink = store_sink(store, run)};
-    int64_t id = 0;
-    if (store_integer(store, run, "SELECT 1 FROM graphs WHERE name = ?", WITH(TEXT(name)))) {
-        graph_digest(run, graph, made.digest);
-        Db *reader = db_borrow(store, run);
-        id = find_same(reader, run, name, made.digest);
-        db_return(reader);
-    }
-
-    NewColumns columns = write_columns(store, run, attributes);
+    Graph compared = *graph;
+    Attributes added = *attributes;
+    NewGraph made = {&compared, .sink = store_sink(store, run)};
+    int64_t id = find_stored(store, run, name, &compared, &added, made.digest);
+    NewColumns columns = write_columns(store, run, &added);
     json_t *described = NULL;
     // A second round is needed only if the same graph was there and is deleted meanwhile.
     do {
@@ -181,7 +261,7 @@ json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *g
             id = insert_graph(db, name, made.digest, sink_seal(db, &made.sink), &made.shape, reading);
         }
         if (id) {
-            attach_columns(db, id, &columns);
+            attach_columns(db, run, id, &columns);
         }
         described = commit_and_describe(db, id);
     } while (!described && run_ok(run));

@@ -31,7 +31,13 @@ bool store_list_graphs(Store *store, Run *run, Listing *listing);
 json_t *store_put_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
                         const json_t *reading, bool *created);
 
-// Adds columns, or replaces them by name.
+// What store_put_graph would give, with nothing stored.
+json_t *store_try_graph(Store *store, Run *run, const char *name, const Graph *graph, const Attributes *attributes,
+                        json_t *reading);
+
+bool store_delete_attribute(Store *store, Run *run, int64_t graph, const char *name);
+
+// Adds columns, or replaces them by name, up to the limit for a graph.
 json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attributes *attributes);
 
 // An object from each attribute's name to its bundle, in the order they were added.

@@ -58,7 +58,7 @@ static bool migrate(Db *db, int64_t version) {
             char stamp[96];
             snprintf(stamp, sizeof stamp, "PRAGMA user_version = %lld; PRAGMA application_id = %d", (long long)number,
                      APPLICATION_ID);
-            db_begin(db->store, db->run, WRITE_SYNCED);
+            db_begin(db->store, db->run, WRITE_SYNCED | WRITE_ESSENTIAL);
             db_script(db, asset->data);
             db_script(db, stamp);
             db_end(db);

@@ -54,18 +54,22 @@ bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_
 }
 
 bool categories_are_names(const Categories *categories) {
-    uint32_t present = categories->values.count - categories->missing;
+    uint32_t present = categories->vertex_count - categories->missing;
     return present > 0 && categories->distinct >= DISTINCT_SHARE_OF_NAMES * present;
 }
 
-bool categories_number(const Categories *categories, uint32_t vertex, double *out) {
-    uint32_t code = categories->codes[vertex];
+static bool code_number(const Categories *categories, uint32_t code, double *out) {
     return code != NO_VERTEX && number_parse(strings_at(&categories->values, code), DECIMAL_POINT, out) &&
            isfinite(*out);
 }
 
+bool categories_number(const Categories *categories, uint32_t vertex, double *out) {
+    return code_number(categories, categories_code(categories, vertex), out);
+}
+
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
-    return strings_at(names && names->codes[vertex] != NO_VERTEX ? &names->values : &ids->names, vertex);
+    uint32_t code = names ? categories_code(names, vertex) : NO_VERTEX;
+    return code == NO_VERTEX ? strings_at(&ids->names, vertex) : strings_at(&names->values, code);
 }
 
 static bool outranks(Ranked a, Ranked b) {
@@ -86,7 +90,7 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) 
 // `share` is that of the members with a value who have this one.
 static bool add_number(Range *range, const Categories *attribute, uint32_t code, double share) {
     double value = 0;
-    if (!categories_number(attribute, code, &value)) {
+    if (!code_number(attribute, code, &value)) {
         return false;
     }
     *range = (Range){MIN(range->min, value), MAX(range->max, value), range->mean + share * value,
@@ -95,10 +99,9 @@ static bool add_number(Range *range, const Categories *attribute, uint32_t code,
 }
 
 Census census_of_values(Members members, const Categories *attribute, uint32_t room, uint32_t *counts) {
-    const uint32_t *codes = attribute->codes;
     Census census = {.range = {INFINITY, -INFINITY, 0, true}};
     for (uint32_t i = 0; i < members.count; i++) {
-        uint32_t code = codes[members.vertices[i]];
+        uint32_t code = categories_code(attribute, members.vertices[i]);
         if (code == NO_VERTEX) {
             census.missing++;
         } else {
@@ -108,7 +111,7 @@ Census census_of_values(Members members, const Categories *attribute, uint32_t r
     double present = members.count - census.missing;
     census.numeric = attribute->values.count && census.distinct;
     for (uint32_t i = 0, left = census.distinct; left > 0; i++) {
-        uint32_t code = codes[members.vertices[i]];
+        uint32_t code = categories_code(attribute, members.vertices[i]);
         if (code != NO_VERTEX && counts[code]) {
             ranking_offer(census.top, &census.length, room, (Ranked){code, counts[code]});
             census.numeric = census.numeric && add_number(&census.range, attribute, code, counts[code] / present);

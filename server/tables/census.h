@@ -11,13 +11,22 @@ enum { CENSUS_MAX_TOP = 18, CENSUS_HUBS = 3 };
 // The edges that end at each vertex, whichever way they run. A loop counts twice.
 bool degrees_count(Bundle *graph, uint32_t *degrees);
 
-// An attribute with a code for each value: the first vertex that has it. A missing value's code is NO_VERTEX.
+// An attribute with a code for each value: its first position in `values`. A missing value's code is NO_VERTEX.
 typedef struct {
     const char *name;
     Strings values;
-    const uint32_t *codes; // by vertex
-    uint32_t distinct, missing;
+    const uint32_t *codes;      // by position
+    uint32_t distinct, missing; // the second counts the graph's vertices without a value
+    uint32_t *vertices;         // as in Attribute
+    uint32_t vertex_count;
 } Categories;
+
+static inline uint32_t categories_code(const Categories *categories, uint32_t vertex) {
+    uint32_t position = categories->vertices
+                            ? attribute_position(&(Attribute){NULL, categories->values, categories->vertices}, vertex)
+                            : vertex;
+    return position == NO_VALUE ? NO_VERTEX : categories->codes[position];
+}
 
 // Fills `codes`, and counts the values.
 bool categories_encode(Run *run, const Strings *values, uint32_t *codes, uint32_t *distinct, uint32_t *missing);

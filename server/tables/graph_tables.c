@@ -17,10 +17,26 @@ bool table_of_vertices(Table *table, Bundle *graph) {
     return table_add(table, (Column){"id", id_cell, .context = &ids->names});
 }
 
+typedef struct {
+    Bundle *bundle;
+    Attribute loaded;
+    bool ready;
+} LazyAttribute;
+
+// A column that the query leaves out is never loaded.
+static Cell attribute_cell(const Column *column, Row row) {
+    LazyAttribute *attribute = column->context;
+    attribute->ready = attribute->ready || attribute_load(attribute->bundle, &attribute->loaded);
+    Text text = attribute->ready ? attribute_at(&attribute->loaded, (uint32_t)row.index) : text_of("");
+    return text.size ? TEXT_CELL(text) : NULL_CELL;
+}
+
 bool table_add_attribute(Table *table, const char *name, Bundle *values) {
-    Strings *strings = scratch_alloc(&table->scratch, 1, sizeof *strings);
-    return strings && attribute_load(values, strings) &&
-           table_add(table, (Column){name, strings_cell, strings, .group = ATTRIBUTES_GROUP});
+    LazyAttribute *attribute = scratch_zeroed(&table->scratch, 1, sizeof *attribute);
+    if (attribute) {
+        attribute->bundle = values;
+    }
+    return attribute && table_add(table, (Column){name, attribute_cell, attribute, .group = ATTRIBUTES_GROUP});
 }
 
 const Field EDGE_COLUMNS[] = {[EDGE_SOURCE] = {"source", .kind = FIELD_TEXT},

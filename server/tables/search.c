@@ -63,8 +63,8 @@ static Text fold(Text text, Buffer *buffer) {
     return end ? (Text){buffer->data, (size_t)(end - buffer->data)} : text_of("");
 }
 
-static Match match_field(const Search *search, size_t field, size_t vertex, Buffer *buffer) {
-    Text value = fold(strings_at(&search->fields[field].values, vertex), buffer);
+static Match match_value(const Search *search, Text text, Buffer *buffer) {
+    Text value = fold(text, buffer);
     const char *found = memmem(value.data, value.size, search->query.data, search->query.size);
     if (found == value.data) {
         return value.size == search->query.size ? MATCH_WHOLE : MATCH_BEGINNING;
@@ -83,16 +83,18 @@ static void match_block(void *context, size_t begin, size_t end, unsigned slot) 
     const Search *search = context;
     Buffer buffer = {.run = search->folded.run};
     for (size_t field = 0; field < search->field_count; field++) {
-        const Strings *values = &search->fields[field].values;
-        for (size_t vertex = begin; vertex < end; vertex++) {
+        const Attribute *column = &search->fields[field];
+        size_t first = attribute_lower_bound(column, begin), last = attribute_lower_bound(column, end);
+        for (size_t at = first; at < last; at++) {
             // Most stretches of values hold no match even when they are read as one text.
-            if (vertex % VERTICES_PER_GLANCE == 0 &&
-                !occurs_in(search, values, vertex, MIN(vertex + VERTICES_PER_GLANCE, end), &buffer)) {
-                vertex += VERTICES_PER_GLANCE - 1;
+            if ((at - first) % VERTICES_PER_GLANCE == 0 &&
+                !occurs_in(search, &column->values, at, MIN(at + VERTICES_PER_GLANCE, last), &buffer)) {
+                at += VERTICES_PER_GLANCE - 1;
                 continue;
             }
-            Match match = match_field(search, field, vertex, &buffer);
-            search->matches[vertex] = MAX(search->matches[vertex], match);
+            Match match = match_value(search, strings_at(&column->values, at), &buffer);
+            uint8_t *best = &search->matches[attribute_vertex(column, at)];
+            *best = MAX(*best, match);
         }
     }
     buffer_free(&buffer);
@@ -100,8 +102,8 @@ static void match_block(void *context, size_t begin, size_t end, unsigned slot) 
 
 static const Attribute *best_field(Search *search, size_t vertex) {
     size_t field = 0;
-    while (field + 1 < search->field_count &&
-           match_field(search, field, vertex, &search->folded) != search->matches[vertex]) {
+    while (field + 1 < search->field_count && match_value(search, attribute_at(&search->fields[field], vertex),
+                                                          &search->folded) != search->matches[vertex]) {
         field++;
     }
     return &search->fields[field];
@@ -121,7 +123,7 @@ static Cell attribute_cell(const Column *column, Row row) {
 }
 
 static Cell value_cell(const Column *column, Row row) {
-    return TEXT_CELL(strings_at(&((const Found *)column->context)->fields[row.position]->values, row.index));
+    return TEXT_CELL(attribute_at(((const Found *)column->context)->fields[row.position], row.index));
 }
 
 bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attributes, Text query) {
@@ -131,7 +133,7 @@ bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attribut
         return false;
     }
     for (size_t i = 0; i < field_count; i++) {
-        fields[i] = i ? attributes->columns[i - 1] : (Attribute){NULL, ids->names};
+        fields[i] = i ? attributes->columns[i - 1] : (Attribute){.values = ids->names};
     }
     Run *run = table->scratch.run;
     size_t vertices = table->total;

@@ -38,19 +38,19 @@ static bool view_everything(Run *run, void *context) {
     Hierarchy tree = {4, 3, 1, COMMUNITIES, ORDER, .leaf = LEAVES};
     RoleLevel level = {{.tree = {2, 2, .symmetric = true}, .group = GROUPS}, {2, ROLE_OF_GROUP, ROLES, LINKS}};
     uint32_t codes[4];
-    Categories kinds = {"kind", {4, OFFSETS, "aba"}, .codes = codes};
+    Categories kinds = {"kind", {4, OFFSETS, "aba"}, .codes = codes, .vertex_count = 4};
     Table table = table_new(run);
     table.total = 4;
     Buffer out = {.run = run};
     Plot plot = {&table.scratch, *graph, DEGREES, .out = &out};
     ChildTies ties;
     const Members *roles = role_members(&table.scratch, &level, DEGREES, 4);
-    bool ok =
-        roles && categories_encode(run, &kinds.values, codes, &kinds.distinct, &kinds.missing) &&
-        ties_find(&table.scratch, &graph->edges, &tree, 0, &ties) &&
-        table_keep_matches(&table, &graph->ids, &(Attributes){&(Attribute){"kind", kinds.values}, 1}, text_of("A")) &&
-        coloring_choose(&table.scratch, &kinds, (Members){ORDER, 4}, &plot.coloring) &&
-        plot_galaxy(&plot, &tree, &(Map){DISCS, POINTS}, 0) && plot_roles(&plot, &level, roles);
+    bool ok = roles && categories_encode(run, &kinds.values, codes, &kinds.distinct, &kinds.missing) &&
+              ties_find(&table.scratch, &graph->edges, &tree, 0, &ties) &&
+              table_keep_matches(&table, &graph->ids, &(Attributes){&(Attribute){"kind", kinds.values, NULL}, 1},
+                                 text_of("A")) &&
+              coloring_choose(&table.scratch, &kinds, (Members){ORDER, 4}, &plot.coloring) &&
+              plot_galaxy(&plot, &tree, &(Map){DISCS, POINTS}, 0) && plot_roles(&plot, &level, roles);
     assert_true(!ok || (ties.count == 1 && table.total == 2 && plot.coloring));
     buffer_free(&out);
     table_free(&table);

@@ -136,7 +136,7 @@ static void check_first_level(Run *run, const HierarchicalModel *model) {
     specimen.params.leaf_size = model->vertices;
     check_specimen(run, &specimen);
     Hierarchy planted;
-    HierarchyParams given = {(Strings[]){truth.columns[0].values, truth.columns[1].values}, 2, .eta = 1.0 / 7};
+    HierarchyParams given = {truth.columns, 2, .eta = 1.0 / 7};
     require_ok(run, hierarchy_build(run, &specimen.adjacency, &given, &planted));
     double best_planted = MAX(planted.levels[0].modularity, planted.levels[1].modularity);
     require(specimen.tree.levels[0].modularity > 0.995 * best_planted);
@@ -202,7 +202,7 @@ static void faint_groups_are_found_below_the_first_level(void **state) {
     Specimen specimen;
     specimen_adopt(run, test_graph(run, VERTICES, arcs, NULL, count, DIRECTION_UNDIRECTED), &specimen);
     memory_free(arcs);
-    require(strings_from_numbers(run, (uint32_t[VERTICES]){0}, VERTICES, &specimen.columns[0]));
+    require(strings_from_numbers(run, (uint32_t[VERTICES]){0}, VERTICES, &specimen.columns[0].values));
     specimen.params.given_count = 1;
     specimen.params.refine = true;
     specimen.params.leaf_size = VERTICES / 2;
@@ -253,7 +253,7 @@ static void given_columns_label_their_groups(void **state) {
     Specimen specimen;
     specimen_adopt(run, test_graph(run, 6, (Arc[]){{0, 1}, {2, 5}}, NULL, 2, DIRECTION_UNDIRECTED), &specimen);
     for (size_t level = 0; level < 2; level++) {
-        require_ok(run, strings_collect(run, 6, cell_at, cells[level], &specimen.columns[level]));
+        require_ok(run, strings_collect(run, 6, cell_at, cells[level], &specimen.columns[level].values));
     }
     specimen.params.given_count = 2;
     check_specimen(run, &specimen);
@@ -324,7 +324,7 @@ static void each_allocation_may_fail(void **state) {
     for (size_t given = 0; given <= 1; given++) {
         Specimen specimen;
         specimen_adopt(*state, test_graph(*state, 7, ARCS, NULL, COUNT_OF(ARCS), DIRECTION_DIRECTED), &specimen);
-        require(strings_from_numbers(*state, GROUPS, 7, &specimen.columns[0]));
+        require(strings_from_numbers(*state, GROUPS, 7, &specimen.columns[0].values));
         specimen.params.given_count = given;
         specimen.params.refine = true;
         specimen.params.leaf_size = 2;

@@ -23,7 +23,7 @@ static void tables_of_named_vertices(void **state) {
         {"id,size\na,1\na,1\n", NULL, "size[|1||]", NULL},
         {"zed,1\na,2\n", "header=false", "column_2[|2||]", NULL},
         {"id,name\na,caf\xe9\n", "encoding=latin1", "name[|café||]", NULL},
-        {"id,size\na,1\na,2\n", NULL, "!AMBIGUOUS 3 earlier row", NULL},
+        {"id,size\na,1\na,2\n", NULL, "!MALFORMED 3 earlier row", NULL},
         {"id,size,size\na,1,2\n", NULL, "!MALFORMED 1 two columns", NULL},
         {"id,name\na,Ash, J\n", NULL, "!MALFORMED 2 3 cells", NULL},
         {"id,size\n,1\n", NULL, "!MALFORMED 2 no id", NULL},

@@ -169,7 +169,7 @@ static void the_graph_is_picked_from_an_archive(void **state) {
         {{"edges.txt", "nodes.csv"}, NULL, "!AMBIGUOUS 0 member=; the archive holds: edges.txt, nodes.csv", NULL},
         {{"d/edges.txt", "nodes.csv"}, "member=edges.txt", GRAPH, "d/edges.txt"},
         {{"a.csv"}, "member=b.csv", "!INVALID 0 a.csv", NULL},
-        {{"xl/workbook.xml"}, NULL, "!MALFORMED 0 save the sheet as CSV", NULL},
+        {{"content.xml"}, NULL, "!MALFORMED 0 save it as xlsx", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         require(setlocale(LC_CTYPE, "C.UTF-8"));

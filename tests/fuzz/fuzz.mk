@@ -8,7 +8,7 @@ FUZZ_TARGETS := $(addprefix fuzz-,$(notdir $(wildcard tests/fuzz/seeds/*)))
 FUZZ_FLAGS := -g -O1 -fno-omit-frame-pointer -fno-sanitize-recover=all -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
 	-D__SANITIZE_ADDRESS__
 FUZZ_OBJECTS := $(patsubst %.c,build/fuzz/%.o,$(call sources,core/base core/graph core/io) \
-	tests/support/memory_file.c tests/support/read_anything.c tests/fuzz/target.c)
+	tests/support/memory_file.c tests/support/read_anything.c tests/support/zip_parts.c tests/fuzz/target.c)
 
 .PHONY: fuzz $(FUZZ_TARGETS)
 

@@ -3,6 +3,7 @@
 #include "core/base/random.h"
 #include "core/base/util.h"
 #include "tests/support/memory_file.h"
+#include "tests/support/zip_parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,11 +27,12 @@ static bool is_clean_text(Text text) {
 static const char *attributes_fault(const Attributes *attributes, uint32_t vertices) {
     for (const Attribute *column = attributes->columns;
          attributes->count && column < attributes->columns + attributes->count; column++) {
-        if (!column->name[0] || !is_clean_text(text_of(column->name)) || column->values.count != vertices) {
+        if (!column->name[0] || !is_clean_text(text_of(column->name)) ||
+            (!column->vertices && column->values.count != vertices)) {
             return "an attribute has a bad name or length";
         }
         for (uint32_t vertex = 0; vertex < vertices; vertex++) {
-            if (!is_clean_text(strings_at(&column->values, vertex))) {
+            if (!is_clean_text(attribute_at(column, vertex))) {
                 return "a value is not UTF-8";
             }
         }
@@ -73,6 +75,12 @@ const char *read_graph_fault(const ReadGraph *result) {
     if (!json_is_string(json_object_get(result->reading, "format")) || merged < 0) {
         return "the reading is wrong";
     }
+    const Csr *edges = &result->graph.edges;
+    for (uint64_t entry = 0; ids->sides && entry < csr_entries(edges); entry++) {
+        if (ids->sides[csr_row_of(edges, entry)] == ids->sides[edges->columns[entry]]) {
+            return "an edge stays on one side";
+        }
+    }
     const char *fault = edges_fault(&result->graph);
     return fault ? fault : attributes_fault(&result->attributes, ids->names.count);
 }
@@ -107,7 +115,13 @@ static const char *try_once(bool table, int file, const ReadOptions *options, bo
     Run run;
     budget_init(&budget, MEMORY);
     run_init(&run, NULL, &budget);
-    const char *fault = (table ? try_attributes : try_graph)(&run, file, options);
+    ReadOptions asking = *options;
+    asking.question = json_object();
+    const char *fault = (table ? try_attributes : try_graph)(&run, file, &asking);
+    if (run.error.kind == ERROR_AMBIGUOUS && json_array_size(json_object_get(asking.question, "choices")) == 0) {
+        fault = "a question has no choices";
+    }
+    json_decref(asking.question);
     *accepted = run_ok(&run);
     if (!fault && !*accepted && !(run.error.message[0] && is_clean_text(text_of(run.error.message)))) {
         fault = "the message is empty or not UTF-8";
@@ -124,14 +138,20 @@ static const char *pick(Random *random, const char *a, const char *b, const char
 const char *read_anything(const char *target, Text input, bool *accepted) {
     bool table = strcmp(target, "attributes") == 0, packed = strcmp(target, "packed") == 0;
     bool delimited = table || strcmp(target, "delimited") == 0;
-    ReadOptions options = {.format = table || packed ? NULL : target, .max_bytes = MAX_BYTES};
-    int file = memory_file(input);
+    bool zipped = strcmp(target, "xlsx") == 0 || strcmp(target, "npz") == 0, detected = strcmp(target, "detected") == 0;
+    ReadOptions options = {.format = table || packed || detected ? NULL : target, .max_bytes = MAX_BYTES};
+    Text zip = zipped ? zip_parts(input) : (Text){0};
+    int file = memory_file(zipped ? zip : input);
+    free((char *)zip.data);
     const char *fault = try_once(table, file, &options, accepted);
     Random random = random_stream(input.size, input.size ? (uint8_t)input.data[input.size / 2] : 0);
     options.directed = random_below(&random, CHOICE_YES + 1);
     options.negative = pick(&random, "drop", "abs", "abs");
     options.weight = pick(&random, "none", "none", delimited ? "3" : "value");
+    options.two_mode = random_below(&random, CHOICE_YES + 1);
+    options.merge_ids = random_below(&random, CHOICE_YES + 1);
     if (delimited) {
+        options.comments = random_below(&random, CHOICE_YES + 1);
         options.format = pick(&random, "edges", "matrix", random_below(&random, 2) ? "sif" : "adjlist");
         options.header = random_below(&random, CHOICE_YES + 1);
         options.delimiter = pick(&random, ",", "space", "tab");
@@ -139,7 +159,7 @@ const char *read_anything(const char *target, Text input, bool *accepted) {
         options.target = pick(&random, "1", "target", NULL);
     }
     options.encoding = packed ? pick(&random, "UTF-16", "latin1", "SHIFT_JIS") : NULL;
-    options.member = packed || strcmp(target, "pajek") == 0 ? pick(&random, "g.csv", "2", NULL) : NULL;
+    options.member = packed || zipped || strcmp(target, "pajek") == 0 ? pick(&random, "g.csv", "2", NULL) : NULL;
     fault = fault ? fault : try_once(table, file, &options, &(bool){false});
     close(file);
     return fault;

@@ -17,27 +17,15 @@ typedef struct {
 
 static ReadOptions parse_options(const char *text, char space[OPTIONS_SIZE]) {
     ReadOptions options = {0};
-    const char *directed = NULL, *header = NULL, *max_bytes = "0";
-    const struct {
-        const char *name, **value;
-    } fields[] = {{"format", &options.format},     {"delimiter", &options.delimiter},
-                  {"source", &options.source},     {"target", &options.target},
-                  {"weight", &options.weight},     {"negative", &options.negative},
-                  {"encoding", &options.encoding}, {"member", &options.member},
-                  {"directed", &directed},         {"header", &header},
-                  {"max_bytes", &max_bytes}};
     snprintf(space, OPTIONS_SIZE, "%s", text ? text : "");
     for (char *rest = text ? space : NULL; rest;) {
         char *value = strsep(&rest, " "), *name = strsep(&value, "=");
-        size_t i = 0;
-        while (strcmp(name, fields[i].name) != 0) {
-            require(++i < COUNT_OF(fields));
+        if (strcmp(name, "max_bytes") == 0) {
+            options.max_bytes = strtoull(value, NULL, 10);
+        } else {
+            require(read_options_set(&options, name, value));
         }
-        *fields[i].value = value;
     }
-    options.directed = !directed ? CHOICE_UNSET : *directed == 't' ? CHOICE_YES : CHOICE_NO;
-    options.header = !header ? CHOICE_UNSET : *header == 't' ? CHOICE_YES : CHOICE_NO;
-    options.max_bytes = strtoull(max_bytes, NULL, 10);
     return options;
 }
 
@@ -54,11 +42,11 @@ static void print_text(FILE *out, const char *before, Text text) {
     fprintf(out, "%s%.*s", before, (int)text.size, text.data);
 }
 
-static void describe_attributes(FILE *out, const Attributes *attributes) {
+static void describe_attributes(FILE *out, const Attributes *attributes, uint32_t vertices) {
     for (size_t i = 0; i < attributes->count; i++) {
         fprintf(out, " %s", attributes->columns[i].name);
-        for (uint32_t vertex = 0; vertex < attributes->columns[i].values.count; vertex++) {
-            print_text(out, vertex ? "|" : "[", strings_at(&attributes->columns[i].values, vertex));
+        for (uint32_t vertex = 0; vertex < vertices; vertex++) {
+            print_text(out, vertex ? "|" : "[", attribute_at(&attributes->columns[i], vertex));
         }
         fputc(']', out);
     }
@@ -101,7 +89,8 @@ static bool read_and_describe(Run *run, const Trial *trial, FILE *out) {
     if (ok && out) {
         require(trial->ids || !read_graph_fault(&graph));
         describe_graph(out, &graph.graph);
-        describe_attributes(out, trial->ids ? &table.attributes : &graph.attributes);
+        describe_attributes(out, trial->ids ? &table.attributes : &graph.attributes,
+                            (trial->ids ? trial->ids : &graph.graph.ids)->names.count);
         fputc('\0', out);
         json_dumpf(trial->ids ? table.reading : graph.reading, out, JSON_COMPACT);
     }

@@ -102,7 +102,7 @@ void specimen_init(Run *run, SpecimenKind kind, Specimen *out) {
         for (uint32_t v = 0; v < vertices; v++) {
             groups[v] = group_of(kind, v, level, &random);
         }
-        require_ok(run, strings_from_numbers(run, groups, vertices, &out->columns[level]));
+        require_ok(run, strings_from_numbers(run, groups, vertices, &out->columns[level].values));
     }
     scratch_free(&scratch);
 }
@@ -122,7 +122,7 @@ void specimen_grow(Run *run, Specimen *specimen) {
 void specimen_free(Specimen *specimen) {
     graph_free(&specimen->graph);
     for (size_t level = 0; level < HIERARCHY_MAX_DEPTH; level++) {
-        strings_free(&specimen->columns[level]);
+        strings_free(&specimen->columns[level].values);
     }
     csr_free(&specimen->adjacency);
     hierarchy_free(&specimen->tree);

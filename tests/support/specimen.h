@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     Graph graph;
     GraphShape shape;
-    Strings columns[HIERARCHY_MAX_DEPTH];
+    Attribute columns[HIERARCHY_MAX_DEPTH];
     HierarchyParams params;
     Csr adjacency;
     // Set by specimen_grow.

@@ -16,6 +16,7 @@ typedef struct {
     struct archive *archive;
     locale_t utf8;    // libarchive gives names in the thread's locale
     const char *path; // of the current entry; NULL if it is no regular file
+    off_t offset;     // in the file, if a zip is read by its directory
     void *model;      // never touched: it stands in the budget for the PPMd decoder's own
     char input[STREAM_BLOCK];
 } Unpacker;
@@ -39,6 +40,27 @@ static la_ssize_t read_below(struct archive *archive, void *context, const void 
     return stream_read(unpacker->stream.below, unpacker->input, sizeof unpacker->input, &size) ? (la_ssize_t)size : -1;
 }
 
+// Several members of a zip may be open at once, so each keeps its own place in the file.
+static la_ssize_t read_file(struct archive *archive, void *context, const void **bytes) {
+    (void)archive;
+    Unpacker *unpacker = context;
+    *bytes = unpacker->input;
+    ssize_t got = pread(unpacker->stream.input->file, unpacker->input, sizeof unpacker->input, unpacker->offset);
+    unpacker->offset += MAX(got, 0);
+    return got;
+}
+
+static la_int64_t seek_file(struct archive *archive, void *context, la_int64_t offset, int whence) {
+    (void)archive;
+    Unpacker *unpacker = context;
+    off_t base = whence == SEEK_END   ? lseek(unpacker->stream.input->file, 0, SEEK_END)
+                 : whence == SEEK_CUR ? unpacker->offset
+                                      : 0;
+    return base < 0 || __builtin_add_overflow(base, offset, &unpacker->offset) || unpacker->offset < 0
+               ? ARCHIVE_FATAL
+               : unpacker->offset;
+}
+
 // A bad CRC in a zip arrives as a mere warning, so every negative result is fatal.
 static bool fill(Stream *stream, char *out, size_t capacity, size_t *size) {
     Unpacker *unpacker = (Unpacker *)stream;
@@ -57,18 +79,19 @@ static void release(Stream *stream) {
 }
 
 // A zip at the top is read by its directory, whose absence shows truncation.
-static bool start(Unpacker *unpacker, int file) {
+static bool start(Unpacker *unpacker) {
     struct archive *archive = unpacker->archive;
     if (!is_tar(unpacker) && !unpacker->stream.below->below) {
-        return archive_read_support_format_zip_seekable(archive) == ARCHIVE_OK && lseek(file, 0, SEEK_SET) == 0 &&
-               archive_read_open_fd(archive, file, STREAM_BLOCK) == ARCHIVE_OK;
+        return archive_read_support_format_zip_seekable(archive) == ARCHIVE_OK &&
+               archive_read_set_seek_callback(archive, seek_file) == ARCHIVE_OK &&
+               archive_read_open(archive, unpacker, NULL, read_file, NULL) == ARCHIVE_OK;
     }
     return (is_tar(unpacker) ? archive_read_support_format_tar : archive_read_support_format_zip_streamable)(archive) ==
                ARCHIVE_OK &&
            archive_read_open(archive, unpacker, NULL, read_below, NULL) == ARCHIVE_OK;
 }
 
-static Unpacker *unpacker_new(Stream *below, const Packing *packing, int file) {
+static Unpacker *unpacker_new(Stream *below, const Packing *packing) {
     Unpacker *unpacker = stream_new(below, sizeof *unpacker);
     if (!unpacker) {
         return NULL;
@@ -78,7 +101,7 @@ static Unpacker *unpacker_new(Stream *below, const Packing *packing, int file) {
     unpacker->stream.release = release;
     unpacker->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     unpacker->archive = archive_read_new();
-    if (unpacker->archive ? start(unpacker, file) || fail_corrupt(unpacker)
+    if (unpacker->archive ? start(unpacker) || fail_corrupt(unpacker)
                           : run_fail(unpacker->stream.run, ERROR_MEMORY, "libarchive could not start")) {
         return unpacker;
     }
@@ -117,16 +140,15 @@ static bool note_method(Unpacker *unpacker) {
     return unpacker->model != NULL;
 }
 
-bool archive_choose(Stream *below, const Packing *packing, int file, const char *wanted, Member *out) {
+bool archive_list(Stream *below, const Packing *packing, Members *members) {
     Run *run = below->run;
-    Unpacker *unpacker = unpacker_new(below, packing, file);
+    Unpacker *unpacker = unpacker_new(below, packing);
     if (!unpacker) {
         return false;
     }
-    Members members = {.wanted = wanted};
     for (size_t index = 0; next_entry(unpacker); index++) {
         if (unpacker->path) {
-            members_offer(&members, index, unpacker->path);
+            members_offer(members, index, unpacker->path);
         }
     }
     // The checksum of a compressed tar comes after its last entry.
@@ -134,11 +156,11 @@ bool archive_choose(Stream *below, const Packing *packing, int file, const char 
         stream_read(below, unpacker->input, sizeof unpacker->input, &size);
     }
     stream_close(&unpacker->stream);
-    return run_ok(run) && members_choose(run, &members, out);
+    return run_ok(run);
 }
 
-Stream *stream_unpack(Stream *below, const Packing *packing, int file, size_t member) {
-    Unpacker *unpacker = unpacker_new(below, packing, file);
+Stream *stream_unpack(Stream *below, const Packing *packing, size_t member) {
+    Unpacker *unpacker = unpacker_new(below, packing);
     for (size_t index = 0; unpacker && index <= member; index++) {
         if (!next_entry(unpacker)) {
             fail_corrupt(unpacker);

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/util.h"
+#include "core/io/bytes/members.h"
 #include "core/io/reading.h"
 #include "core/io/words.h"
 
@@ -16,7 +17,7 @@ static const double SHARE_OF_READING = 0.7; // of the progress; building the gra
 void *stream_new(Stream *below, size_t size) {
     Stream *stream = memory_zeroed(below->run, 1, size);
     if (stream) {
-        *stream = (Stream){.run = below->run, .below = below, .limit = below->limit};
+        *stream = (Stream){.run = below->run, .input = below->input, .below = below, .limit = below->limit};
     } else {
         stream_close(below);
     }
@@ -63,6 +64,7 @@ bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size) {
         *size += got;
         stream->ended = got == 0;
         stream->produced += got;
+        stream->input->bytes += got;
         if (stream->produced > stream->limit) {
             char limit[MEMORY_TEXT_SIZE];
             return run_fail(stream->run, ERROR_TOO_LARGE, "the file%s is larger than the limit of %s (--max-upload)",
@@ -90,7 +92,6 @@ bool stream_peek(Stream *stream, Text *head) {
 
 typedef struct {
     Stream stream;
-    int file;
     off_t size;
 } FileStream;
 
@@ -98,7 +99,7 @@ static bool fill_from_file(Stream *stream, char *out, size_t capacity, size_t *s
     const FileStream *source = (FileStream *)stream;
     ssize_t got;
     do {
-        got = pread(source->file, out, capacity, (off_t)stream->produced);
+        got = pread(stream->input->file, out, capacity, (off_t)stream->produced);
     } while (got < 0 && errno == EINTR);
     if (got < 0) {
         return run_fail_errno(stream->run, "read the file");
@@ -108,15 +109,17 @@ static bool fill_from_file(Stream *stream, char *out, size_t capacity, size_t *s
     return true;
 }
 
-Stream *stream_of_file(Run *run, int file, uint64_t limit) {
+static Stream *stream_of_file(Input *input) {
+    Run *run = input->run;
+    uint64_t limit = input->options->max_bytes ? input->options->max_bytes : UINT64_MAX;
     struct stat status;
-    if (fstat(file, &status) != 0) {
+    if (fstat(input->file, &status) != 0) {
         run_fail_errno(run, "read the file");
         return NULL;
     }
     FileStream *source = memory_alloc(run, 1, sizeof *source);
     if (source) {
-        *source = (FileStream){{.run = run, .fill = fill_from_file, .limit = limit}, file, status.st_size};
+        *source = (FileStream){{.run = run, .input = input, .fill = fill_from_file, .limit = limit}, status.st_size};
     }
     return (Stream *)source;
 }
@@ -142,9 +145,10 @@ static const Packing *packing_detect(Text head) {
     return NULL;
 }
 
-// Unpacks layers until plain bytes show. An archive is listed the first time that it is met, which uses up the layers;
-// the result is then NULL with the run still well, and `member` has a name.
-static Stream *unpack_layers(Stream *stream, int file, const ReadOptions *options, Member *member) {
+// Unpacks layers until plain bytes show. If no member is chosen yet, an archive is listed instead, which uses up the
+// layers; the result is then NULL.
+static Stream *unpack_layers(Input *input, Members *members) {
+    Stream *stream = stream_of_file(input);
     bool in_archive = false;
     Text head;
     for (unsigned layers = 0; stream && stream_peek(stream, &head); layers++) {
@@ -159,12 +163,12 @@ static Stream *unpack_layers(Stream *stream, int file, const ReadOptions *option
                        MAX_LAYERS);
             break;
         }
-        if (archive && member->index == SIZE_MAX) {
-            archive_choose(stream, packing, file, options->member, member);
+        if (archive && !members->chosen) {
+            archive_list(stream, packing, members);
             return NULL;
         }
         in_archive |= archive;
-        stream = archive ? stream_unpack(stream, packing, file, member->index) : stream_decompress(stream, packing);
+        stream = archive ? stream_unpack(stream, packing, members->chosen->index) : stream_decompress(stream, packing);
     }
     stream_close(stream);
     return NULL;
@@ -183,15 +187,25 @@ static bool note_layers(const Stream *stream, json_t *reading) {
     return ok;
 }
 
-Stream *stream_open(Run *run, int file, const ReadOptions *options, json_t *reading) {
-    Member member = {.index = SIZE_MAX};
-    Stream *stream = NULL;
-    while (!stream && run_ok(run)) {
-        uint64_t limit = options->max_bytes ? options->max_bytes : UINT64_MAX;
-        stream = unpack_layers(stream_of_file(run, file, limit), file, options, &member);
+Stream *stream_open_part(Input *input, const char *path) {
+    Members members = {.wanted = path};
+    stream_close(unpack_layers(input, &members));
+    members.chosen = &members.last[MEMBER_FULL_NAME];
+    return run_ok(input->run) && members.counts[MEMBER_FULL_NAME] ? unpack_layers(input, &members) : NULL;
+}
+
+Stream *stream_open(Input *input, Container *container) {
+    Run *run = input->run;
+    const ReadOptions *options = input->options;
+    json_t *reading = input->reading;
+    Members members = {.wanted = options->member};
+    Stream *stream = unpack_layers(input, &members);
+    *container = run_ok(run) ? members.container : CONTAINER_NONE;
+    if (!stream && run_ok(run) && *container == CONTAINER_NONE && members_choose(input, &members)) {
+        stream = unpack_layers(input, &members);
     }
-    if (stream && note_layers(stream, reading) && member.index != SIZE_MAX) {
-        reading_text(run, reading, "member", text_of(member.name.text));
+    if (stream && note_layers(stream, reading) && members.chosen) {
+        reading_text(run, reading, "member", text_of(members.chosen->name.text));
     }
     if (stream && options->encoding && reading_text(run, reading, "encoding", text_of(options->encoding))) {
         stream = stream_transcode(stream, options->encoding);
@@ -208,5 +222,7 @@ bool member_is_unused(const ReadOptions *options, const json_t *reading) {
 }
 
 bool fail_unused_member(Run *run) {
-    return run_fail(run, ERROR_INVALID, "member= picks a file from a zip or tar archive, and this is neither");
+    return run_fail(
+        run, ERROR_INVALID,
+        "member= picks a file from a zip or tar archive or a sheet from a workbook, and this is none of them");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/excerpt.h"
-#include "core/io/read.h"
+#include "core/io/input.h"
 
 enum { STREAM_BLOCK = 1 << 16 };
 
@@ -11,7 +11,9 @@ typedef struct Stream Stream;
 // A layer is one allocation that begins with this.
 struct Stream {
     Run *run;
+    Input *input;
     Stream *below;
+    bool is_sheet;    // it gives a workbook's cells as CSV
     const char *name; // of its compression, or NULL
     // Gives some bytes; none means the end.
     bool (*fill)(Stream *stream, char *out, size_t capacity, size_t *size);
@@ -35,7 +37,6 @@ bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size);
 // Up to STREAM_BLOCK bytes from the start, which a read then gives again.
 bool stream_peek(Stream *stream, Text *head);
 
-Stream *stream_of_file(Run *run, int file, uint64_t limit);
 // Converts to UTF-8.
 Stream *stream_transcode(Stream *below, const char *encoding);
 
@@ -51,18 +52,21 @@ typedef struct {
 
 Stream *stream_decompress(Stream *below, const Packing *packing);
 
-typedef struct {
-    size_t index;
-    Excerpt name;
-} Member;
+// An archive whose files together are one table or matrix.
+typedef enum { CONTAINER_NONE, CONTAINER_WORKBOOK, CONTAINER_NPZ } Container;
 
-// Reads a whole archive, closes it, and picks the file called `wanted`, or the only graph if that is NULL.
-bool archive_choose(Stream *below, const Packing *packing, int file, const char *wanted, Member *out);
-// `file` is the descriptor at the bottom of the layers.
-Stream *stream_unpack(Stream *below, const Packing *packing, int file, size_t member);
+typedef struct Members Members;
 
-// Every layer that the file and the options call for. Records them in `reading`.
-Stream *stream_open(Run *run, int file, const ReadOptions *options, json_t *reading);
+// Reads a whole archive, offers each of its files to `members`, and closes it.
+bool archive_list(Stream *below, const Packing *packing, Members *members);
+Stream *stream_unpack(Stream *below, const Packing *packing, size_t member);
+
+// Every layer that the file and the options call for, which it records in the reading. For a container the result is
+// NULL with the run still well.
+Stream *stream_open(Input *input, Container *container);
+
+// A file of a container. NULL with the run still well if there is none.
+Stream *stream_open_part(Input *input, const char *path);
 
 // Whether member= is given for a file that proved to be no archive.
 bool member_is_unused(const ReadOptions *options, const json_t *reading);

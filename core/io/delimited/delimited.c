@@ -1,7 +1,14 @@
 #include "core/io/delimited/delimited.h"
 
-bool note_delimiter(Run *run, json_t *reading, char delimiter) {
-    return reading_set(run, reading, "separator", json_stringn(&delimiter, 1));
+bool note_cells(Input *input, const Sample *sample, const Header *header) {
+    if (header->in_comment) {
+        input_preview(input, header->names, header->count);
+    }
+    sample_preview(sample, input);
+    Dialect dialect = sample->splitter.dialect;
+    return sample->from_sheet ||
+           reading_set(input->run, input->reading, "separator",
+                       json_stringn((char[]){dialect.delimiter, dialect.delimiter}, 1 + dialect.doubled));
 }
 
 // KONECT opens with "% sym posweighted" and the like, SNAP with "# Directed graph".
@@ -18,6 +25,7 @@ static void read_declarations(Delimited *file) {
         if (mark == '%' && word_in(first, "sym asym bip")) {
             declared->direction = word_in(first, "asym") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
             declared->two_mode = word_in(first, "bip");
+            file->declared = true;
             file->weights_declared = second.size && !word_in(second, "unweighted");
         } else if (word_in(first, "directed undirected") && !word_in(second, ": = false no or")) {
             declared->direction = word_in(first, "directed") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
@@ -38,7 +46,7 @@ static Format choose_layout(Delimited *file) {
     if (!file->header.names && looks_like_sif(file)) {
         return FORMAT_SIF;
     }
-    return looks_like_table(file) ? FORMAT_MATRIX : FORMAT_EDGES;
+    return (file->header.names || check_not_lists(file)) && looks_like_table(file) ? FORMAT_MATRIX : FORMAT_EDGES;
 }
 
 static bool read_layout(Delimited *file) {
@@ -46,7 +54,8 @@ static bool read_layout(Delimited *file) {
     Format format = choose_layout(file);
     bool lists = format == FORMAT_SIF || format == FORMAT_ADJACENCY_LIST;
     if (lists && reader->options->header != CHOICE_YES) {
-        file->header = (Header){.data = sample_row(&file->sample, 0)->start};
+        file->header =
+            (Header){.data = sample_row(&file->sample, 0)->start, .unlike_the_rest = file->header.unlike_the_rest};
     }
     reading_set(reader->run, reader->reading, "header", json_boolean(file->header.names));
     reading_count(reader->run, reader->reading, "title_rows", file->header.titles);
@@ -66,11 +75,11 @@ static bool read_layout(Delimited *file) {
 
 bool read_delimited(Reader *reader) {
     Delimited file = {.reader = reader};
-    bool ok = sample_take(&file.sample, &reader->window, reader->options->delimiter) &&
-              note_delimiter(reader->run, reader->reading, file.sample.splitter.dialect.delimiter);
+    bool ok = sample_take(&file.sample, &reader->window, reader->options->delimiter);
     if (ok) {
         read_declarations(&file);
-        ok = find_header(&file) && read_layout(&file);
+        ok = find_header(&file);
+        ok = note_cells(reader->input, &file.sample, &file.header) && ok && read_layout(&file);
     }
     row_free(&file.comment);
     sample_free(&file.sample);

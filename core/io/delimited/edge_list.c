@@ -1,12 +1,10 @@
-// Which columns of an edge list hold its ends, weights and types.
+// From the sample of an edge list to the layout of its rows.
 #include "core/base/util.h"
 #include "core/io/delimited/edge_rows.h"
 #include "core/io/delimited/python_dict.h"
-#include "core/io/end_names.h"
+#include "core/io/sides.h"
 
-#include <limits.h>
-
-enum { THIRD = 2, COLUMNS_COMPARED = 6, FEWEST_SHARED = 3 };
+enum { THIRD = 2, MAX_COLUMNS = 4096 };
 
 // R's write.table puts row names before the columns that its header names.
 static bool shift_header(Delimited *file, Scratch *scratch) {
@@ -27,112 +25,6 @@ static bool shift_header(Delimited *file, Scratch *scratch) {
         header->names = names;
     }
     return names != NULL;
-}
-
-static bool is_row_number(const Delimited *file, size_t width) {
-    const Sample *sample = &file->sample;
-    const Header *header = &file->header;
-    if (width <= 2) {
-        return false;
-    }
-    if (header->names && (header->names[0].size == 0 || name_in(header->names[0], "unnamed0"))) {
-        return true;
-    }
-    if (!column_facts(sample, header->first, 0).counting) {
-        return false;
-    }
-    return header->names ? name_in(header->names[0], "id index idx row no nr edge edgeid")
-                         : column_facts(sample, header->first, 1).texts && column_facts(sample, header->first, 2).texts;
-}
-
-static bool overlaps_well(Overlap overlap) {
-    return overlap.shared >= FEWEST_SHARED && 3 * overlap.shared >= MAX(overlap.left, overlap.right);
-}
-
-// Whether a first column of 0, 1, 2, ... may only number the edges in the next two. In a path or a tree it does not.
-static bool may_be_numbered(const Sample *sample, size_t first, size_t width) {
-    if (width <= 2 || !column_facts(sample, first, 0).counting || column_facts(sample, first, THIRD).fractions) {
-        return false;
-    }
-    Overlap next = column_overlap(sample, first, 1, THIRD);
-    size_t rows = sample->count - first;
-    return overlaps_well(next) && next.left < rows && (width > THIRD + 1 || rows > MAX_TITLE_ROWS);
-}
-
-// Ends taken by position are ambiguous if they share no id while another column shares many with the second.
-static bool check_unnamed_ends(const Delimited *file, const EdgeLayout *layout) {
-    const Sample *sample = &file->sample;
-    const Header *header = &file->header;
-    bool ambiguous = header->names && (name_in(header->names[layout->source], "target to") ||
-                                       name_in(header->names[layout->target], "source from"));
-    ambiguous |= layout->source == 0 && layout->weight == NO_COLUMN && !file->weights_declared &&
-                 may_be_numbered(sample, header->first, layout->width);
-    if (layout->width > 2 && column_overlap(sample, header->first, layout->source, layout->target).shared == 0) {
-        size_t last = MIN(layout->width, COLUMNS_COMPARED);
-        for (size_t left = layout->target; left + 1 < last; left++) {
-            ambiguous |= left != layout->weight && left + 1 != layout->weight &&
-                         overlaps_well(column_overlap(sample, header->first, left, left + 1)) &&
-                         (column_facts(sample, header->first, left).texts || sample->count > MAX_TITLE_ROWS);
-        }
-    }
-    return !ambiguous || run_fail_at(sample->run, ERROR_AMBIGUOUS, sample_row(sample, header->titles)->start.line,
-                                     "it is unclear which columns hold the ends of the edges; give their names or "
-                                     "numbers in source= and target=");
-}
-
-static size_t first_free(const EdgeLayout *layout, size_t column) {
-    while (column == layout->source || column == layout->target || column == layout->weight) {
-        column++;
-    }
-    return column;
-}
-
-static bool choose_ends(const Delimited *file, EdgeLayout *layout) {
-    const ReadOptions *options = file->reader->options;
-    const Header *header = &file->header;
-    size_t source = NO_COLUMN, target = NO_COLUMN;
-    bool named = find_end_names(header->names, header->count, &source, &target);
-    if ((options->source && !find_column(file, "source", options->source, &layout->source)) ||
-        (options->target && !find_column(file, "target", options->target, &layout->target))) {
-        return false;
-    }
-    size_t first = is_row_number(file, layout->width);
-    if (!options->source) {
-        layout->source = !named ? first_free(layout, first) : source == layout->target ? target : source;
-    }
-    if (!options->target) {
-        layout->target = !named ? first_free(layout, first) : target == layout->source ? source : target;
-    }
-    if (MAX(layout->source, layout->target) >= layout->width) {
-        return run_fail_at(file->sample.run, ERROR_MALFORMED, sample_row(&file->sample, header->titles)->start.line,
-                           "an edge needs two ids, and the row that begins '%s' has no column for the second; set "
-                           "delimiter= or format= if the file is no plain edge list",
-                           excerpt(sample_cell(&file->sample, header->titles, 0)).text);
-    }
-    if (layout->source == layout->target) {
-        return run_fail(file->sample.run, ERROR_INVALID, "source= and target= name the same column; give two");
-    }
-    return named || options->source || options->target || check_unnamed_ends(file, layout);
-}
-
-static size_t named_weight(const Delimited *file) {
-    const Header *header = &file->header;
-    size_t best = NO_COLUMN;
-    unsigned best_rank = UINT_MAX;
-    for (size_t column = 0; column < header->count; column++) {
-        unsigned rank = weight_rank(header->names[column]);
-        // A single letter may also name an end.
-        rank = !rank && column >= THIRD && name_in(header->names[column], "w n") ? UINT_MAX - 1 : rank;
-        if (rank && rank < best_rank) {
-            ColumnFacts facts = column_facts(&file->sample, header->first, column);
-            bool empty = file->sample.whole && facts.blanks == facts.rows;
-            if (facts.numbers || (rank == 1 && !empty)) {
-                best = column;
-                best_rank = rank;
-            }
-        }
-    }
-    return best;
 }
 
 static bool choose_dict_key(Delimited *file, EdgeLayout *layout) {
@@ -174,6 +66,53 @@ static bool is_type_column(const Delimited *file, size_t column) {
     return typed > others;
 }
 
+static Text data_cell(const void *table, size_t row, size_t column) {
+    const Delimited *file = table;
+    return sample_cell(&file->sample, file->header.first + row, column);
+}
+
+static bool check_ends(const Delimited *file, const ColumnUse *use, size_t width) {
+    if (MAX(use->source, use->target) >= width) {
+        return run_fail_at(file->sample.run, ERROR_MALFORMED, use->line,
+                           "an edge needs two ids, and the row that begins '%s' has no column for the second; set "
+                           "delimiter= or format= if the file is no plain edge list",
+                           excerpt(sample_cell(&file->sample, file->header.titles, 0)).text);
+    }
+    return use->source != use->target ||
+           run_fail(file->sample.run, ERROR_INVALID, "source= and target= name the same column; give two");
+}
+
+static bool weigh_columns(Delimited *file, const EdgeLayout *layout, ColumnUse *use) {
+    Reader *reader = file->reader;
+    const ReadOptions *options = reader->options;
+    const Sample *sample = &file->sample;
+    bool dicts = layout->dict != NO_COLUMN;
+    *use = (ColumnUse){NO_COLUMN,
+                       NO_COLUMN,
+                       NO_COLUMN,
+                       .declared = dicts || file->declared,
+                       .weights_declared = file->weights_declared,
+                       .line = sample_row(sample, file->header.titles)->start.line};
+    if (layout->width > MAX_COLUMNS) {
+        return run_fail_at(reader->run, ERROR_LIMIT, use->line, "the edge list has more columns than the limit of %d",
+                           MAX_COLUMNS);
+    }
+    Survey survey;
+    bool ok = survey_take(reader->run, file->header.names, layout->width, sample->count - file->header.first, data_cell,
+                          file, &survey);
+    survey.whole = sample->whole;
+    ok = ok && (!reader->weight || dicts || find_column(file, "weight", reader->weight, &use->weight)) &&
+         (!options->source || find_column(file, "source", options->source, &use->source)) &&
+         (!options->target || find_column(file, "target", options->target, &use->target)) &&
+         choose_ends(reader, &survey, use) && check_ends(file, use, layout->width) &&
+         (dicts || choose_weight(reader, &survey, use));
+    if (ok) {
+        sides_from_columns(reader, &survey, use);
+    }
+    survey_free(&survey);
+    return ok;
+}
+
 // Sets `guessed` if nothing but its position makes a column the weight.
 static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
     Reader *reader = file->reader;
@@ -182,31 +121,23 @@ static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
     bool dicts =
         !header->names && (layout->dialect.braces || is_python_dict(sample_cell(sample, header->first, THIRD)));
     layout->dict = dicts ? THIRD : NO_COLUMN;
-    layout->weight = named_weight(file);
-    if ((reader->weight && !dicts && !find_column(file, "weight", reader->weight, &layout->weight)) ||
-        !choose_ends(file, layout)) {
-        return false;
-    }
-    size_t after = MAX(layout->source, layout->target) + 1;
-    if (!header->names && !reader->weight && !dicts && after == MIN(layout->source, layout->target) + 2 &&
-        after <= THIRD + 1) {
-        ColumnFacts facts = column_facts(sample, header->first, after);
-        layout->weight = facts.numbers > facts.texts || (facts.numbers && facts.rows <= 2) ? after : NO_COLUMN;
-        *guessed = layout->weight != NO_COLUMN && !file->weights_declared && !reader->unweighted;
-    }
-    if (reader->unweighted ||
-        (!reader->weight && (layout->weight == layout->source || layout->weight == layout->target))) {
-        layout->weight = NO_COLUMN;
-    }
-    if (layout->weight != NO_COLUMN) {
-        ColumnFacts facts = column_facts(sample, header->first, layout->weight);
-        layout->mark = column_decimal_mark(&facts, layout->dialect.delimiter);
-    }
     for (size_t column = 0; column < header->count && reader->options->directed == CHOICE_UNSET; column++) {
         if (name_in(header->names[column], "type edgetype direction") && is_type_column(file, column)) {
             layout->type = column;
             reader->builder.declared = (Declared){.direction = DIRECTION_DIRECTED};
         }
+    }
+    ColumnUse use;
+    if (!weigh_columns(file, layout, &use)) {
+        return false;
+    }
+    layout->source = use.source;
+    layout->target = use.target;
+    layout->weight = use.weight;
+    *guessed = use.weight_by_position;
+    if (layout->weight != NO_COLUMN) {
+        ColumnFacts facts = column_facts(sample, header->first, layout->weight);
+        layout->mark = column_decimal_mark(&facts, layout->dialect.delimiter);
     }
     return !dicts || choose_dict_key(file, layout);
 }
@@ -214,7 +145,7 @@ static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
 static bool note_columns(const Delimited *file, const EdgeLayout *layout) {
     Reader *reader = file->reader;
     for (size_t column = 0; column < layout->width && run_ok(reader->run); column++) {
-        Excerpt title = column_title(&file->header, column);
+        Excerpt title = header_title(&file->header, column);
         const char *use = column == layout->source   ? "source"
                           : column == layout->target ? "target"
                           : column == layout->weight ? "weight"
@@ -242,14 +173,14 @@ static bool check_brackets(const Delimited *file, const EdgeLayout *layout) {
                 !memchr(id.data, id.data[0] == '(' ? ')' : ']', id.size);
     }
     return open < sample->count - file->header.first ||
-           run_fail_at(sample->run, ERROR_AMBIGUOUS, file->header.data.line,
+           run_fail_at(sample->run, ERROR_MALFORMED, file->header.data.line,
                        "the separator falls inside brackets, as in '%s'; remove the brackets, quote the ids, or set "
                        "delimiter=",
                        excerpt(sample_cell(sample, file->header.first, layout->source)).text);
 }
 
-// Only the finished graph can tell whether the first row is a header after all.
-static bool keep_possible_header(const Delimited *file, const EdgeLayout *layout) {
+// A first row of numbers may count the vertices and edges, and one of texts may be a header.
+static bool keep_first_row(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     size_t first = file->header.first;
     if (file->header.names || file->reader->options->header != CHOICE_UNSET || layout->dict != NO_COLUMN) {
@@ -268,8 +199,7 @@ static bool keep_possible_header(const Delimited *file, const EdgeLayout *layout
     if (layout->weight != NO_COLUMN && !(text_is(source, "0") && text_is(target, "1"))) { // as pandas names columns
         return true;
     }
-    row->source_size = source.size;
-    return buffer_append(&row->ids, source.data, source.size) && buffer_append(&row->ids, target.data, target.size);
+    return keep_possible_header(file, layout->source, layout->target);
 }
 
 static EdgeLayout plain_layout(const Delimited *file) {
@@ -287,7 +217,9 @@ static EdgeLayout plain_layout(const Delimited *file) {
         layout.used = MAX(layout.used, MIN(layout.width, sample_row(sample, row)->filled));
     }
     layout.ragged = !header->names && options->source && options->target;
-    layout.marks_are_data = header->names || layout.dialect.delimiter == ',' || file->hashtags;
+    layout.marks_are_data = options->comments == CHOICE_UNSET
+                                ? header->names || layout.dialect.delimiter == ',' || file->hashtags
+                                : options->comments == CHOICE_NO;
     return layout;
 }
 
@@ -297,7 +229,7 @@ bool read_edge_list(Delimited *file) {
     bool guessed = false, ok = shift_header(file, &scratch);
     EdgeLayout layout = plain_layout(file);
     ok = ok && choose_columns(file, &layout, &guessed) && check_brackets(file, &layout) &&
-         note_columns(file, &layout) && keep_possible_header(file, &layout);
+         note_columns(file, &layout) && keep_first_row(file, &layout);
     if (ok && file->header.known) {
         layout.source_name = short_text(file->header.names[layout.source]);
         layout.target_name = short_text(file->header.names[layout.target]);

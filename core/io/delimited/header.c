@@ -1,7 +1,7 @@
 // Which row of a delimited file, if any, names its columns.
 #include "core/base/util.h"
+#include "core/io/columns/end_names.h"
 #include "core/io/delimited/delimited.h"
-#include "core/io/end_names.h"
 
 #include <stdio.h>
 
@@ -34,15 +34,6 @@ bool find_column(const Delimited *file, const char *option, const char *value, s
     }
     return run_fail(file->reader->run, ERROR_INVALID, "%s=%s names no column; use %s%sa number from 1 to %zu", option,
                     excerpt(text_of(value)).text, names, header->names ? "or " : "", width);
-}
-
-Excerpt column_title(const Header *header, size_t column) {
-    if (column < header->count && header->names[column].size) {
-        return excerpt(header->names[column]);
-    }
-    Excerpt title;
-    snprintf(title.text, sizeof title.text, "column %zu", column + 1);
-    return title;
 }
 
 bool labels_alike(Text row, Text column) {
@@ -136,7 +127,8 @@ static bool are_titles(const Sample *sample, size_t rows) {
 
 static void use_row(Delimited *file, size_t row, bool known) {
     const SampleRow *found = sample_row(&file->sample, row);
-    file->header = (Header){sample_cells(&file->sample, row), found->count, known, false, row + 1, found->next, row};
+    file->header =
+        (Header){sample_cells(&file->sample, row), found->count, known, false, row + 1, found->next, row, false};
 }
 
 static bool find_known_header(Delimited *file) {
@@ -149,14 +141,6 @@ static bool find_known_header(Delimited *file) {
             use_row(file, row, true);
             return true;
         }
-    }
-    Row *comment = &file->comment;
-    size_t source, target;
-    if (sample_last_comment(sample, &file->reader->window, comment) && comment->count == sample->width &&
-        (has_option_name(file->reader, comment->cells, comment->count) ||
-         find_end_names(comment->cells, comment->count, &source, &target))) {
-        file->header = (Header){comment->cells, comment->count, true, true, 0, sample_row(sample, 0)->start, 0};
-        return true;
     }
     return false;
 }
@@ -173,6 +157,100 @@ static bool has_text_above_numbers(const Sample *sample, size_t row) {
                 return true;
             }
         }
+    }
+    return false;
+}
+
+static bool has_digit(Text cell) {
+    size_t i = 0;
+    while (i < cell.size && !is_digit(cell.data[i])) {
+        i++;
+    }
+    return i < cell.size;
+}
+
+// Whether a cell is a word that heads columns while those below are not, or lacks the digits that they all have.
+static bool stands_out(const Sample *sample, Text cell, size_t first, size_t column) {
+    enum { FEWEST_ROWS = 3, ROWS_LOOKED_UP = 5 };
+    size_t rows = sample->count - first, digits = 0;
+    bool word = name_meaning(cell) != MEANS_NOTHING && rows > 0;
+    for (size_t row = first; row < sample->count; row++) {
+        Text below = sample_cell(sample, row, column);
+        digits += has_digit(below);
+        word = word && (row >= first + ROWS_LOOKED_UP || name_meaning(below) == MEANS_NOTHING);
+    }
+    return word || (rows >= FEWEST_ROWS && digits == rows && !has_digit(cell));
+}
+
+static bool repeats_few_values(const Sample *sample, size_t first, size_t column) {
+    enum { FEW_VALUES = 16, ROWS_TO_A_VALUE = 4 };
+    size_t distinct = column_overlap(sample, first, column, column).left;
+    return distinct && distinct <= FEW_VALUES && ROWS_TO_A_VALUE * distinct <= sample->count - first;
+}
+
+// Counts the cells that stand out from the rows from `first` on; 0 if any is a number or comes again as a value.
+// To be missing from a column's few values counts only once, since the ends of a lone edge both are.
+static size_t count_header_signs(const Sample *sample, const Text *cells, size_t count, size_t first) {
+    enum { COLUMNS_COMPARED = 12 };
+    size_t signs = 0;
+    bool above_category = false;
+    count = MIN(count, COLUMNS_COMPARED);
+    for (size_t column = 0; column < count; column++) {
+        for (size_t i = first * count; cells[column].size && i < sample->count * count; i++) {
+            if (text_equal(cells[column], sample_cell(sample, i / count, i % count))) {
+                return 0;
+            }
+        }
+        if (is_number(cells[column])) {
+            return 0;
+        }
+    }
+    for (size_t column = 0; column < count; column++) {
+        bool stands = cells[column].size && stands_out(sample, cells[column], first, column);
+        signs += stands;
+        above_category = above_category || (cells[column].size && !stands && repeats_few_values(sample, first, column));
+    }
+    return signs + above_category;
+}
+
+// "hero1" and "hero2" number the two ends, unless the ids below have numbers too.
+static bool numbers_the_ends(const Sample *sample, size_t row) {
+    Text a = sample_cell(sample, row, 0), b = sample_cell(sample, row, 1), stem = without_final_digits(a);
+    return row + 1 < sample->count && stem.size && text_is(text_from(a, stem.size), "1") &&
+           text_equal(stem, without_final_digits(b)) && text_is(text_from(b, stem.size), "2") &&
+           !has_digit(sample_cell(sample, row + 1, 0)) && !has_digit(sample_cell(sample, row + 1, 1)) &&
+           !reads_as_edge(sample, row, 0, 1);
+}
+
+// Prose may have as many words as the table has columns, so it takes the names of ends, or several such words.
+static bool has_known_names(const Reader *reader, const Row *row) {
+    enum { MOST_LOOKED_UP = 64 };
+    size_t source, target, known = 0, count = MIN(row->count, MOST_LOOKED_UP);
+    for (size_t i = 0; i < count; i++) {
+        known += name_meaning(row->cells[i]) != MEANS_NOTHING && !has_digit(row->cells[i]);
+    }
+    return has_option_name(reader, row->cells, row->count) ||
+           find_end_names(row->cells, row->count, &source, &target) || (known >= 2 && 3 * known >= 2 * count);
+}
+
+// The header may be the last comment, or have spaces where the rows have another delimiter.
+static bool find_header_apart(Delimited *file) {
+    const Sample *sample = &file->sample;
+    const Window *window = &file->reader->window;
+    Row *names = &file->comment;
+    const SampleRow *top = sample_row(sample, 0);
+    if (sample_last_comment(sample, window, names) && names->count == sample->width &&
+        (has_known_names(file->reader, names) ||
+         (names->dialect.delimiter == '\t' && count_header_signs(sample, names->cells, names->count, 0) >= 2))) {
+        file->header = (Header){names->cells, names->count, true, true, 0, top->start, 0, false};
+        return true;
+    }
+    names->dialect = (Dialect){.delimiter = ' '};
+    if (top->filled == 1 && sample->count > 1 && sample_row(sample, 1)->start.line == top->next.line &&
+        row_split(names, top->start.at, window->end) && names->count == sample->width &&
+        has_known_names(file->reader, names)) {
+        file->header = (Header){names->cells, names->count, true, false, 1, top->next, 0, false};
+        return true;
     }
     return false;
 }
@@ -219,10 +297,53 @@ static size_t count_titles(const Sample *sample) {
     return row;
 }
 
+static bool is_marked(const Sample *sample, size_t row) {
+    return is_comment_mark(*sample_row(sample, row)->start.at);
+}
+
+static bool is_unmarked_id(const Sample *sample, Text id) {
+    for (size_t row = 0; row < sample->count; row++) {
+        if (!is_marked(sample, row) &&
+            (text_equal(id, sample_cell(sample, row, 0)) || text_equal(id, sample_cell(sample, row, 1)))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// "#snow coat" may be an edge from a hashtag if coat is a vertex, and is an edge commented out if snow is one.
+static bool check_marked_rows(Delimited *file) {
+    Sample *sample = &file->sample;
+    const Window *window = &file->reader->window;
+    Dialect dialect = sample->splitter.dialect;
+    Place data = sample_row(sample, 0)->start;
+    bool above = sample->tight.at < data.at;
+    if (above && !sample_split(sample, window, sample->tight, dialect)) {
+        return false;
+    }
+    for (size_t row = 0; row < sample->count; row++) {
+        Text tag = sample_cell(sample, row, 0);
+        Place place = sample_row(sample, row)->start;
+        if (is_marked(sample, row) && (dialect.delimiter != ',' || place.at < data.at) &&
+            sample_row(sample, row)->count == sample->width && tag.size > 1 && has_letter((Text){tag.data + 1, 1}) &&
+            is_text(sample_cell(sample, row, 1)) && is_unmarked_id(sample, sample_cell(sample, row, 1)) &&
+            !is_unmarked_id(sample, text_from(tag, 1))) {
+            input_offer(file->reader->input, one_option("comments", "false"), "%s is an id", excerpt(tag).text);
+            input_offer(file->reader->input, one_option("comments", "true"), "%s begins a comment", excerpt(tag).text);
+            return run_fail_at(sample->run, ERROR_AMBIGUOUS, place.line,
+                               "the row that begins '%s' may be an edge or a comment; say comments=false if such rows "
+                               "are edges, or comments=true",
+                               excerpt(tag).text);
+        }
+    }
+    return !above || sample_split(sample, window, data, dialect);
+}
+
 // Ids that begin with '#' show that the lines just above the data are no comments.
 static bool restore_hashtags(Delimited *file) {
     Sample *sample = &file->sample;
     Dialect dialect = sample->splitter.dialect;
+    Choice comments = file->reader->options->comments;
     for (size_t row = 0; row < sample->count; row++) {
         for (size_t column = dialect.delimiter != ','; column < 2; column++) {
             Text cell = sample_cell(sample, row, column);
@@ -230,13 +351,17 @@ static bool restore_hashtags(Delimited *file) {
         }
     }
     file->hashtags |= sample->count == 0 && dialect.delimiter != ' ';
-    return !file->hashtags || sample_split(sample, &file->reader->window, sample->tight, dialect);
+    file->hashtags = comments == CHOICE_UNSET ? file->hashtags : comments == CHOICE_NO;
+    if (file->hashtags) {
+        return sample_split(sample, &file->reader->window, sample->tight, dialect);
+    }
+    return comments != CHOICE_UNSET || sample->count == 0 || check_marked_rows(file);
 }
 
 bool find_header(Delimited *file) {
     const Sample *sample = &file->sample;
     Choice asked = file->reader->options->header;
-    if (asked != CHOICE_NO && sample->count && find_known_header(file)) {
+    if (asked != CHOICE_NO && sample->count && (find_known_header(file) || find_header_apart(file))) {
         return true;
     }
     if (!restore_hashtags(file)) {
@@ -246,7 +371,11 @@ bool find_header(Delimited *file) {
         return false;
     }
     size_t top = count_titles(sample);
-    if (asked == CHOICE_YES || (asked == CHOICE_UNSET && is_unknown_header(sample, top))) {
+    size_t signs = asked == CHOICE_UNSET
+                       ? count_header_signs(sample, sample_cells(sample, top), sample_row(sample, top)->count, top + 1)
+                       : 0;
+    if (asked == CHOICE_YES ||
+        (asked == CHOICE_UNSET && (signs >= 2 || numbers_the_ends(sample, top) || is_unknown_header(sample, top)))) {
         use_row(file, top, false);
         return true;
     }
@@ -255,6 +384,7 @@ bool find_header(Delimited *file) {
     if (!set_apart && (column_facts(sample, top, 0).texts || column_facts(sample, top, 1).texts)) {
         top = 0;
     }
-    file->header = (Header){.first = top, .data = sample_row(sample, top)->start, .titles = top};
+    file->header =
+        (Header){.first = top, .data = sample_row(sample, top)->start, .titles = top, .unlike_the_rest = signs > 0};
     return run_ok(sample->run);
 }

@@ -8,6 +8,7 @@ typedef struct {
     IdTable relations, sources, targets;
     size_t rows, lettered; // rows with edges, and those whose first target has a letter
     size_t scored;         // of the latter, those that end in a number
+    size_t least_filled, most_filled;
 } SifFacts;
 
 static bool may_be_relation(Text cell) {
@@ -21,6 +22,8 @@ static bool gather_sif_facts(const Sample *sample, SifFacts *facts) {
         if (filled == FIRST_TARGET || (filled > FIRST_TARGET && !may_be_relation(sample_cell(sample, row, RELATION)))) {
             return false;
         }
+        facts->least_filled = row ? MIN(facts->least_filled, filled) : filled;
+        facts->most_filled = MAX(facts->most_filled, filled);
         id_table_add(&facts->sources, sample_cell(sample, row, 0), &number);
         if (filled > FIRST_TARGET) {
             facts->rows++;
@@ -45,8 +48,7 @@ static size_t count_shared(const IdTable *a, const IdTable *b) {
     return shared;
 }
 
-// False on failure, too.
-static bool facts_show_sif(const SifFacts *facts, uint64_t line) {
+static bool facts_show_sif(const SifFacts *facts) {
     size_t relations = facts->relations.count, standard = 0;
     if (relations > FEW_RELATIONS || count_shared(&facts->relations, &facts->sources) ||
         count_shared(&facts->relations, &facts->targets)) {
@@ -59,14 +61,14 @@ static bool facts_show_sif(const SifFacts *facts, uint64_t line) {
     }
     bool few = 2 * relations <= facts->rows && facts->targets.count > relations;
     bool linked = count_shared(&facts->targets, &facts->sources) > 0;
+    // Rows of one length, past a single target, are an edge list with more columns.
+    if (facts->least_filled > FIRST_TARGET + 1 && facts->least_filled == facts->most_filled &&
+        (standard < relations || facts->scored)) {
+        return false;
+    }
     if (2 * facts->lettered > facts->rows) {
-        bool likely = standard == relations || linked || (few && relations <= VERY_FEW_RELATIONS);
-        if ((likely || few) && (!likely || 2 * facts->scored > facts->rows)) {
-            return run_fail_at(facts->relations.run, ERROR_AMBIGUOUS, line,
-                               "the second column may hold relations, as in SIF; say format=sif, or give the columns "
-                               "in source= and target= (and weight=), and quote ids that hold spaces");
-        }
-        return likely;
+        return (standard == relations || linked || (few && relations <= VERY_FEW_RELATIONS)) &&
+               2 * facts->scored <= facts->rows;
     }
     return standard == relations || (few && 2 * count_shared(&facts->targets, &facts->sources) >=
                                                 MIN(facts->targets.count, facts->sources.count));
@@ -77,17 +79,51 @@ bool looks_like_sif(const Delimited *file) {
     SifFacts facts = {.relations.run = run, .sources.run = run, .targets.run = run};
     ColumnFacts first = column_facts(&file->sample, 0, 0);
     bool numbered = first.counting && first.rows > 2 && column_facts(&file->sample, 0, FIRST_TARGET).texts;
-    bool sif = !numbered && gather_sif_facts(&file->sample, &facts) && facts_show_sif(&facts, file->header.data.line);
+    bool sif = !numbered && gather_sif_facts(&file->sample, &facts) && facts_show_sif(&facts);
     id_table_free(&facts.relations);
     id_table_free(&facts.sources);
     id_table_free(&facts.targets);
     return sif;
 }
 
-static bool add_neighbors(Builder *builder, const Row *row, size_t skipped, uint64_t line) {
+bool check_not_lists(Delimited *file) {
+    enum { FEWEST_ODD_ROWS = 2, ROWS_TO_AN_ODD_ONE = 5 };
+    const Sample *sample = &file->sample;
+    size_t first = file->header.first, rows = sample->count - first, odd = 0, widest = 0;
+    for (size_t row = first; row < sample->count; row++) {
+        odd += sample_row(sample, row)->count != sample->width;
+        widest = MAX(widest, sample_row(sample, row)->filled);
+    }
+    if (odd < FEWEST_ODD_ROWS || ROWS_TO_AN_ODD_ONE * odd < rows || widest <= FIRST_TARGET ||
+        column_overlap(sample, first, 0, 0).left < rows) {
+        return run_ok(sample->run);
+    }
+    Input *input = file->reader->input;
+    input_offer(input, one_option("format", "adjlist"), "Each row is a vertex and its neighbours");
+    if (column_facts(sample, first, RELATION).numbers == 0) {
+        input_offer(input, one_option("format", "sif"), "Each row is a source, a relation and its targets");
+    }
+    input_offer(input, json_pack("{ss ss}", "source", "1", "target", "2"),
+                "Each row is one edge, between its first two cells");
+    return run_fail_at(sample->run, ERROR_AMBIGUOUS, file->header.data.line,
+                       "the rows have different numbers of cells; say format=adjlist if each lists a vertex and its "
+                       "neighbours, or quote ids that hold the separator");
+}
+
+// A vertex without neighbours is a source, which matters if the graph is two-mode, so it needs some target beside it.
+static bool mention_lone_sources(Builder *builder, const Buffer *lone) {
+    const Key *keys = (const Key *)lone->data;
+    bool ok = builder_take(builder, &builder->batch), linked = builder_block_count(builder) > 0;
+    for (size_t i = 0; ok && i < lone->size / sizeof *keys; i++) {
+        ok = builder_mention(builder, (Arc){keys[i], linked ? builder_block(builder, 0)->arcs->target : keys[i]});
+    }
+    return ok;
+}
+
+static bool add_neighbors(Builder *builder, const Row *row, size_t skipped, uint64_t line, Buffer *lone) {
     Key key;
     if (row->filled == 1) {
-        return builder_key(builder, row->cells[0], line, &key) && builder_mention(builder, (Arc){key, key});
+        return builder_key(builder, row->cells[0], line, &key) && buffer_append(lone, &key, sizeof key);
     }
     if (row->filled <= 1 + skipped) {
         return run_fail_at(
@@ -107,14 +143,21 @@ bool read_neighbor_lists(Delimited *file, size_t skipped) {
     Reader *reader = file->reader;
     Row row = row_new(reader->run, file->sample.splitter.dialect);
     uint64_t line;
+    Buffer lone = {.run = reader->run};
     if (skipped) {
         reading_ignore(reader->run, reader->reading, text_of("relation"));
     }
+    if (skipped && file->header.unlike_the_rest) {
+        keep_possible_header(file, 0, FIRST_TARGET);
+    }
+    reader->kinds = skipped ? KINDS_SAME : KINDS_UNNAMED;
     while (row_take(&row, &reader->window, &line)) {
         if (!row_is_comment(&row, file->hashtags ? row.count : 0)) {
-            add_neighbors(&reader->builder, &row, skipped, line);
+            add_neighbors(&reader->builder, &row, skipped, line, &lone);
         }
     }
+    mention_lone_sources(&reader->builder, &lone);
+    buffer_free(&lone);
     row_free(&row);
     return run_ok(reader->run);
 }
@@ -171,7 +214,7 @@ bool read_neo4j(Delimited *file) {
     }
     uint32_t *columns = memory_alloc(reader->run, start, sizeof *columns);
     for (size_t column = 1; columns && column < start && run_ok(reader->run); column++) {
-        attribute_store_column(&reader->builder.attributes, text_of(column_title(header, column).text), 1,
+        attribute_store_column(&reader->builder.attributes, text_of(header_title(header, column).text), 1,
                                &columns[column]);
     }
     Row row = row_new(reader->run, file->sample.splitter.dialect);

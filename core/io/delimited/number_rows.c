@@ -9,8 +9,9 @@ bool number_rows_apply(const EdgeLayout *layout) {
     bool in_no_number = strchr(" \t;|", delimiter) || (delimiter == ',' && !(layout->mark & DECIMAL_COMMA));
     bool fits =
         layout->weight == NO_COLUMN ? layout->width == 2 : layout->width == 3 && layout->weight == 2 && in_no_number;
-    return fits && layout->source == 0 && layout->target == 1 && layout->dict == NO_COLUMN &&
-           layout->type == NO_COLUMN && !layout->skew && leading_digits(layout->source_name.data).size == 0;
+    return fits && !layout->dialect.doubled && layout->source == 0 && layout->target == 1 &&
+           layout->dict == NO_COLUMN && layout->type == NO_COLUMN && !layout->skew &&
+           leading_digits(layout->source_name.data).size == 0;
 }
 
 // Gives the end of the second integer, or NULL if the row does not begin with two that are their own keys.

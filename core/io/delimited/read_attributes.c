@@ -2,6 +2,8 @@
 #include "core/base/util.h"
 #include "core/graph/id_order.h"
 #include "core/io/delimited/delimited.h"
+#include "core/io/number_ids.h"
+#include "core/io/sides.h"
 
 #include <stdio.h>
 #include <xxhash.h>
@@ -12,8 +14,11 @@ enum { SUREST_ID_NAMES = 3, COLUMNS_TRIED = 64 };
 
 typedef struct {
     Run *run;
+    Input *input;
     const ReadOptions *options;
     const Ids *ids;
+    unsigned side; // 1 + that of side=, or 0
+    bool prefixed; // the graph's ids are
     ReadAttributes *out;
     Window window;
     Sample sample;
@@ -24,10 +29,53 @@ typedef struct {
     AttributeStore store;
     uint32_t *columns; // the store's column for each of the table's, or ID_ABSENT
     uint64_t *digests; // of each vertex's row
+    Excerpt respelt;   // the first unknown id that is a vertex's number in another spelling
 } AttributeTable;
 
+static uint32_t find_vertex(const AttributeTable *table, Text id) {
+    char plain[PLAIN_INTEGER_SIZE], full[SIDE_PREFIX_BYTES + ID_MAX_BYTES];
+    if (id.size == 0 || id.size > ID_MAX_BYTES) {
+        return NO_VERTEX;
+    }
+    id = table->options->merge_ids == CHOICE_YES ? plain_integer(id, plain) : id;
+    uint32_t vertex = NO_VERTEX;
+    if (table->side && table->prefixed) {
+        memcpy(mempcpy(mempcpy(full, SIDE_NAMES[table->side - 1], 1), ":", 1), id.data, id.size);
+        vertex = ids_find_equivalent(table->ids, (Text){full, SIDE_PREFIX_BYTES + id.size});
+    }
+    vertex = vertex == NO_VERTEX ? ids_find_equivalent(table->ids, id) : vertex;
+    return vertex == NO_VERTEX || !table->side || table->ids->sides[vertex] == table->side - 1 ? vertex : NO_VERTEX;
+}
+
 static bool is_vertex(const AttributeTable *table, Text id) {
-    return id.size && id.size <= ID_MAX_BYTES && ids_find_equivalent(table->ids, id) != NO_VERTEX;
+    return find_vertex(table, id) != NO_VERTEX;
+}
+
+static size_t count_matches(const AttributeTable *table, size_t first, size_t column) {
+    size_t matches = 0;
+    for (size_t row = first; row < table->sample.count; row++) {
+        matches += is_vertex(table, sample_cell(&table->sample, row, column));
+    }
+    return matches;
+}
+
+// Cells may hold another delimiter, as lists of tags do. The right one leaves the graph's ids in the first column.
+static bool check_delimiter(AttributeTable *table) {
+    Sample *sample = &table->sample;
+    size_t most = count_matches(table, 0, 0);
+    if (table->options->delimiter || sample->from_sheet || sample->count == 0 || 2 * most > sample->count) {
+        return true;
+    }
+    Dialect best = sample->splitter.dialect;
+    Place from = sample_row(sample, 0)->start;
+    for (const char *candidate = "\t,;|"; *candidate; candidate++) {
+        Dialect dialect = {.delimiter = *candidate};
+        size_t matches =
+            sample_split(sample, &table->window, from, dialect) && sample->width > 1 ? count_matches(table, 0, 0) : 0;
+        best = matches > most ? dialect : best;
+        most = MAX(most, matches);
+    }
+    return sample_split(sample, &table->window, from, best);
 }
 
 static bool has_id_name(const Text *cells, size_t count) {
@@ -90,11 +138,12 @@ static bool find_attribute_header(AttributeTable *table) {
     const SampleRow *row = sample_row(sample, top);
     table->header = (Header){.first = top, .data = row->start, .titles = top};
     if (is_header_row(table, top)) {
-        table->header = (Header){sample_cells(sample, top), row->count, .first = top + 1, row->next, top};
+        table->header = (Header){sample_cells(sample, top), row->count, .first = top + 1, row->next, top, false};
     } else if (table->options->header != CHOICE_NO && sample_last_comment(sample, &table->window, comment) &&
                comment->count == sample->width && has_id_name(comment->cells, comment->count)) {
         table->header.names = comment->cells;
         table->header.count = comment->count;
+        table->header.in_comment = true;
     }
     const Header *header = &table->header;
     table->shift = header->names && header->count + 1 == sample->width && header->first < sample->count &&
@@ -117,10 +166,7 @@ static Text name_of(const AttributeTable *table, size_t column) {
 static unsigned id_rank(const AttributeTable *table, size_t column) {
     enum { SURE, FIRST, NAMED, MATCHING, ROW_NUMBERS, UNMATCHED_SURE, UNMATCHED_FIRST, NEVER };
     const Sample *sample = &table->sample;
-    size_t first = table->header.first, rows = sample->count - first, matches = 0;
-    for (size_t row = first; row < sample->count; row++) {
-        matches += is_vertex(table, sample_cell(sample, row, column));
-    }
+    size_t first = table->header.first, rows = sample->count - first, matches = count_matches(table, first, column);
     unsigned name = name_in(name_of(table, column), ID_NAMES);
     if (name && name <= SUREST_ID_NAMES) {
         return matches ? SURE : UNMATCHED_SURE;
@@ -177,9 +223,15 @@ static bool plan_columns(AttributeTable *table) {
     }
     json_t *reading = table->out->reading;
     table->columns = memory_alloc(table->run, table->width, sizeof *table->columns);
-    return table->columns && note_delimiter(table->run, reading, table->sample.splitter.dialect.delimiter) &&
+    return table->columns && note_cells(table->input, &table->sample, &table->header) &&
            reading_set(table->run, reading, "header", json_boolean(table->header.names)) &&
            reading_count(table->run, reading, "title_rows", table->header.titles) && name_columns(table);
+}
+
+static bool is_respelt(const AttributeTable *table, Text id) {
+    char space[PLAIN_INTEGER_SIZE];
+    return table->options->merge_ids == CHOICE_UNSET && plain_integer(id, space).data == space &&
+           is_vertex(table, plain_integer(id, space));
 }
 
 static bool add_row(AttributeTable *table, const Row *row, uint64_t line) {
@@ -198,8 +250,11 @@ static bool add_row(AttributeTable *table, const Row *row, uint64_t line) {
     if (!id_check(table->run, id, line)) {
         return false;
     }
-    uint32_t vertex = ids_find_equivalent(table->ids, id);
+    uint32_t vertex = find_vertex(table, id);
     if (vertex == NO_VERTEX) {
+        if (!table->respelt.text[0] && is_respelt(table, id)) {
+            table->respelt = excerpt(id);
+        }
         return out->unknown++ || reading_text(table->run, out->reading, "first_unknown_id", id);
     }
     uint64_t digest = 0;
@@ -211,7 +266,7 @@ static bool add_row(AttributeTable *table, const Row *row, uint64_t line) {
         }
     }
     if (out->mentioned[vertex] && table->digests[vertex] != digest) {
-        return run_fail_at(table->run, ERROR_AMBIGUOUS, line,
+        return run_fail_at(table->run, ERROR_MALFORMED, line,
                            "'%s' has an earlier row with other values; keep one row for each vertex", excerpt(id).text);
     }
     table->digests[vertex] = digest;
@@ -235,25 +290,93 @@ static bool read_rows(AttributeTable *table) {
     return run_ok(table->run);
 }
 
-static bool check_is_table(Stream *stream) {
-    Text head;
-    return stream_peek(stream, &head) &&
-           (format_detect(head) == FORMAT_DELIMITED ||
-            run_fail(stream->run, ERROR_MALFORMED, "attributes must come as a delimited table, such as a CSV file"));
+// Storing a table that matches nothing would only erase the columns of its names.
+static bool check_matches(AttributeTable *table) {
+    Input *input = table->input;
+    const Strings *names = &table->ids->names;
+    const char *unknown = json_string_value(json_object_get(input->reading, "first_unknown_id"));
+    if (table->out->matched && !table->respelt.text[0]) {
+        return true;
+    }
+    if (!unknown) {
+        return run_fail(table->run, ERROR_MALFORMED, "the table has no rows below its header");
+    }
+    bool sides = table->prefixed && !table->side;
+    if (table->respelt.text[0]) {
+        input_offer(input, one_option("merge_ids", "true"), "%s is the vertex of that number", table->respelt.text);
+        input_offer(input, one_option("merge_ids", "false"), "%s is no vertex", table->respelt.text);
+    }
+    for (size_t side = 0; sides && side < COUNT_OF(SIDE_NAMES); side++) {
+        input_offer(input, one_option("side", SIDE_NAMES[side]), "The rows are vertices of side %s", SIDE_NAMES[side]);
+    }
+    if (table->out->matched) {
+        return run_fail(table->run, ERROR_AMBIGUOUS,
+                        "the id '%s' is a vertex's number in another spelling; match such ids with merge_ids=true, or "
+                        "leave them out with merge_ids=false",
+                        table->respelt.text);
+    }
+    return run_fail(table->run, json_array_size(input->choices) ? ERROR_AMBIGUOUS : ERROR_MALFORMED,
+                    "no id in the table is a vertex%s: its column '%s' has ids such as '%s', and the graph has ids "
+                    "such as '%s' and '%s'; %s",
+                    table->side ? " of that side" : "", json_string_value(json_object_get(input->reading, "id")),
+                    unknown, excerpt(strings_at(names, 0)).text, excerpt(strings_at(names, names->count - 1)).text,
+                    sides                    ? "say side=a or side=b"
+                    : table->respelt.text[0] ? "say merge_ids=true to match numbers in any spelling"
+                                             : "put the graph's ids in a column named id");
 }
 
-bool read_attributes(Run *run, int file, const ReadOptions *options, const Ids *ids, ReadAttributes *out) {
-    *out = (ReadAttributes){.reading = json_object()};
-    AttributeTable table = {.run = run, .options = options, .ids = ids, .out = out};
+static bool settle_side(AttributeTable *table) {
+    const Ids *ids = table->ids;
+    const char *side = table->options->side;
+    table->prefixed = ids->sides && text_starts_with(strings_at(&ids->names, 0), "a:") &&
+                      text_starts_with(strings_at(&ids->names, ids->names.count - 1), "b:");
+    table->side = side ? word_in(text_of(side), "a b") : 0;
+    if (side && !ids->sides) {
+        return run_fail(table->run, ERROR_INVALID,
+                        "side= is for a graph with two sides, and this has none; upload it with two_mode=true");
+    }
+    return !side || table->side ||
+           run_fail(table->run, ERROR_INVALID, "side=%s is unknown; use a or b", excerpt(text_of(side)).text);
+}
+
+static bool open_table(Input *input, Stream **stream) {
+    Container container = CONTAINER_NONE;
+    Text head;
+    *stream = stream_open(input, &container);
+    if (container == CONTAINER_WORKBOOK) {
+        *stream = stream_of_sheet(input);
+        return *stream != NULL;
+    }
+    if (!run_ok(input->run) || (*stream && !stream_peek(*stream, &head))) {
+        return false;
+    }
+    if (!*stream || format_detect(head) != FORMAT_DELIMITED) {
+        return run_fail(input->run, ERROR_MALFORMED,
+                        "attributes must come as a delimited table, such as a CSV file, or as an xlsx workbook");
+    }
+    return check_not_binary(input->run, head) &&
+           (!member_is_unused(input->options, input->reading) || fail_unused_member(input->run));
+}
+
+typedef struct {
+    const Ids *ids;
+    ReadAttributes *out;
+} Destination;
+
+static bool read_input(Input *input, void *context, bool keep) {
+    Run *run = input->run;
+    const Ids *ids = ((const Destination *)context)->ids;
+    ReadAttributes *out = ((const Destination *)context)->out;
+    *out = (ReadAttributes){.reading = json_incref(input->reading)};
+    AttributeTable table = {.run = run, .input = input, .options = input->options, .ids = ids, .out = out};
     attribute_store_init(&table.store, run);
-    Stream *stream = reading_text(run, out->reading, "format", text_of("table"))
-                         ? stream_open(run, file, options, out->reading)
-                         : NULL;
-    bool ok = stream && (!member_is_unused(options, out->reading) || fail_unused_member(run)) &&
-              check_is_table(stream) && window_open(&table.window, stream) &&
-              sample_take(&table.sample, &table.window, options->delimiter) && find_attribute_header(&table) &&
-              plan_columns(&table) && read_rows(&table) &&
-              attribute_store_pack(&table.store, NULL, ids->names.count, &out->attributes);
+    Stream *stream = NULL;
+    bool ok = reading_text(run, out->reading, "format", text_of("table")) && settle_side(&table) &&
+              open_table(input, &stream) && window_open(&table.window, stream) &&
+              sample_take(&table.sample, &table.window, input->options->delimiter) && check_delimiter(&table) &&
+              find_attribute_header(&table) && plan_columns(&table) && read_rows(&table) && check_matches(&table) &&
+              attribute_store_pack(&table.store, NULL, ids->names.count, &out->attributes) &&
+              make_way_for_sides(run, ids, &out->attributes, out->reading);
     for (size_t i = 0; ok && table.sample.splitter.dialect.delimiter == ';' && i < out->attributes.count; i++) {
         convert_decimal_commas(&out->attributes.columns[i].values);
     }
@@ -264,10 +387,14 @@ bool read_attributes(Run *run, int file, const ReadOptions *options, const Ids *
     sample_free(&table.sample);
     window_close(&table.window);
     stream_close(stream);
-    if (!ok) {
+    if (!ok || !keep) {
         read_attributes_free(out);
     }
     return ok;
+}
+
+bool read_attributes(Run *run, int file, const ReadOptions *options, const Ids *ids, ReadAttributes *out) {
+    return input_read(run, file, options, read_input, &(Destination){ids, out});
 }
 
 void read_attributes_free(ReadAttributes *result) {

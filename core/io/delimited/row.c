@@ -21,8 +21,10 @@ static bool grow(Row *row) {
     return cells != NULL;
 }
 
-static inline bool ends_cell(char c, char delimiter) {
-    return c == delimiter || is_line_end(c) || c == '\0' || (c == '\t' && delimiter == ' ');
+static inline bool ends_cell(const char *at, Dialect dialect) {
+    char c = *at;
+    return (c == dialect.delimiter && (!dialect.doubled || at[1] == c)) || is_line_end(c) || c == '\0' ||
+           (c == '\t' && dialect.delimiter == ' ');
 }
 
 static inline const char *skip_padding(const char *at, char delimiter) {
@@ -32,9 +34,10 @@ static inline const char *skip_padding(const char *at, char delimiter) {
     return at;
 }
 
-static inline const char *take_plain(const char *at, char delimiter, Text *cell) {
+static inline const char *take_plain(const char *at, Dialect dialect, Text *cell) {
+    char delimiter = dialect.delimiter;
     const char *stop = find_special(at, delimiter);
-    while (!ends_cell(*stop, delimiter)) {
+    while (!ends_cell(stop, dialect)) {
         stop = find_special(stop + 1, delimiter);
     }
     const char *last = stop;
@@ -68,15 +71,15 @@ static const char *take_quoted(Row *row, const char *open, const char *end, Text
             return end;
         }
         if (is_line_end(*close) && delimiter == ' ') {
-            return take_plain(open, delimiter, cell);
+            return take_plain(open, row->dialect, cell);
         }
         broken |= is_line_end(*close);
         doubled |= *close == '"';
         close += *close == '"';
     }
     const char *stop = delimiter == ' ' ? close + 1 : skip_padding(close + 1, delimiter);
-    if (!ends_cell(*stop, delimiter)) {
-        return take_plain(open, delimiter, cell);
+    if (!ends_cell(stop, row->dialect)) {
+        return take_plain(open, row->dialect, cell);
     }
     *cell = (Text){open + 1, close - open - 1};
     row->lines += broken ? count_line_ends(*cell) : 0;
@@ -88,7 +91,7 @@ bool row_split(Row *row, const char *at, const char *end) {
     size_t count = 0, filled = 0;
     row->lines = 1;
     row->opening = *skip_padding(at, dialect.delimiter);
-    for (;; at++) {
+    for (;; at += 1 + dialect.doubled) {
         if (count == row->capacity && !grow(row)) {
             return false;
         }
@@ -97,7 +100,8 @@ bool row_split(Row *row, const char *at, const char *end) {
         if (*at == '"') {
             at = take_quoted(row, at, end, cell);
         } else {
-            at = take_plain(at, dialect.braces && count == DATA_CELL && *at == '{' ? '\n' : dialect.delimiter, cell);
+            at = take_plain(
+                at, dialect.braces && count == DATA_CELL && *at == '{' ? (Dialect){.delimiter = '\n'} : dialect, cell);
         }
         if (at == end) {
             return false;

@@ -12,6 +12,7 @@
 typedef struct {
     char delimiter; // ' ' is any run of spaces and tabs; a quoted cell then stays on one line
     bool braces;    // a third cell that opens with '{' runs to the end of the line
+    bool doubled;   // it takes two of the delimiter to end a cell, as in a::b
 } Dialect;
 
 typedef struct {

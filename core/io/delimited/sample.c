@@ -1,6 +1,7 @@
 #include "core/io/delimited/sample.h"
 
 #include "core/base/util.h"
+#include "core/io/columns/names.h"
 #include "core/io/words.h"
 
 enum { MAX_ROWS = 1000, MAX_CELLS = 1 << 17, WANTED_BYTES = TEXT_UNIT / 2, WANTED_LINES = 8 };
@@ -79,12 +80,14 @@ static bool can_delimit(char c) {
     return c == '\t' || (c >= ' ' && c <= '~' && c != '"');
 }
 
-static bool parse_delimiter(Run *run, const char *option, char *delimiter) {
+static bool parse_delimiter(Run *run, const char *option, Dialect *dialect) {
+    char *delimiter = &dialect->delimiter;
+    dialect->doubled = strcmp(option, "::") == 0;
     unsigned named = word_in(text_of(option), "comma semicolon tab \\t pipe space whitespace");
     *delimiter = named ? ",;\t\t|  "[named - 1] : option[0];
-    return named || (can_delimit(*delimiter) && option[1] == '\0') ||
+    return named || dialect->doubled || (can_delimit(*delimiter) && option[1] == '\0') ||
            run_fail(run, ERROR_INVALID,
-                    "delimiter=%s is unknown; use comma, semicolon, tab, pipe, space or one ASCII character",
+                    "delimiter=%s is unknown; use comma, semicolon, tab, pipe, space, :: or one ASCII character",
                     excerpt(text_of(option)).text);
 }
 
@@ -102,20 +105,20 @@ static char delimiter_before_braces(Text line) {
 
 typedef struct {
     size_t split, even; // rows with two cells or more, and with the commonest count
-    size_t width;
+    size_t width, titles;
     bool majority;
 } Fit;
 
 static Fit measure_fit(const Sample *sample) {
     Fit fit = {.width = sample->width};
-    size_t titles = 0;
     for (size_t row = 0; row < sample->count; row++) {
         size_t count = sample_row(sample, row)->count;
         fit.split += count >= 2;
         fit.even += count >= 2 && count == sample->width;
-        titles += fit.split == 0 && row < MAX_TITLE_ROWS;
+        fit.titles += fit.split == 0 && row < MAX_TITLE_ROWS;
     }
-    fit.majority = fit.split > (sample->count - titles) / 2 && 2 * fit.split >= MIN(sample->count, MAX_TITLE_ROWS) / 2;
+    fit.majority =
+        fit.split > (sample->count - fit.titles) / 2 && 2 * fit.split >= MIN(sample->count, MAX_TITLE_ROWS) / 2;
     return fit;
 }
 
@@ -149,7 +152,25 @@ static bool spaces_fit_better(const Sample *sample, char other, Fit fit) {
     return true;
 }
 
-static bool detect_delimiter(Sample *sample, const Window *window, Place from, char *delimiter) {
+// As opposed to a title above rows with decimal commas.
+static bool begins_with_header(const Sample *sample) {
+    size_t known = 0;
+    for (size_t column = 0; column < MIN(sample->width, MAX_TITLE_ROWS); column++) {
+        known += name_meaning(sample_cell(sample, 0, column)) != MEANS_NOTHING;
+    }
+    return known >= 2;
+}
+
+// Ids may hold "::" too, so it separates only where nothing else splits every row alike.
+static bool colons_fit_best(Sample *sample, const Window *window, Place from, Dialect other) {
+    return memmem(from.at, MIN(window->end - from.at, STREAM_BLOCK), "::", 2) &&
+           sample_split(sample, window, from, other) && measure_fit(sample).even < sample->count &&
+           sample_split(sample, window, from, (Dialect){':', .doubled = true}) && sample->count &&
+           measure_fit(sample).even + measure_fit(sample).titles == sample->count && measure_fit(sample).majority;
+}
+
+static bool detect_delimiter(Sample *sample, const Window *window, Place from, Dialect *dialect) {
+    char *delimiter = &dialect->delimiter;
     Fit best = {0};
     *delimiter = ' ';
     for (const char *candidate = "\t;,|"; *candidate; candidate++) {
@@ -164,7 +185,8 @@ static bool detect_delimiter(Sample *sample, const Window *window, Place from, c
         }
         Fit fit = measure_fit(sample);
         // A title may hold another delimiter, so one more row is no reason to pass over an earlier candidate.
-        if (fit.majority && (!best.majority || fit.even > best.split + (best.even > 1))) {
+        if (fit.majority && (!best.majority || fit.even > best.split + (best.even > 1) ||
+                             (fit.even == sample->count && best.even < fit.even && begins_with_header(sample)))) {
             best = fit;
             *delimiter = *candidate;
         }
@@ -173,6 +195,9 @@ static bool detect_delimiter(Sample *sample, const Window *window, Place from, c
         spaces_fit_better(sample, *delimiter, best)) {
         *delimiter = ' ';
     }
+    if (colons_fit_best(sample, window, from, *dialect)) {
+        *dialect = (Dialect){':', .doubled = true};
+    }
     return run_ok(sample->run);
 }
 
@@ -180,6 +205,8 @@ bool sample_take(Sample *sample, Window *window, const char *delimiter) {
     Run *run = window->stream->run;
     *sample = (Sample){.run = run, .splitter = row_new(run, (Dialect){0}), .rows.run = run, .cells.run = run};
     char hint = 0;
+    sample->from_sheet = window->stream->is_sheet;
+    delimiter = sample->from_sheet ? "," : delimiter;
     Place from = pass_comments(sample, window, &hint);
     for (; !window->ended; from = pass_comments(sample, window, &hint)) {
         Text rest = {from.at, window->end - from.at};
@@ -195,13 +222,18 @@ bool sample_take(Sample *sample, Window *window, const char *delimiter) {
     Text rest = {from.at, window->end - from.at};
     char braces = delimiter_before_braces(text_take_line(&rest));
     Dialect dialect = {.delimiter = can_delimit(hint) ? hint : braces, .braces = braces != 0};
-    if (delimiter
-            ? !parse_delimiter(run, delimiter, &dialect.delimiter)
-            : !dialect.delimiter &&
-                  !detect_delimiter(sample, window, from.at < window->end ? from : sample->tight, &dialect.delimiter)) {
+    if (delimiter ? !parse_delimiter(run, delimiter, &dialect)
+                  : !dialect.delimiter &&
+                        !detect_delimiter(sample, window, from.at < window->end ? from : sample->tight, &dialect)) {
         return false;
     }
     return sample_split(sample, window, from, dialect);
+}
+
+void sample_preview(const Sample *sample, Input *input) {
+    for (size_t row = 0; row < MIN(sample->count, PREVIEW_ROWS); row++) {
+        input_preview(input, sample_cells(sample, row), sample_row(sample, row)->count);
+    }
 }
 
 bool sample_check_rows(const Sample *sample) {

@@ -22,10 +22,11 @@ typedef struct {
     Row splitter;
     Buffer rows, cells;
     size_t count;
-    size_t width;  // the most common count of cells
-    bool whole;    // it reaches the end of the file
-    Text comments; // the lines above the first row
-    Place tight;   // where the last comments begin that have no blank after their mark, as hashtags have none
+    size_t width;    // the most common count of cells
+    bool whole;      // it reaches the end of the file
+    bool from_sheet; // its delimiter is none of the user's
+    Text comments;   // the lines above the first row
+    Place tight;     // where the last comments begin that have no blank after their mark, as hashtags have none
 } Sample;
 
 // Finds the delimiter unless the option gives it. The caller frees the sample even on failure.
@@ -34,6 +35,8 @@ void sample_free(Sample *sample);
 
 // Takes the rows again, from another place or in another dialect.
 bool sample_split(Sample *sample, const Window *window, Place from, Dialect dialect);
+
+void sample_preview(const Sample *sample, Input *input);
 
 // Refuses a sample that has no rows.
 bool sample_check_rows(const Sample *sample);

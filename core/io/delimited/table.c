@@ -65,6 +65,7 @@ static bool check_totals(const Table *table) {
     const IdTable *sides[] = {&table->row_labels, &table->column_labels};
     for (size_t i = 0; i < COUNT_OF(sides) && table->reader->format != FORMAT_MATRIX; i++) {
         if (sides[i]->count && name_in(id_table_text(sides[i], sides[i]->count - 1), "total totals grandtotal sum")) {
+            input_offer(table->reader->input, one_option("format", "matrix"), "The totals are a vertex like any other");
             return run_fail_at(table->reader->run, ERROR_AMBIGUOUS, table->last_line,
                                "the last %s of the table seems to hold totals; remove it, or say format=matrix if it "
                                "is a vertex",
@@ -89,7 +90,7 @@ typedef enum { TWO_MODE, SAME_LABELS, NAMED_BY_ROWS, NAMED_BY_COLUMNS } Sides;
 
 static Sides compare_sides(const Table *table) {
     const IdTable *rows = &table->row_labels, *columns = &table->column_labels;
-    if (table->rows != table->shape.columns) {
+    if (table->rows != table->shape.columns || reader_two_mode(table->reader, false)) {
         return TWO_MODE;
     }
     if (rows->count == 0 || columns->count == 0) {

@@ -117,6 +117,9 @@ static bool ends_in_times(const Sample *sample, const TableShape *shape) {
 }
 
 static bool ask(const Delimited *file) {
+    input_offer(file->reader->input, one_option("format", "matrix"),
+                "Each cell is the weight from its row to its column");
+    input_offer(file->reader->input, one_option("format", "edges"), "Each row is one edge");
     return run_fail_at(file->sample.run, ERROR_AMBIGUOUS, sample_row(&file->sample, file->header.titles)->start.line,
                        "the file could be an adjacency table or an edge list with several columns of numbers; say "
                        "format=matrix or format=edges");
@@ -124,7 +127,8 @@ static bool ask(const Delimited *file) {
 
 static bool names_edge_data(const Header *header) {
     for (size_t column = 0; column < header->count && header->count < PERHAPS_WIDE; column++) {
-        if (weight_rank(header->names[column]) || name_in(header->names[column], "time timestamp date rating amount")) {
+        if (weight_rank(header->names[column]) || name_in(header->names[column], "time timestamp date") ||
+            (column > 1 && header->count <= SURELY_WIDE && name_meaning(header->names[column]) == MEANS_WEIGHT)) {
             return true;
         }
     }

@@ -1,11 +1,11 @@
 // The two questions about a headerless edge list that only the whole file can answer.
 #include "core/base/memory.h"
 #include "core/base/util.h"
-#include "core/io/reader.h"
+#include "core/io/delimited/delimited.h"
 
 #include <math.h>
 
-enum { FEWEST_OTHER_EDGES = 3, EDGES_TO_A_RARE_PAIR = 100, FEWEST_YEARS = 3, FEWEST_COUNTED = 10 };
+enum { FEWEST_OTHER_EDGES = 3, EDGES_TO_A_RARE_PAIR = 100, FEWEST_COUNTED = 10 };
 
 static const double LARGE_WEIGHT = 1000;
 
@@ -13,18 +13,11 @@ typedef struct {
     double least, most;
 } Interval;
 
-static const Interval TIMES[] = {
-    {1800, 2100},         // years
-    {19000101, 21001231}, // dates
-    {3e8, 4.2e9},         // Unix time, in seconds and in milliseconds
-    {3e11, 4.2e12},
-};
-
 bool check_guessed_weights(Reader *reader, size_t column, uint64_t line) {
     const Builder *builder = &reader->builder;
     Interval seen = {INFINITY, 0};
     double sum = 0, count = 0;
-    bool rising = true, times = false;
+    bool rising = true;
     for (size_t b = 0; b < builder_block_count(builder); b++) {
         const ArcBlock *block = builder_block(builder, b);
         for (size_t i = 0; i < block->count; i++) {
@@ -32,17 +25,20 @@ bool check_guessed_weights(Reader *reader, size_t column, uint64_t line) {
             rising &= weight >= seen.most;
             seen = (Interval){MIN(seen.least, weight), MAX(seen.most, weight)};
             sum += weight;
-            if (weight != floor(weight) || (!rising && seen.least < TIMES[0].least)) {
+            if (weight != floor(weight) || (!rising && seen.least < LARGE_WEIGHT)) {
                 return true;
             }
         }
         count += block->count;
     }
-    for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        times |= seen.least >= TIMES[i].least && seen.most <= TIMES[i].most && (i > 0 || count >= FEWEST_YEARS);
+    if (count == 0 || (range_time_likeness(seen.least, seen.most, (size_t)count) == TIME_NONE &&
+                       !(rising && count > 1 && sum >= LARGE_WEIGHT * count))) {
+        return true;
     }
-    return !(times || (rising && count > 1 && sum >= LARGE_WEIGHT * count)) ||
-           run_fail_at(reader->run, ERROR_AMBIGUOUS, line,
+    offer_no_weights(reader);
+    input_offer(reader->input, json_pack("{so}", "weight", json_sprintf("%zu", column + 1)),
+                "The weights are in column %zu", column + 1);
+    return run_fail_at(reader->run, ERROR_AMBIGUOUS, line,
                        "column %zu has no header and looks like times or years (%.0f to %.0f%s); ignore it with "
                        "weight=none, or use it with weight=%zu",
                        column + 1, seen.least, seen.most, rising ? ", never falling" : "", column + 1);
@@ -70,11 +66,27 @@ static bool count_lone_pairs(const Reader *reader, const Csr *edges, Arc first, 
     return run_ok(run);
 }
 
+bool keep_possible_header(const Delimited *file, size_t source, size_t target) {
+    PossibleHeader *row = &file->reader->possible_header;
+    Text first = sample_cell(&file->sample, file->header.first, source),
+         second = sample_cell(&file->sample, file->header.first, target);
+    row->line = file->header.data.line;
+    row->source_size = first.size;
+    row->unlike_the_rest = file->header.unlike_the_rest;
+    return buffer_append(&row->ids, first.data, first.size) && buffer_append(&row->ids, second.data, second.size);
+}
+
+static void offer_header(Reader *reader, const char *label) {
+    input_offer(reader->input, one_option("header", "true"), "The first row %s", label);
+    input_offer(reader->input, one_option("header", "false"), "The first row is an edge");
+}
+
 bool check_possible_header(Reader *reader, const Graph *graph) {
     const PossibleHeader *row = &reader->possible_header;
     const Csr *edges = &graph->edges;
     if (row->edges >= FEWEST_COUNTED && row->edges + 1 == reader->builder.report.edges.rows &&
         row->vertices + 2 >= edges->rows) {
+        offer_header(reader, "gives the counts of vertices and edges");
         return run_fail_at(reader->run, ERROR_AMBIGUOUS, row->line,
                            "the first row may give the counts of vertices and edges; say header=true if it does, or "
                            "header=false if it is an edge");
@@ -94,8 +106,11 @@ bool check_possible_header(Reader *reader, const Graph *graph) {
     if (!count_lone_pairs(reader, edges, first, &lone, &first_is_lone)) {
         return false;
     }
-    return !first_is_lone || (lone - 1) * EDGES_TO_A_RARE_PAIR > csr_entries(edges) ||
-           run_fail_at(reader->run, ERROR_AMBIGUOUS, row->line,
+    if (!first_is_lone || ((lone - 1) * EDGES_TO_A_RARE_PAIR > csr_entries(edges) && !row->unlike_the_rest)) {
+        return true;
+    }
+    offer_header(reader, "names the columns");
+    return run_fail_at(reader->run, ERROR_AMBIGUOUS, row->line,
                        "'%s' and '%s' occur only in the first row, so it may be a header; say header=true if it is, or "
                        "header=false if it is an edge",
                        excerpt(source).text, excerpt(target).text);

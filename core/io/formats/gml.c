@@ -1,5 +1,6 @@
 // GML: lists of keys and values, where a value is a word, a quoted string or another list in brackets.
 #include "core/io/formats/edge_fields.h"
+#include "core/io/formats/entities.h"
 
 enum { LONGEST_KEY = 255 };
 

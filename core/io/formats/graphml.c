@@ -16,6 +16,20 @@ static bool start_key(Xml *xml, Element *element, const char **attributes) {
     return xml_declare(xml, element, id, name ? name : xml_attribute(attributes, "yfiles.type") ? "" : id);
 }
 
+// igraph numbers its vertices n0, n1, ... and keeps their own ids in `name`.
+static bool start_node(Xml *xml, Element *element, const char **attributes) {
+    Declared *declared = &xml->reader->builder.declared;
+    if (!xml_start_node(xml, element, attributes)) {
+        return false;
+    }
+    if (element->row == 0 || declared->names_are_ids) {
+        Text id = text_of(xml_attribute(attributes, "id"));
+        uint64_t number;
+        declared->names_are_ids = id.data[0] == 'n' && count_parse(text_from(id, 1), &number) && number == element->row;
+    }
+    return true;
+}
+
 static bool start(Xml *xml, Element *element, Text name, const char **attributes) {
     bool in_item = element->owner == ELEMENT_NODE || element->owner == ELEMENT_EDGE;
     if (element->in_data) {
@@ -34,7 +48,7 @@ static bool start(Xml *xml, Element *element, Text name, const char **attributes
                               direction_of(xml_attribute(attributes, "directed"), "true 1", "false 0"));
     }
     if (text_is(name, "node")) {
-        return xml_start_node(xml, element, attributes);
+        return start_node(xml, element, attributes);
     }
     if (text_is(name, "graph")) {
         return xml_start_graph(xml, element,

@@ -1,11 +1,14 @@
-// JSON graphs: lists of edges, node-link documents and Cytoscape's elements. Keys may come in any order, so what the
-// ends of the links refer to is settled only at the end.
+// JSON graphs: lists of edges, JSON Lines, node-link documents and Cytoscape's elements. Keys may come in any order, so
+// what the ends of the links refer to is settled only at the end.
 #include "core/base/util.h"
-#include "core/io/end_names.h"
+#include "core/io/columns/end_names.h"
 #include "core/io/formats/edge_fields.h"
 #include "core/io/formats/json_item.h"
+#include "core/io/formats/json_records.h"
 
 enum { NAMES_SEARCHED = 64 };
+
+static const char *const EDGE_FIELD_NAMES[] = {"source", "target", "weight", NULL};
 
 typedef enum { ROLE_NODE, ROLE_EDGE, ROLE_EITHER } Role;
 
@@ -16,6 +19,7 @@ typedef struct {
     EdgeFields fields;
     Buffer name;           // of the member in hand
     Buffer source, target; // the names of the ends, once they are found
+    Records records;
     bool cytoscape, has_edges, has_nodes;
     uint32_t nodes_with_id;
     bool integer_ids, quoted_ends, text_ends;
@@ -66,8 +70,12 @@ static void learn_end_names(Json *json) {
         source = names[first];
         target = names[second];
     }
-    source = options->source ? text_of(options->source) : source;
-    target = options->target ? text_of(options->target) : target;
+    source = options->source             ? text_of(options->source)
+             : json->records.source.size ? buffer_text(&json->records.source)
+                                         : source;
+    target = options->target             ? text_of(options->target)
+             : json->records.target.size ? buffer_text(&json->records.target)
+                                         : target;
     buffer_set(&json->source, source);
     buffer_set(&json->target, target);
     reading_text(json->reader->run, json->reader->reading, "source", source);
@@ -121,7 +129,7 @@ static bool add_edge(Json *json) {
 }
 
 static bool read_items(Json *json, Role role) {
-    static const char *const node_names[] = {"id", NULL}, *const edge_names[] = {"source", "target", "weight", NULL};
+    static const char *const node_names[] = {"id", NULL};
     const Item *item = &json->item;
     bool *seen = role == ROLE_NODE ? &json->has_nodes : &json->has_edges, ok = true;
     if (*seen) {
@@ -130,7 +138,7 @@ static bool read_items(Json *json, Role role) {
     }
     *seen = true;
     for (scanner_enter(&json->scanner); ok && scanner_next_element(&json->scanner);) {
-        if (!item_read(&json->item, &json->scanner, role == ROLE_NODE ? node_names : edge_names)) {
+        if (!item_read(&json->item, &json->scanner, role == ROLE_NODE ? node_names : EDGE_FIELD_NAMES)) {
             return false;
         }
         bool node = role == ROLE_NODE;
@@ -242,10 +250,28 @@ static bool settle_ends(Json *json) {
            builder_map_ends(builder, builder_vertex_keys(builder), builder_vertex_keys(builder));
 }
 
+static bool read_lines(Json *json) {
+    for (char next; (next = scanner_peek(&json->scanner));) {
+        if (next != '{' && next != '[') {
+            return scanner_fail(&json->scanner, "'{' or '['");
+        }
+        if (!item_read(&json->item, &json->scanner, EDGE_FIELD_NAMES) || !add_edge(json)) {
+            return false;
+        }
+    }
+    return reader_note(json->reader, "format", "jsonl") && run_ok(json->reader->run);
+}
+
 static bool read_document(Json *json) {
     char opener = scanner_peek(&json->scanner);
     if (opener != '{' && opener != '[') {
         return scanner_fail(&json->scanner, "'{' or '['");
+    }
+    if (!records_survey(json->reader, &json->records)) {
+        return false;
+    }
+    if (json->records.lines) {
+        return read_lines(json);
     }
     if (!(opener == '{' ? read_object(json) : read_items(json, ROLE_EITHER))) {
         return false;
@@ -269,6 +295,7 @@ bool read_json(Reader *reader) {
               reader_note(reader, "format", "json") && read_document(&json) && settle_ends(&json) &&
               edge_fields_finish(&json.fields);
     item_free(&json.item);
+    records_free(&json.records);
     edge_fields_free(&json.fields);
     buffer_free(&json.name);
     buffer_free(&json.source);

@@ -22,13 +22,17 @@ static bool read_banner(Reader *reader, Banner *banner) {
         words[i] = text_take_word(&line);
     }
     unsigned storage = word_in(words[2], "coordinate array");
-    unsigned field = word_in(words[3], "pattern complex real double integer");
+    unsigned field = word_in(words[3], "pattern complex real double integer unsigned-integer");
     unsigned symmetry = word_in(words[4], "general skew-symmetric symmetric hermitian");
     if (!word_in(words[1], "matrix") || !storage || !field || !symmetry) {
         return run_fail_at(reader->run, ERROR_MALFORMED, 1,
                            "the Matrix Market banner is not like '%%%%MatrixMarket matrix coordinate real general'");
     }
     *banner = (Banner){storage == 2, field == 1, field == 2, symmetry > 2, .skew = symmetry == 2};
+    if (banner->half && reader_two_mode(reader, false)) {
+        return run_fail(reader->run, ERROR_INVALID,
+                        "the rows and columns of a symmetric matrix are one set of vertices; leave two_mode= out");
+    }
     return !banner->complex || (reader->unweighted && !banner->dense) ||
            run_fail_at(reader->run, ERROR_MALFORMED, 1,
                        "complex entries cannot be weights; weight=none reads the pattern of a coordinate file");
@@ -130,13 +134,14 @@ static bool read_listed(Reader *reader, Row *row, const Banner *banner) {
     return found == banner->entries || fail_count(reader, found < banner->entries ? "fewer" : "more");
 }
 
-static bool declare_vertices(Builder *builder, const Banner *banner) {
-    builder->declared = declared_matrix(banner->rows != banner->columns);
+bool declare_matrix(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first) {
+    Builder *builder = &reader->builder;
+    builder->declared = declared_matrix(reader_two_mode(reader, rows != columns));
     if (!builder->declared.two_mode) {
-        return builder_vertex_range(builder, banner->rows);
+        return builder_vertex_range(builder, first, MAX(rows, columns));
     }
-    for (uint32_t i = 1; i <= MAX(banner->rows, banner->columns); i++) {
-        if (!builder_mention(builder, (Arc){MIN(i, banner->rows), MIN(i, banner->columns)})) {
+    for (uint32_t i = 0; i < MAX(rows, columns); i++) {
+        if (!builder_mention(builder, (Arc){first + MIN(i, rows - 1), first + MIN(i, columns - 1)})) {
             return false;
         }
     }
@@ -144,11 +149,11 @@ static bool declare_vertices(Builder *builder, const Banner *banner) {
 }
 
 bool read_matrix_market(Reader *reader) {
-    Banner banner;
+    Banner banner = {0};
     Row row = row_new(reader->run, (Dialect){.delimiter = ' '});
     bool ok = reader_note(reader, "format", "mtx") && read_banner(reader, &banner) &&
               read_sizes(reader, &row, &banner) && (banner.dense ? read_dense : read_listed)(reader, &row, &banner) &&
-              declare_vertices(&reader->builder, &banner);
+              declare_matrix(reader, banner.rows, banner.columns, 1);
     row_free(&row);
     return ok;
 }

@@ -1,7 +1,8 @@
-// What GraphML and GEXF share: expat's events, the open elements, and the declarations of attributes.
+// What GraphML and GEXF share: the open elements and the declarations of attributes.
 #pragma once
 
 #include "core/io/formats/edge_fields.h"
+#include "core/io/formats/xml_parser.h"
 
 typedef enum {
     ELEMENT_OTHER,
@@ -43,12 +44,10 @@ extern const XmlFormat GRAPHML, GEXF;
 
 struct Xml {
     Reader *reader;
-    struct XML_ParserStruct *parser;
+    XmlParser parser;
     const XmlFormat *format;
-    bool stopped;
-    uint64_t events;
     Element open[MAX_NESTING + 1];
-    unsigned depth, graphs;
+    unsigned graphs;
     Buffer text;     // of the open element, if it is data, a label or a default
     XmlKeys keys[2]; // for nodes and for edges
     EdgeFields fields;
@@ -62,9 +61,6 @@ struct Xml {
 
 uint64_t xml_line(const Xml *xml);
 bool xml_fail(const Xml *xml, const char *message);
-
-// NULL if the element has no such attribute.
-const char *xml_attribute(const char **attributes, const char *name);
 
 // Declares an attribute for nodes, edges or both, as for_nodes and for_edges say. An empty name hides its values.
 bool xml_declare(Xml *xml, Element *element, const char *id, const char *name);

@@ -1,15 +1,6 @@
 // The parts of a graph that GraphML and GEXF spell alike.
 #include "core/io/formats/xml.h"
 
-const char *xml_attribute(const char **attributes, const char *name) {
-    for (; *attributes; attributes += 2) {
-        if (attributes[0][0] == name[0] && strcmp(attributes[0], name) == 0) {
-            return attributes[1];
-        }
-    }
-    return NULL;
-}
-
 Text xml_text(const Xml *xml) {
     return text_trim(buffer_text(&xml->text));
 }

@@ -12,7 +12,7 @@ static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
               hierarchy_adjacency(job->run, &graph, json_get_boolean(job->params, "weights"), &adjacency);
     job_inputs_unload(job->inputs);
 
-    Strings given[HIERARCHY_MAX_DEPTH];
+    Attribute given[HIERARCHY_MAX_DEPTH];
     HierarchyParams params = gne_hierarchy_params(job->params);
     params.given = given;
     for (size_t i = 0; ok && i < params.given_count; i++) {

@@ -1,7 +1,7 @@
 // Sends a file. If the daemon cannot tell how to read it, its question is answered here and the file sent again.
 /** @import {Call} from "../lib/api.js" */
 /** @import {Field} from "./fields.js" */
-import { ask } from "../lib/api.js";
+import { ask, Problem } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
 import { el, fill } from "../lib/dom.js";
 import { isAbort, problemNote } from "../lib/notice.js";
@@ -32,6 +32,25 @@ function mentionedOptions(error, options) {
 }
 
 /**
+ * The daemon's own choices, or else one for each value that the refusal names. Each sets only what is not yet set.
+ * @param {unknown} error
+ * @param {Field[]} options
+ */
+function choicesOf(error, options) {
+  if (error instanceof Problem && error.choices.length) {
+    return error.choices.map(({ label, options: values }) => ({
+      label,
+      settings: options
+        .map((option) => ({ option, value: values[option.name] }))
+        .filter(({ option, value }) => value && value !== option.input.value),
+    }));
+  }
+  return mentionedOptions(error, options)
+    .filter(({ value }) => value)
+    .map((setting) => ({ label: undefined, settings: [setting] }));
+}
+
+/**
  * @param {string} invitation
  * @param {(file: File) => void} onFile
  */
@@ -55,7 +74,7 @@ function dropZone(invitation, onFile) {
 export async function fileForm({ route, invitation, pathFor, extra, onStored, signal }) {
   const description = await loadDescription();
   const options = parametersOf(description, description.paths[route].put)
-    .filter((parameter) => parameter.in === "query")
+    .filter((parameter) => parameter.in === "query" && parameter.name !== "dry_run")
     .map(({ name, schema, description }) => field(name, { ...schema, description }));
   const fold = foldedFields("Reading options", options);
   const outcome = el("div", { class: "stack" });
@@ -67,15 +86,16 @@ export async function fileForm({ route, invitation, pathFor, extra, onStored, si
    * @param {File} file
    */
   function answers(error, file) {
-    const mentioned = mentionedOptions(error, options);
-    fold.open ||= mentioned.some(({ value }) => !value);
-    const choices = mentioned.filter(({ value }) => value);
-    const buttons = choices.map(({ option, value }) => {
+    fold.open ||= mentionedOptions(error, options).some(({ value }) => !value);
+    const buttons = choicesOf(error, options).map(({ label, settings }) => {
       const onclick = () => {
-        option.input.value = value;
+        for (const { option, value } of settings) {
+          option.input.value = value;
+        }
         return submit(file);
       };
-      return el("button", { class: "primary", onclick }, `${option.name}=${value}`);
+      const text = settings.map(({ option, value }) => `${option.name}=${value}`).join(" ");
+      return el("button", { class: "primary", title: label, onclick }, text);
     });
     return el("div", { class: "row" }, buttons, el("button", { onclick: () => submit(file) }, "Send again"));
   }

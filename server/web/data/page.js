@@ -27,7 +27,9 @@ function inWords(value) {
     case "string":
       return SEPARATORS.get(value) ?? value;
     default:
-      return Array.isArray(value) ? value.map(inWords).join(", ") : JSON.stringify(value);
+      return Object.entries(value ?? {})
+        .map(([name, part]) => (Array.isArray(value) ? inWords(part) : `${name}: ${inWords(part)}`))
+        .join(", ");
   }
 }
 

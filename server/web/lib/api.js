@@ -13,11 +13,14 @@ import { askForKey, storedKey } from "./key.js";
  * @property {AbortSignal} [signal]
  */
 
+/** @typedef {{label: string, options: Record<string, string>}} Choice A reading of an ambiguous file. */
+
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, line?: number}} problem */
-  constructor({ code, detail, line }) {
+  /** @param {{code: string, detail: string, line?: number, choices?: Choice[]}} problem */
+  constructor({ code, detail, line, choices = [] }) {
     super(line ? `Line ${line}: ${detail}` : detail);
     this.code = code;
+    this.choices = choices;
   }
 }
 
