@@ -21,6 +21,14 @@
 
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 
+// For loops whose sums must stay in registers. A sanitizer checks each copy, which takes minutes to compile.
+#define PRAGMA(text) _Pragma(#text)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define UNROLLED(count)
+#else
+#define UNROLLED(count) PRAGMA(GCC unroll count)
+#endif
+
 // Whether the kernels have 32 vector registers of 64 bytes. A result must not depend on it.
 static inline bool simd_has_wide_registers(void) {
 #ifdef __x86_64__

@@ -8,17 +8,17 @@ KERNEL_INLINE void NAME(multiply_block)(Left a, View b, Onto onto, View c, Tile 
     Real sums[MOST_ROWS][MOST_VECTORS][LANES];
     size_t at[MOST_VECTORS] = {0, tile.lanes, 2 * tile.lanes};
     at[tile.vectors - 1] = tile.vectors > 1 ? c.columns - tile.lanes : 0;
-#pragma GCC unroll 24
+    UNROLLED(24)
     for (size_t cell = 0; cell < tile.rows * tile.vectors; cell++) { // all at once would take them out of the registers
         size_t i = cell / tile.vectors, v = cell % tile.vectors;
         const Real *start = c.data + MIN(i, c.rows - 1) * c.stride + at[v];
         memcpy(sums[i][v], onto == ONTO_RUNNING_SUM ? (const void *)start : ZEROS, tile.lanes * sizeof(Real));
     }
     for (size_t k = 0; k < b.rows; k++) {
-#pragma GCC unroll 8
+        UNROLLED(8)
         for (size_t i = 0; i < tile.rows; i++) {
             Real left = ((const Real *)a.data)[MIN(i, c.rows - 1) * a.row_step + k * a.inner_step];
-#pragma GCC unroll 4
+            UNROLLED(4)
             for (size_t v = 0; v < tile.vectors; v++) {
 #pragma omp simd
                 for (size_t lane = 0; lane < tile.lanes; lane++) {
@@ -27,20 +27,20 @@ KERNEL_INLINE void NAME(multiply_block)(Left a, View b, Onto onto, View c, Tile 
             }
         }
     }
-#pragma GCC unroll 8
+    UNROLLED(8)
     for (size_t i = 0; i < tile.rows; i++) {
         if (i == c.rows) {
             return;
         }
         Real *row = c.data + i * c.stride;
-#pragma GCC unroll 4
+        UNROLLED(4)
         for (size_t v = 0; v < tile.vectors; v++) {
 #pragma omp simd
             for (size_t lane = 0; lane < tile.lanes; lane++) {
                 sums[i][v][lane] = onto == ONTO_RESULT ? row[at[v] + lane] + sums[i][v][lane] : sums[i][v][lane];
             }
         }
-#pragma GCC unroll 4
+        UNROLLED(4)
         for (size_t v = 0; v < tile.vectors; v++) {
             memcpy(row + at[v], sums[i][v], tile.lanes * sizeof(Real));
         }

@@ -30,9 +30,9 @@ struct Field {
     const Field *members;
     const char *title;   // if set, a shape in schema/shapes.c describes the value
     uint32_t list_up_to; // if not 0, the value is an array of such values
-    bool above_low, below_high;
-    bool required;           // of a parameter
-    bool nullable, optional; // of a reply's member: it may be null, or absent
+    bool above_low : 1, below_high : 1;
+    bool required : 1;               // of a parameter
+    bool nullable : 1, optional : 1; // of a reply's member: it may be null, or absent
 };
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
