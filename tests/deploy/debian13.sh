@@ -8,6 +8,6 @@ export ROOTS=${ROOTS:-build/roots}/trixie DEBIAN_SUITE=trixie
 rm -rf --one-file-system "$ROOTS/build/src" "$ROOTS/build/graphs"
 copy_sources build
 [ -z "${GRAPHS-}" ] || cp -rL "$GRAPHS" "$ROOTS/build/graphs"
-install_inside build ccache curl ${1:+libcmocka-dev nats-server openssl prometheus python3}
+install_inside build ccache curl ${1:+libcmocka-dev nats-server ca-certificates openssl prometheus python3}
 inside build /src/deploy/install-dependencies.sh build
 inside build make -C /src -j"$(nproc)" -O -k CC='ccache gcc' ${GRAPHS:+GRAPHS=/graphs} check-graphs "$@"
