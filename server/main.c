@@ -96,11 +96,10 @@ int main(int count, char **arguments) {
         return print_help(stderr, UINT_MAX, EXIT_USAGE);
     }
     Run run;
-    Config config;
+    SCOPED(config_free) Config config = {0};
     run_init(&run, NULL, NULL);
     int status = config_parse(&run, COMMANDS[i].command, count - 1, arguments + 1, &config)
                      ? run_command(&run, i, &config)
                      : report(&run, EXIT_USAGE);
-    config_free(&config);
     return status;
 }

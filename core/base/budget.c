@@ -34,13 +34,12 @@ static bool settle(Budget *budget, size_t reserved) {
 }
 
 static bool charge_child(Budget *budget, size_t bytes) {
-    pthread_mutex_lock(&budget->lock);
+    LOCKED(&budget->lock);
     budget->used += bytes;
     bool granted = budget->used <= budget->limit && settle(budget, budget->reserved);
     if (!granted) {
         budget->used -= bytes;
     }
-    pthread_mutex_unlock(&budget->lock);
     return granted;
 }
 
@@ -76,30 +75,25 @@ void budget_refund(Budget *budget, size_t bytes) {
         budget->used -= bytes;
         return;
     }
-    pthread_mutex_lock(&budget->lock);
+    LOCKED(&budget->lock);
     budget->used -= bytes;
     settle(budget, budget->reserved);
-    pthread_mutex_unlock(&budget->lock);
 }
 
 bool budget_reserve(Budget *budget, size_t bytes) {
-    pthread_mutex_lock(&budget->lock);
-    bool granted = settle(budget, bytes);
-    pthread_mutex_unlock(&budget->lock);
-    return granted;
+    LOCKED(&budget->lock);
+    return settle(budget, bytes);
 }
 
 void budget_hold_at_most(Budget *budget, size_t bytes) {
-    pthread_mutex_lock(&budget->lock);
+    LOCKED(&budget->lock);
     budget->most_held = bytes;
     settle(budget, budget->reserved);
-    pthread_mutex_unlock(&budget->lock);
 }
 
 void budget_lower(Budget *budget, size_t bytes) {
     if (budget->parent) {
-        pthread_mutex_lock(&budget->lock);
+        LOCKED(&budget->lock);
         settle(budget, MIN(bytes, budget->reserved));
-        pthread_mutex_unlock(&budget->lock);
     }
 }

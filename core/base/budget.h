@@ -2,7 +2,8 @@
 // admitted job can count on its estimate while uploads and caches share the rest. Every call is thread-safe.
 #pragma once
 
-#include <pthread.h>
+#include "core/base/scope.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -32,7 +32,7 @@ void csr_free(Csr *a) {
     *a = (Csr){0};
 }
 
-static bool keep_if(bool ok, Csr *a) {
+bool csr_keep_if(bool ok, Csr *a) {
     if (!ok) {
         csr_free(a);
     }
@@ -41,7 +41,7 @@ static bool keep_if(bool ok, Csr *a) {
 
 bool csr_new(Run *run, uint32_t rows, uint64_t entries, bool weighted, Csr *out) {
     allocate_offsets(run, rows, out);
-    return keep_if(allocate_entries(run, entries, weighted, out), out);
+    return csr_keep_if(allocate_entries(run, entries, weighted, out), out);
 }
 
 void csr_rehearse(Scratch *holder, CsrShape shape) {
@@ -114,7 +114,7 @@ static bool terms_overlap(const Sum *sum) {
 bool csr_symmetrize(Run *run, const Csr *a, bool weighted, Csr *out) {
     Csr terms = *a;
     terms.weights = weighted ? a->weights : NULL;
-    Csr transposed = {0};
+    SCOPED(csr_free) Csr transposed = {0};
     Sum sum = {&terms, &transposed, out};
     size_t grain = csr_grain(a, BLOCK_ENTRIES);
     *out = (Csr){0};
@@ -122,16 +122,14 @@ bool csr_symmetrize(Run *run, const Csr *a, bool weighted, Csr *out) {
               parallel_for(run, a->rows, grain, merge_rows, &sum) &&
               lay_out(run, weighted && (a->weights || terms_overlap(&sum)), out) &&
               parallel_for(run, a->rows, grain, merge_rows, &sum);
-    csr_free(&transposed);
-    return keep_if(ok, out);
+    return csr_keep_if(ok, out);
 }
 
 CsrShape csr_rehearse_symmetrize(Scratch *holder, CsrShape a, bool weighted) {
-    Scratch transposed = {.run = holder->run};
+    SCOPED(scratch_free) Scratch transposed = {.run = holder->run};
     csr_rehearse_transpose(&transposed, (CsrShape){a.rows, a.entries, a.weighted && weighted});
     CsrShape sum = {a.rows, 2 * a.entries, weighted};
     csr_rehearse(holder, sum);
-    scratch_free(&transposed);
     return sum;
 }
 
@@ -171,7 +169,7 @@ static void permute_rows(void *context, size_t begin, size_t end, unsigned slot)
 
 bool csr_permute(Run *run, const Csr *a, const uint32_t *order, uint32_t count, Csr *out) {
     *out = (Csr){0};
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     uint32_t *position = scratch_alloc(&scratch, a->rows, sizeof *position);
     bool ok = position && allocate_offsets(run, count, out);
     for (uint32_t row = 0; ok && row < count; row++) {
@@ -180,8 +178,7 @@ bool csr_permute(Run *run, const Csr *a, const uint32_t *order, uint32_t count, 
     }
     ok = ok && lay_out(run, a->weights != NULL, out) &&
          parallel_for(run, count, csr_grain(out, BLOCK_ENTRIES), permute_rows, &(Permutation){a, order, position, out});
-    scratch_free(&scratch);
-    return keep_if(ok, out);
+    return csr_keep_if(ok, out);
 }
 
 void csr_rehearse_permute(Scratch *holder, CsrShape a) {

@@ -72,6 +72,8 @@ size_t csr_grain(const Csr *a, size_t entries);
 // Allocates the arrays and fills nothing.
 bool csr_new(Run *run, uint32_t rows, uint64_t entries, bool weighted, Csr *out);
 void csr_free(Csr *a);
+// Frees `a` unless `ok`, which it returns.
+bool csr_keep_if(bool ok, Csr *a);
 
 // Gives back the room after the last entry. On failure `a` stays whole.
 bool csr_trim(Run *run, Csr *a);

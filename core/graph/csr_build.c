@@ -225,37 +225,26 @@ static bool scatter(Scratch *scratch, Build *build, uint32_t rows) {
     return parallel_for(scratch->run, build->total, build->piece, scatter_piece, build);
 }
 
-static bool build_rows(Run *run, Build *build, uint32_t rows) {
-    Scratch scratch = {.run = run};
+static bool fill_rows(Run *run, Build *build, uint32_t rows) {
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Csr *out = build->out;
-    *out = (Csr){0};
     if (!scatter(&scratch, build, rows) || !csr_new(run, rows, build->total, build->weighted, out)) {
-        goto cleanup;
+        return false;
     }
     out->offsets[0] = 0;
     if (!parallel_for(run, build->buckets, 1, fill_bucket, build) || !build->merge) {
-        goto cleanup;
+        return run_ok(run);
     }
     scratch_free(&scratch);
     close_gaps(build);
-    if (build->kept_repeats == 0 || weigh_repeats(run, out, csr_entries(out) - build->kept_repeats)) {
-        csr_trim(run, out);
-    }
-cleanup:
-    scratch_free(&scratch);
-    if (!run_ok(run)) {
-        csr_free(out);
-        return false;
-    }
-    return true;
+    return (build->kept_repeats == 0 || weigh_repeats(run, out, csr_entries(out) - build->kept_repeats)) &&
+           csr_trim(run, out);
 }
 
 bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out) {
-    uint64_t *list_begin = memory_alloc(run, list_count, sizeof *list_begin);
-    if (!list_begin) {
-        *out = (Csr){0};
-        return false;
-    }
+    *out = (Csr){0};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    uint64_t *list_begin = scratch_alloc(&scratch, list_count, sizeof *list_begin);
     Build build = {.fetch = fetch_listed,
                    .lists = lists,
                    .list_begin = list_begin,
@@ -263,25 +252,23 @@ bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_co
                    .merge = true,
                    .repeats = repeats,
                    .out = out};
-    for (size_t i = 0; i < list_count; i++) {
+    for (size_t i = 0; list_begin && i < list_count; i++) {
         list_begin[i] = build.total;
         build.total += lists[i].count;
         build.weighted |= lists[i].weights && repeats == REPEATS_ADD;
     }
-    bool ok = build_rows(run, &build, rows);
-    memory_free(list_begin);
-    return ok;
+    return list_begin && csr_keep_if(fill_rows(run, &build, rows), out);
 }
 
 bool csr_transpose(Run *run, const Csr *a, Csr *out) {
+    *out = (Csr){0};
     Build build = {
         .fetch = fetch_reversed, .matrix = a, .total = csr_entries(a), .weighted = a->weights != NULL, .out = out};
-    return build_rows(run, &build, a->rows);
+    return csr_keep_if(fill_rows(run, &build, a->rows), out);
 }
 
 void csr_rehearse_transpose(Scratch *holder, CsrShape a) {
-    Scratch scratch = {.run = holder->run};
+    SCOPED(scratch_free) Scratch scratch = {.run = holder->run};
     scatter(&scratch, &(Build){.total = a.entries, .weighted = a.weighted}, a.rows);
     csr_rehearse(holder, a);
-    scratch_free(&scratch);
 }

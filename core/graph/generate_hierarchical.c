@@ -73,8 +73,8 @@ static void link_later_vertices(const void *model, uint32_t position, SamplerRow
     }
 }
 
-static bool label_levels(Run *run, const Sampler *sampler, const Plan *plan, Attributes *truth) {
-    uint32_t *starts = memory_alloc(run, plan->communities[plan->levels] + 1, sizeof(uint32_t));
+static bool label_levels(Scratch *scratch, const Sampler *sampler, const Plan *plan, Attributes *truth) {
+    uint32_t *starts = scratch_alloc(scratch, plan->communities[plan->levels] + 1, sizeof(uint32_t));
     bool ok = starts != NULL;
     for (uint32_t level = 1; ok && level <= plan->levels; level++) {
         for (uint64_t community = 0; community <= plan->communities[level]; community++) {
@@ -84,7 +84,6 @@ static bool label_levels(Run *run, const Sampler *sampler, const Plan *plan, Att
         snprintf(name, sizeof name, "level%u", level);
         ok = sampler_label(sampler, name, starts, truth);
     }
-    memory_free(starts);
     return ok;
 }
 
@@ -96,14 +95,14 @@ bool generate_hierarchical(Run *run, const HierarchicalModel *model, Graph *grap
         return false;
     }
     double edges = model->degree * model->vertices / 2;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Sampler sampler;
-    bool ok = sampler_init(run, model->vertices, edges, model->heavy_tails, model->shuffle, model->seed, &sampler);
+    bool ok = sampler_init(&scratch, model->vertices, edges, model->heavy_tails, model->shuffle, model->seed, &sampler);
     if (ok) {
         plan_rates(&sampler, edges, model->mixing, &plan);
         ok = sampler_draw(&sampler, link_later_vertices, &plan, edges, DIRECTION_UNDIRECTED, graph) &&
-             label_levels(run, &sampler, &plan, truth);
+             label_levels(&scratch, &sampler, &plan, truth);
     }
-    sampler_free(&sampler);
     if (!ok) {
         graph_free(graph);
         attributes_free(truth);

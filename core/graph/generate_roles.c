@@ -170,28 +170,25 @@ bool generate_roles(Run *run, const RolesModel *model, Graph *graph, Attributes 
     if (!check_model(run, model) || !plan_sizes(run, &plan)) {
         return false;
     }
-    Scratch scratch = {.run = run};
-    Sampler sampler = {0};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    Sampler sampler;
     double edges = 0;
-    bool ok = false, heavy_tails = model->heavy_tails && !model->by_probability;
+    bool heavy_tails = model->heavy_tails && !model->by_probability;
     plan.blocks = matrix_new(&scratch, model->roles, model->roles);
     if (!plan.blocks.data) {
-        goto cleanup;
+        return false;
     }
     plan_links(model, plan.blocks);
     if (!plan_densities(run, &plan, &edges) ||
-        !sampler_init(run, plan.starts[model->roles], edges, heavy_tails, model->shuffle, model->seed, &sampler)) {
-        goto cleanup;
+        !sampler_init(&scratch, plan.starts[model->roles], edges, heavy_tails, model->shuffle, model->seed, &sampler)) {
+        return false;
     }
     for (uint32_t i = 0; i < model->roles * model->roles && run_ok(run); i++) {
         plan.blocks.data[i] = sampler_rate(&sampler, plan.blocks.data[i]);
     }
     Direction direction = model->directed ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
-    ok = sampler_draw(&sampler, link_roles, &plan, edges, direction, graph) &&
-         sampler_label(&sampler, "role", plan.starts, truth);
-cleanup:
-    sampler_free(&sampler);
-    scratch_free(&scratch);
+    bool ok = sampler_draw(&sampler, link_roles, &plan, edges, direction, graph) &&
+              sampler_label(&sampler, "role", plan.starts, truth);
     if (!ok) {
         graph_free(graph);
         attributes_free(truth);

@@ -26,7 +26,7 @@ struct SamplerRow {
 
 static void place_vertices(Sampler *sampler, bool shuffle) {
     Random random = random_stream(sampler->seed, STREAM_SHUFFLE);
-    for (uint32_t i = 0; i < sampler->vertices && (i % STEPS_PER_CHECK || run_ok(sampler->scratch.run)); i++) {
+    for (uint32_t i = 0; i < sampler->vertices && (i % STEPS_PER_CHECK || run_ok(sampler->run)); i++) {
         uint32_t other = shuffle ? random_below(&random, i + 1) : i;
         sampler->vertex[i] = other == i ? i : sampler->vertex[other];
         sampler->vertex[other] = i;
@@ -37,7 +37,7 @@ static void count_tickets(Sampler *sampler, bool heavy_tails) {
     Random random = random_stream(sampler->seed, STREAM_ACTIVITY);
     uint32_t holders[MOST_TICKETS + 1] = {0};
     sampler->first_ticket[0] = 0;
-    for (uint32_t i = 0; i < sampler->vertices && (i % STEPS_PER_CHECK || run_ok(sampler->scratch.run)); i++) {
+    for (uint32_t i = 0; i < sampler->vertices && (i % STEPS_PER_CHECK || run_ok(sampler->run)); i++) {
         uint32_t tickets = 1;
         if (heavy_tails) {
             double activity = pow(1 - random_uniform(&random), -1 / PARETO_SHAPE);
@@ -69,16 +69,17 @@ static void deal_tickets(void *context, size_t begin, size_t end, unsigned slot)
     }
 }
 
-bool sampler_init(Run *run, uint32_t vertices, double expected_edges, bool heavy_tails, bool shuffle, uint64_t seed,
-                  Sampler *sampler) {
-    *sampler = (Sampler){.scratch = {.run = run}, .vertices = vertices, .seed = seed};
+bool sampler_init(Scratch *scratch, uint32_t vertices, double expected_edges, bool heavy_tails, bool shuffle,
+                  uint64_t seed, Sampler *sampler) {
+    Run *run = scratch->run;
+    *sampler = (Sampler){.run = run, .vertices = vertices, .seed = seed};
     if (vertices == 0 || vertices > GRAPH_MAX_VERTICES) {
         return run_fail(run, ERROR_INVALID, "vertices must be from 1 to %u", GRAPH_MAX_VERTICES);
     }
     // Never touched, so asking costs nothing.
     memory_free(memory_alloc(run, (size_t)expected_edges, PEAK_BYTES_PER_EDGE));
-    sampler->vertex = scratch_alloc(&sampler->scratch, vertices, sizeof(uint32_t));
-    sampler->first_ticket = scratch_alloc(&sampler->scratch, (size_t)vertices + 1, sizeof(uint64_t));
+    sampler->vertex = scratch_alloc(scratch, vertices, sizeof(uint32_t));
+    sampler->first_ticket = scratch_alloc(scratch, (size_t)vertices + 1, sizeof(uint64_t));
     if (!run_ok(run)) {
         return false;
     }
@@ -87,12 +88,8 @@ bool sampler_init(Run *run, uint32_t vertices, double expected_edges, bool heavy
     if (!run_ok(run)) {
         return false;
     }
-    sampler->holder = scratch_alloc(&sampler->scratch, sampler->first_ticket[vertices], sizeof(uint32_t));
+    sampler->holder = scratch_alloc(scratch, sampler->first_ticket[vertices], sizeof(uint32_t));
     return sampler->holder && parallel_for(run, vertices, STEPS_PER_CHECK, deal_tickets, sampler);
-}
-
-void sampler_free(Sampler *sampler) {
-    scratch_free(&sampler->scratch);
 }
 
 // Density is concave in the rate, so Newton's method climbs to the answer from 0.
@@ -168,7 +165,7 @@ typedef struct {
 static void draw_block(void *context, size_t begin, size_t end, unsigned slot) {
     const Draw *draw = context;
     const Sampler *sampler = draw->sampler;
-    Run *run = sampler->scratch.run;
+    Run *run = sampler->run;
     Buffer arcs = draw->workspace[slot]; // a copy, so that threads do not write to one cache line
     arcs.run = run;
     arcs.size = 0;
@@ -190,8 +187,8 @@ static void draw_block(void *context, size_t begin, size_t end, unsigned slot) {
 
 bool sampler_draw(const Sampler *sampler, SamplerRanges *ranges, const void *model, double expected_edges,
                   Direction direction, Graph *graph) {
-    Run *run = sampler->scratch.run;
-    Scratch scratch = {.run = run};
+    Run *run = sampler->run;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     uint32_t vertices = sampler->vertices;
     Draw draw = {.sampler = sampler, .ranges = ranges, .model = model, .undirected = direction == DIRECTION_UNDIRECTED};
     draw.grain = 1 + (size_t)(ARCS_PER_BLOCK / (1 + expected_edges / vertices));
@@ -207,13 +204,13 @@ bool sampler_draw(const Sampler *sampler, SamplerRanges *ranges, const void *mod
     for (unsigned slot = 0; draw.workspace && slot < parallel_slots(run); slot++) {
         buffer_free(&draw.workspace[slot]);
     }
-    scratch_free(&scratch);
     return ok && strings_from_numbers(run, NULL, vertices, &graph->ids.names);
 }
 
 bool sampler_label(const Sampler *sampler, const char *name, const uint32_t *starts, Attributes *truth) {
-    Run *run = sampler->scratch.run;
-    uint32_t *group = memory_alloc(run, sampler->vertices, sizeof(uint32_t));
+    Run *run = sampler->run;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    uint32_t *group = scratch_alloc(&scratch, sampler->vertices, sizeof(uint32_t));
     if (!group) {
         return false;
     }
@@ -222,8 +219,6 @@ bool sampler_label(const Sampler *sampler, const char *name, const uint32_t *sta
         group[sampler->vertex[position]] = current;
     }
     Strings values = {0};
-    bool ok = strings_from_numbers(run, group, sampler->vertices, &values) &&
-              attributes_add(run, truth, text_of(name), &values);
-    memory_free(group);
-    return ok;
+    return strings_from_numbers(run, group, sampler->vertices, &values) &&
+           attributes_add(run, truth, text_of(name), &values);
 }

@@ -11,7 +11,7 @@
 enum { SAMPLER_ACTIVITY_CLASSES = 16 };
 
 typedef struct {
-    Scratch scratch;
+    Run *run;
     uint32_t vertices;
     uint64_t seed;
     uint32_t *vertex;       // by position
@@ -28,10 +28,9 @@ typedef struct SamplerRow SamplerRow;
 // Calls sampler_link for each range of positions that the vertex at `position` may link to.
 typedef void SamplerRanges(const void *model, uint32_t position, SamplerRow *row);
 
-// Refuses at once a graph that the budget cannot hold. Call sampler_free even after a failure.
-bool sampler_init(Run *run, uint32_t vertices, double expected_edges, bool heavy_tails, bool shuffle, uint64_t seed,
-                  Sampler *sampler);
-void sampler_free(Sampler *sampler);
+// Refuses at once a graph that the budget cannot hold. Lasts as long as the Scratch.
+bool sampler_init(Scratch *scratch, uint32_t vertices, double expected_edges, bool heavy_tails, bool shuffle,
+                  uint64_t seed, Sampler *sampler);
 
 // The rate at which the share `density` of all pairs is joined.
 double sampler_rate(const Sampler *sampler, double density);

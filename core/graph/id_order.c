@@ -156,7 +156,7 @@ static Text selected_name(void *context, uint32_t index) {
 }
 
 static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *vertex_of) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Sorter sorter = {run,
                      names,
                      true,
@@ -164,7 +164,7 @@ static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *ve
                      .digits = scratch_alloc(&scratch, names->count, sizeof(uint32_t)),
                      .order = scratch_alloc(&scratch, names->count, sizeof(uint32_t))};
     if (!sorter.repeats || !sorter.digits || !sorter.order) {
-        goto cleanup;
+        return false;
     }
     for (uint32_t i = 0; i < names->count; i++) {
         sorter.numeric = sorter.numeric && id_is_integer(strings_at(names, i));
@@ -180,18 +180,13 @@ static bool sort_distinct(Run *run, const Strings *names, Ids *out, uint32_t *ve
         vertex_of[name] = count - 1;
     }
     out->numeric = sorter.numeric;
-    if (run_ok(run)) {
-        strings_collect(run, count, selected_name, &(Selection){names, kept, count}, &out->names);
-    }
-cleanup:
-    scratch_free(&scratch);
-    return run_ok(run);
+    return run_ok(run) && strings_collect(run, count, selected_name, &(Selection){names, kept, count}, &out->names);
 }
 
 // Sets twin[v] to the vertex that stands for v: its composed spelling, or else the first of its equivalents.
 static bool find_twins(Run *run, const Ids *ids, uint32_t *twin) {
-    IdTable absent = {.run = run}; // composed spellings that are no vertex
-    Buffer firsts = {.run = run};
+    SCOPED(id_table_free) IdTable absent = {.run = run}; // composed spellings that are no vertex
+    SCOPED(buffer_free) Buffer firsts = {.run = run};
     Spelling space;
     for (uint32_t v = 0; v < ids->names.count && run_ok(run); v++) {
         Text id = strings_at(&ids->names, v), spelling = composed(id, &space);
@@ -202,18 +197,16 @@ static bool find_twins(Run *run, const Ids *ids, uint32_t *twin) {
             twin[v] = ((const uint32_t *)firsts.data)[number];
         }
     }
-    id_table_free(&absent);
-    buffer_free(&firsts);
     return run_ok(run);
 }
 
 static bool merge_twins(Run *run, Ids *ids, uint32_t *vertex_of, uint32_t name_count) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     uint32_t *twin = scratch_alloc(&scratch, ids->names.count, sizeof *twin);
     uint32_t *kept = scratch_alloc(&scratch, ids->names.count, sizeof *kept);
     uint32_t *moved = scratch_alloc(&scratch, ids->names.count, sizeof *moved), count = 0;
     if (!twin || !kept || !moved || !find_twins(run, ids, twin)) {
-        goto cleanup;
+        return false;
     }
     for (uint32_t v = 0; v < ids->names.count; v++) {
         if (twin[v] == v) {
@@ -230,8 +223,6 @@ static bool merge_twins(Run *run, Ids *ids, uint32_t *vertex_of, uint32_t name_c
             vertex_of[i] = moved[twin[vertex_of[i]]];
         }
     }
-cleanup:
-    scratch_free(&scratch);
     return run_ok(run);
 }
 

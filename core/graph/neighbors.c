@@ -15,7 +15,7 @@ static uint64_t next_arc_to(const Csr *edges, uint32_t vertex, uint64_t entry) {
 
 bool neighbors_find(Scratch *scratch, const Graph *graph, uint32_t vertex, Neighbors *out) {
     const Csr *edges = &graph->edges;
-    Buffer found = {.run = scratch->run};
+    SCOPED(buffer_free) Buffer found = {.run = scratch->run};
     for (uint64_t entry = 0; (entry = next_arc_to(edges, vertex, entry)) < csr_entries(edges); entry++) {
         buffer_append(&found, &entry, sizeof entry);
     }
@@ -36,6 +36,5 @@ bool neighbors_find(Scratch *scratch, const Graph *graph, uint32_t vertex, Neigh
         out->in[out->count] = undirected ? MAX(in, to) : in;
         out->out[out->count] = undirected ? MAX(in, to) : to;
     }
-    buffer_free(&found);
     return run_ok(scratch->run);
 }

@@ -184,7 +184,7 @@ static double run_lloyd(Fit *fit, uint32_t iterations) {
 
 // Leaves the tightest centres in `best`, which has room for params->clusters rows.
 static bool fit_sample(Run *run, MatrixF points, const KmeansParams *params, size_t size, MatrixF *best) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Fit fit = {.run = run, .points = points, .size = size};
     fit.tiles = scratch_zeroed(&scratch, padded(size), points.columns * sizeof(float));
     fit.centres = matrixf_new(&scratch, params->clusters, points.columns);
@@ -209,7 +209,6 @@ static bool fit_sample(Run *run, MatrixF points, const KmeansParams *params, siz
             memcpy(best->data, fit.centres.data, best->rows * points.columns * sizeof(float));
         }
     }
-    scratch_free(&scratch);
     return run_ok(run);
 }
 
@@ -233,7 +232,7 @@ bool kmeans(Run *run, MatrixF points, const KmeansParams *params, uint32_t *labe
     if (points.rows == 0) {
         return run_ok(run);
     }
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Fit fit = {.run = run, .points = points, .label = label};
     fit.centres = matrixf_new(&scratch, params->clusters, points.columns);
     fit.slot_tiles = scratch_zeroed(&scratch, parallel_slots(run), TILE * points.columns * sizeof(float));
@@ -247,6 +246,5 @@ bool kmeans(Run *run, MatrixF points, const KmeansParams *params, uint32_t *labe
     if (parallel_for(run, parallel_blocks(points.rows, TILE), tiles_per_block(&fit), assign_points, &fit)) {
         *count = relabel_compact(label, points.rows, params->clusters, spare);
     }
-    scratch_free(&scratch);
     return run_ok(run);
 }

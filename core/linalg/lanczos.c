@@ -112,14 +112,12 @@ bool lanczos_step(Run *run, Lanczos *lanczos, size_t wanted) {
 }
 
 bool lanczos_factor(Run *run, Lanczos *lanczos, Panel out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Matrix weights = matrix_new(&scratch, lanczos->vectors.rows, out.columns);
     panels_rehearse(run, weights.rows, (Panel){.columns = out.columns});
     for (size_t j = 0; run_ok(run) && j < out.columns; j++) {
         small_transpose(sqrt(lanczos->values[j]), matrix_rows(lanczos->vectors, j, j + 1),
                         matrix_columns(weights, j, j + 1));
     }
-    bool ok = run_ok(run) && panels_combine_into(run, (Panels){lanczos->panels, lanczos->used}, weights, out);
-    scratch_free(&scratch);
-    return ok;
+    return run_ok(run) && panels_combine_into(run, (Panels){lanczos->panels, lanczos->used}, weights, out);
 }

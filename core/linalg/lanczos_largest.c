@@ -31,7 +31,7 @@ static bool top_ritz_pair(Run *run, const Tridiagonal *t, size_t size, Largest *
 }
 
 bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits, Largest *out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t n = start.rows, steps = MIN(limits.max_steps, n);
     Panel current = start, previous = panel_new(&scratch, n, 1, false), next = panel_new(&scratch, n, 1, false);
     Tridiagonal t = {
@@ -57,6 +57,5 @@ bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits,
         panel_swap(&previous, &current);
         panel_swap(&current, &next);
     }
-    scratch_free(&scratch);
     return ok;
 }

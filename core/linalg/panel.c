@@ -72,12 +72,10 @@ KERNEL static void cross_stripe(void *context, size_t begin, size_t end, unsigne
 
 bool panels_cross(Run *run, Panels left, Panel right, Matrix out) {
     size_t grain = MAX(MIN_STRIPE, parallel_blocks(right.rows, (size_t)MAX_STRIPES * CHUNK) * CHUNK);
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     float *work =
         scratch_alloc(&scratch, right.single ? parallel_slots(run) : 0, out.rows * out.columns * sizeof *work);
-    bool ok = sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right, work}, out);
-    scratch_free(&scratch);
-    return ok;
+    return sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right, work}, out);
 }
 
 typedef struct {
@@ -115,13 +113,11 @@ static void combine_stripe(void *context, size_t begin, size_t end, unsigned slo
 }
 
 bool panels_combine(Run *run, Panels in, Matrix weights, Panels out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Combining c = {in, out, panel_new(&scratch, weights.rows, weights.columns, in.at[0].single),
                    panel_new(&scratch, (size_t)parallel_slots(run) * CHUNK, weights.columns, in.at[0].single)};
     if (run_ok(run)) {
         convert((Panel){weights.data, weights.rows, weights.stride, false}, 0, c.weights);
     }
-    bool ok = parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &c);
-    scratch_free(&scratch);
-    return ok;
+    return parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &c);
 }

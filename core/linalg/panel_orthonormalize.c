@@ -83,7 +83,7 @@ static Orthogonalizer orthogonalizer_new(Scratch *scratch, Panels all, Matrix co
 }
 
 bool panels_orthonormalize(Run *run, Panels all, size_t first_coupled, Matrix coefficients) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Orthogonalizer o = orthogonalizer_new(&scratch, all, coefficients);
     small_set_diagonal(coefficients, 0);
     small_set_diagonal(matrix_rows(coefficients, coefficients.rows - coefficients.columns, coefficients.rows), 1);
@@ -91,16 +91,14 @@ bool panels_orthonormalize(Run *run, Panels all, size_t first_coupled, Matrix co
     for (int pass = 0; ok && !settled && pass < MAX_PASSES; pass++) {
         ok = orthogonalize_once(run, &o, pass == 0 ? first_coupled : 0, &settled);
     }
-    scratch_free(&scratch);
     return ok;
 }
 
 void panels_rehearse(Run *run, size_t wide, Panel narrow) {
     if (run->rehearsal) {
-        Scratch scratch = {.run = run};
+        SCOPED(scratch_free) Scratch scratch = {.run = run};
         Orthogonalizer o = orthogonalizer_new(&scratch, (Panels){&narrow, 1}, matrix_of(NULL, wide, narrow.columns));
         panels_cross(run, o.all, narrow, o.cross);
         panels_combine_into(run, o.all, o.weights, narrow);
-        scratch_free(&scratch);
     }
 }

@@ -21,7 +21,7 @@ static void sum_block(void *context, size_t begin, size_t end, unsigned slot) {
 }
 
 bool sums_by_block(Run *run, size_t count, size_t grain, SumBody *body, void *context, Matrix out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Matrix tables = small_zeroed(&scratch, parallel_blocks(count, grain) * out.rows, out.columns);
     Summing summing = {body, context, grain, out.rows, tables};
     bool ok = parallel_for(run, count, grain, sum_block, &summing);
@@ -31,7 +31,6 @@ bool sums_by_block(Run *run, size_t count, size_t grain, SumBody *body, void *co
             small_add(1, table_of(&summing, begin), out);
         }
     }
-    scratch_free(&scratch);
     return ok;
 }
 

@@ -49,7 +49,7 @@ static void cross_block(void *context, size_t begin, size_t end, unsigned slot, 
 }
 
 bool tall_cross(Run *run, MatrixF a, MatrixF b, Matrix out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t cells = a.columns * b.columns, blocks = sums_blocks(MAX_SUMS, SUMS_BYTES, cells * sizeof(double));
     size_t grain = MAX(BLOCK_ROWS, parallel_blocks(a.rows, blocks));
     Tall tall = {run, a, b, .lower_only = a.data == b.data && a.columns == b.columns && a.stride == b.stride};
@@ -58,7 +58,6 @@ bool tall_cross(Run *run, MatrixF a, MatrixF b, Matrix out) {
     if (ok && tall.lower_only) {
         small_mirror_lower(out);
     }
-    scratch_free(&scratch);
     return ok;
 }
 
@@ -76,10 +75,8 @@ static void transform_block(void *context, size_t begin, size_t end, unsigned sl
 }
 
 bool tall_transform(Run *run, MatrixF a, MatrixF b) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Tall tall = {run, a, b,
                  .work = scratch_alloc(&scratch, parallel_slots(run), CHUNK_ROWS * b.columns * sizeof(float))};
-    bool ok = parallel_for(run, a.rows, (size_t)2 * CHUNK_ROWS, transform_block, &tall);
-    scratch_free(&scratch);
-    return ok;
+    return parallel_for(run, a.rows, (size_t)2 * CHUNK_ROWS, transform_block, &tall);
 }

@@ -60,7 +60,7 @@ static bool apply_flipped_s1(Run *run, void *context, Panel x, Panel y) {
 }
 
 bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t rows = op->rows;
     Flipped f = {.symmetric = op->symmetric, matrix_new(&scratch, rows, 1), matrix_new(&scratch, rows, 1)};
     Panel start = panel_new(&scratch, rows, 1, false);
@@ -73,6 +73,5 @@ bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
     panel_fill_random(run, start, random_hash(seed, 1));
     bool ok = lanczos_largest(run, (LinearMap){apply_flipped_s1, &f}, start, LIMITS, &largest);
     *out = (Noise){.largest = largest.value + SHORTFALL * largest.residual, .trace = 2 * square};
-    scratch_free(&scratch);
     return ok;
 }

@@ -17,16 +17,14 @@ static bool compute_empty(Run *run, Similarity *out) {
 
 // Any rotation of X gives the same similarity. This one makes the columns orthogonal, longest first.
 static bool turn_to_principal_axes(Run *run, Panel x, double scale) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Matrix axes = matrix_new(&scratch, x.columns, x.columns), weights = matrix_new(&scratch, x.columns, x.columns);
     double *values = scratch_alloc(&scratch, x.columns, sizeof(double));
-    bool ok = run_ok(run) && panels_cross(run, (Panels){&x, 1}, x, axes) && dense_eigen(run, axes, values);
-    if (ok) {
-        small_transpose(scale, axes, weights);
-        ok = panels_combine_into(run, (Panels){&x, 1}, weights, x);
+    if (!run_ok(run) || !panels_cross(run, (Panels){&x, 1}, x, axes) || !dense_eigen(run, axes, values)) {
+        return false;
     }
-    scratch_free(&scratch);
-    return ok;
+    small_transpose(scale, axes, weights);
+    return panels_combine_into(run, (Panels){&x, 1}, weights, x);
 }
 
 static void restore_units(Similarity *s, const double *spectrum, double unit) {
@@ -55,7 +53,7 @@ bool similarity_compute(Run *run, const Flow *flow, const SimilarityParams *para
     if (flow->out.rows == 0) {
         return compute_empty(run, out) || discard(out);
     }
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Operator op;
     Spectrum spectrum;
     operator_init(&scratch, flow, params->normalize, &op);
@@ -82,7 +80,6 @@ bool similarity_compute(Run *run, const Flow *flow, const SimilarityParams *para
     if (ok) {
         restore_units(out, spectrum.values, op.unit);
     }
-    scratch_free(&scratch);
     return ok || discard(out);
 }
 

@@ -84,7 +84,7 @@ Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *para
 }
 
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     OperatorWork work = operator_work(&scratch, op, x.columns, false, false);
     Solve own = *solve;
     own.forward = (LinearMap){operator_apply, &work};
@@ -94,6 +94,5 @@ bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve
     bool ok = SOLVERS[solver](run, &own, x);
     own.forward = own.backward = (LinearMap){0};
     *solve = own;
-    scratch_free(&scratch);
     return ok;
 }

@@ -40,7 +40,7 @@ static bool project(Run *run, Browet *b) {
 }
 
 bool solve_browet(Run *run, Solve *solve, Panel x) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Browet b = {.f = objective_new(&scratch, x.columns, solve->beta, solve->symmetric)};
     size_t terms = objective_terms(&b.f), wide = (terms - TERM_FIRST) * x.columns;
     b.gram = matrix_new(&scratch, wide, wide);
@@ -58,6 +58,5 @@ bool solve_browet(Run *run, Solve *solve, Panel x) {
                 solve_combine_norm(run, (Panels){b.terms, terms}, b.f.gradient, gradient, &norm) &&
                 solve_continues(run, solve, &b.f, norm) && project(run, &b);
     }
-    scratch_free(&scratch);
     return run_ok(run);
 }

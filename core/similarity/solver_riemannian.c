@@ -130,7 +130,7 @@ static bool iterate(Run *run, Ascent *a) {
 }
 
 static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     Ascent a = {
         .solve = solve,
         .f = objective_new(&scratch, x.columns, solve->beta, solve->symmetric),
@@ -151,7 +151,6 @@ static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
     while (going) {
         going = solve_continues(run, solve, &a.f, sqrt(a.gradient_square)) && iterate(run, &a);
     }
-    scratch_free(&scratch);
     return run_ok(run);
 }
 

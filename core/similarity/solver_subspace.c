@@ -125,7 +125,7 @@ static bool find_gradient(Run *run, Subspace *s, Panel out, double *norm) {
 }
 
 bool solve_subspace(Run *run, Solve *solve, Panel x) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t rank = x.columns, most = SUBSPACE_PANELS * rank;
     Subspace s = {
         .solve = solve,
@@ -157,7 +157,5 @@ bool solve_subspace(Run *run, Solve *solve, Panel x) {
         going =
             (!widen || ((s.used < SUBSPACE_PANELS || restart(run, &s)) && extend(run, &s, x))) && solve_small(run, &s);
     }
-    bool ok = run_ok(run) && panels_combine_into(run, (Panels){s.panels[BASIS], s.used}, in_use(&s, s.z), x);
-    scratch_free(&scratch);
-    return ok;
+    return run_ok(run) && panels_combine_into(run, (Panels){s.panels[BASIS], s.used}, in_use(&s, s.z), x);
 }

@@ -200,7 +200,7 @@ static void find_pairs(Scratch *kept, const Operator *op, const SimilarityParams
 
 // A + Aᵀ has no negative entry, so its top eigenvector has none, and is usually close to S₁'s.
 static bool find_radius(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t rows = op->rows;
     OperatorWork work = operator_work(&scratch, op, 1, false, false);
     Panel start = panel_new(&scratch, rows, 1, false);
@@ -213,7 +213,6 @@ static bool find_radius(Run *run, const Operator *op, const SimilarityParams *pa
     bool ok = lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest);
     // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
     out->radius = ok ? fmax(largest.value, sqrt(out->values[0])) : 1;
-    scratch_free(&scratch);
     return ok;
 }
 

@@ -157,15 +157,13 @@ bool submit_job(Request *request) {
 }
 
 bool estimate_job(Request *request) {
-    Plan plan;
+    SCOPED(plan_free) Plan plan = {0};
     bool ok = plan_request(request->app->store, &request->run, request->json, &plan);
     QueueFit fit = queue_fit(request->app->queue, &plan);
-    ok = ok &&
-         respond_json(request, 200,
-                      json_pack("{sI sI sb sO}", "memory_bytes", (json_int_t)fit.needed, "budget_bytes",
-                                (json_int_t)fit.available, "fits", fit.needed <= fit.available, "params", plan.params));
-    plan_free(&plan);
-    return ok;
+    return ok && respond_json(request, 200,
+                              json_pack("{sI sI sb sO}", "memory_bytes", (json_int_t)fit.needed, "budget_bytes",
+                                        (json_int_t)fit.available, "fits", fit.needed <= fit.available, "params",
+                                        plan.params));
 }
 
 static bool list(Request *request, Listing *listing) {

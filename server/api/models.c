@@ -118,7 +118,7 @@ static bool choose_probabilities(Run *run, const json_t *request, json_t *params
 }
 
 static bool make_roles(Run *run, const json_t *request, json_t *params, ReadGraph *out) {
-    Scratch scratch = {.run = run};
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
     uint32_t sizes[GENERATE_MAX_ROLES];
     const json_t *given_sizes = json_object_get(params, "sizes");
     RolesModel model = {.sizes = json_has(params, "sizes") ? sizes : NULL,
@@ -139,9 +139,7 @@ static bool make_roles(Run *run, const json_t *request, json_t *params, ReadGrap
               (json_has(params, "vertices") || imply(run, params, "vertices", DEFAULT_ROLE_VERTICES, ""));
     model.roles = (uint32_t)json_get_integer(params, "roles");
     model.vertices = (uint32_t)json_get_integer(params, "vertices");
-    ok = ok && generate_roles(run, &model, &out->graph, &out->attributes);
-    scratch_free(&scratch);
-    return ok;
+    return ok && generate_roles(run, &model, &out->graph, &out->attributes);
 }
 
 bool model_generate(Run *run, const json_t *request, ReadGraph *out) {
@@ -152,9 +150,8 @@ bool model_generate(Run *run, const json_t *request, ReadGraph *out) {
     if (model < 0) {
         return run_fail(run, ERROR_INVALID, "\"model\" must be \"hierarchical\" or \"roles\"");
     }
-    json_t *params = fields_resolve(run, model == ROLES ? ROLES_MODEL_PARAMS : HIERARCHICAL_MODEL_PARAMS, request);
+    json_auto_t *params = fields_resolve(run, model == ROLES ? ROLES_MODEL_PARAMS : HIERARCHICAL_MODEL_PARAMS, request);
     bool ok = params && (model == ROLES ? make_roles(run, request, params, out) : make_hierarchical(run, params, out));
     out->reading = ok ? json_pack("{ss sO}", "format", "generated", "generator", params) : NULL;
-    json_decref(params);
     return ok;
 }

@@ -24,7 +24,7 @@ bool get_metrics(Request *request) {
     Run run;
     budget_init(&own, SIZE_MAX);
     run_init(&run, NULL, &own);
-    Buffer out = {.run = &run};
+    SCOPED(buffer_free) Buffer out = {.run = &run};
     QueueLength length = queue_length(app->queue);
     metrics_write(&app->metrics, &out);
     metrics_write_value(&out, "orrery_jobs_queued", "Jobs waiting to run.", length.queued + length.parked);
@@ -41,7 +41,6 @@ bool get_metrics(Request *request) {
     metrics_write_value(&out, "process_resident_memory_bytes", "Resident memory.", machine_resident_bytes());
     bool ok = run_ok(&run) ? respond_bytes(request, "text/plain; version=0.0.4; charset=utf-8", out.data, out.size)
                            : run_fail(&request->run, run.error.kind, "%s", run.error.message);
-    buffer_free(&out);
     return ok;
 }
 

@@ -122,14 +122,12 @@ static json_t *accept(Run *run, const Field *field, json_t *value) {
         json_t *accepted = accept_one(field, value);
         return accepted ? accepted : refuse(run, field, value);
     }
-    json_t *list = json_is_array(value) && json_array_size(value) <= field->list_up_to ? json_array() : NULL;
-    for (size_t i = 0; list && i < json_array_size(value); i++) {
-        if (json_array_append_new(list, accept_one(field, json_array_get(value, i))) != 0) {
-            json_decref(list);
-            list = NULL;
-        }
+    json_auto_t *list = json_array();
+    bool ok = json_is_array(value) && json_array_size(value) <= field->list_up_to;
+    for (size_t i = 0; ok && i < json_array_size(value); i++) {
+        ok = json_array_append_new(list, accept_one(field, json_array_get(value, i))) == 0;
     }
-    return list ? list : refuse(run, field, value);
+    return ok ? json_incref(list) : refuse(run, field, value);
 }
 
 json_t *fields_resolve(Run *run, const Field *fields, const json_t *given) {
@@ -144,7 +142,7 @@ json_t *fields_resolve(Run *run, const Field *fields, const json_t *given) {
                        fields_listed(fields).text);
         }
     }
-    json_t *values = json_object();
+    json_auto_t *values = json_object();
     for (const Field *field = fields; field && field->name && run_ok(run); field++) {
         value = json_has(given, field->name) ? accept(run, field, json_object_get(given, field->name))
                 : field->fallback            ? json_loads(field->fallback, JSON_DECODE_ANY, NULL)
@@ -154,11 +152,7 @@ json_t *fields_resolve(Run *run, const Field *fields, const json_t *given) {
         }
         json_object_set_new(values, field->name, value);
     }
-    if (!run_ok(run)) {
-        json_decref(values);
-        return NULL;
-    }
-    return values;
+    return run_ok(run) ? json_incref(values) : NULL;
 }
 
 // What does not parse stays text, which the check then refuses in its own words.
@@ -196,14 +190,12 @@ static json_t *parse(const Field *field, const char *text) {
 }
 
 json_t *fields_from_text(Run *run, const Field *fields, const json_t *texts) {
-    json_t *given = json_object();
+    json_auto_t *given = json_object();
     for (const Field *field = fields; field && field->name; field++) {
         const char *text = json_get_string(texts, field->name);
         if (text) {
             json_object_set_new(given, field->name, parse(field, text));
         }
     }
-    json_t *values = fields_resolve(run, fields, given);
-    json_decref(given);
-    return values;
+    return fields_resolve(run, fields, given);
 }

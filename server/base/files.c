@@ -59,8 +59,22 @@ bool files_write(Run *run, int file, const void *data, size_t size) {
     return true;
 }
 
+void files_close(int *file) {
+    if (*file >= 0) {
+        close(*file);
+    }
+    *file = -1;
+}
+
+void files_close_stream(FILE **stream) {
+    if (*stream) {
+        fclose(*stream);
+    }
+    *stream = NULL;
+}
+
 bool files_read_line(const char *path, char *line, size_t size) {
-    FILE *file = fopen(path, "re");
+    SCOPED(files_close_stream) FILE *file = fopen(path, "re");
     if (!file) {
         return false;
     }
@@ -68,6 +82,5 @@ bool files_read_line(const char *path, char *line, size_t size) {
         line[0] = 0;
     }
     line[strcspn(line, "\r\n")] = 0;
-    fclose(file);
     return true;
 }

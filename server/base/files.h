@@ -3,6 +3,7 @@
 #include "core/base/run.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 // Makes a folder, and those above it.
@@ -19,6 +20,10 @@ int files_temporary(Run *run, const char *folder, char path[PATH_MAX]);
 bool files_join(Run *run, char out[PATH_MAX], const char *folder, const char *name);
 
 bool files_write(Run *run, int file, const void *data, size_t size);
+
+// Each closes what is open and marks it as closed, for SCOPED too.
+void files_close(int *file);
+void files_close_stream(FILE **stream);
 
 // The first line of a small file, without its ending. False, with errno set, if it cannot be read.
 bool files_read_line(const char *path, char *line, size_t size);

@@ -31,12 +31,11 @@ bool keys_parse(Run *run, const char *origin, const char *text, char key[CONFIG_
 
 bool keys_read(Run *run, const char *path, char key[CONFIG_TEXT_SIZE]) {
     char text[4 * CONFIG_TEXT_SIZE];
-    FILE *file = fopen(path, "re");
+    SCOPED(files_close_stream) FILE *file = fopen(path, "re");
     if (!file) {
         return run_fail(run, ERROR_INVALID, "cannot read the key in %s: %m", path);
     }
     text[fread(text, 1, sizeof text - 1, file)] = 0;
-    fclose(file);
     return keys_parse(run, path, text, key);
 }
 
@@ -48,14 +47,9 @@ static bool make_key(Run *run, const char *path, char *key) {
     for (size_t i = 0; i < KEY_BYTES; i++) {
         snprintf(key + 2 * i, 3, "%02x", secret[i]);
     }
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (file < 0 || dprintf(file, "%s\n", key) < 0 || fsync(file) != 0) {
-        run_fail_errno(run, "save the key in the data folder");
-    }
-    if (file >= 0) {
-        close(file);
-    }
-    return run_ok(run);
+    SCOPED(files_close) int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    return (file >= 0 && dprintf(file, "%s\n", key) >= 0 && fsync(file) == 0) ||
+           run_fail_errno(run, "save the key in the data folder");
 }
 
 bool keys_ensure(Run *run, Config *config) {

@@ -75,10 +75,9 @@ static void *keep_writing(void *unused) {
 
 void log_flush(void) {
     double deadline = clock_now() + FLUSH_SECONDS;
-    pthread_mutex_lock(&backlog.lock);
+    LOCKED(&backlog.lock);
     while (backlog.bytes && clock_wait(&backlog.emptied, &backlog.lock, deadline)) {
     }
-    pthread_mutex_unlock(&backlog.lock);
 }
 
 static void start_writing(void) {
@@ -116,12 +115,11 @@ void log_event(const char *level, const char *event, json_t *fields) {
     size_t length = strftime(stamp, sizeof stamp, "%FT%T", gmtime_r(&now.tv_sec, &parts));
     snprintf(stamp + length, sizeof stamp - length, ".%03ldZ", now.tv_nsec / 1000000);
 
-    json_t *line = json_pack("{ss ss ss}", "time", stamp, "level", level, "event", event);
+    json_auto_t *line = json_pack("{ss ss ss}", "time", stamp, "level", level, "event", event);
     json_object_update_new(line, fields);
     char *text = json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(6));
     add_line(text);
     free(text);
-    json_decref(line);
 }
 
 void log_state(LogState *state, const char *subject, const Run *outcome) {

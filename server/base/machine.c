@@ -21,7 +21,7 @@ static FILE *open_in(const char *folder, const char *name) {
 // The number after `key` at the start of a line, divided by the next if there is one. Infinite for no such file or
 // line, for "max" and for a negative number.
 static double read_limit(const char *folder, const char *name, const char *key) {
-    FILE *file = open_in(folder, name);
+    SCOPED(files_close_stream) FILE *file = open_in(folder, name);
     double limit = 0;
     double period = 0;
     for (char line[LINE_SIZE]; file && limit == 0 && fgets(line, sizeof line, file);) {
@@ -30,9 +30,6 @@ static double read_limit(const char *folder, const char *name, const char *key) 
             limit = strtod(line + strlen(key), &end);
             period = strtod(end, NULL);
         }
-    }
-    if (file) {
-        fclose(file);
     }
     return limit <= 0 ? INFINITY : period > 0 ? limit / period : limit;
 }
@@ -62,14 +59,14 @@ static void tighten(GroupLimits *limits, const char *mount, const char *group) {
 
 GroupLimits machine_group_limits(const char *process) {
     GroupLimits limits = {INFINITY, INFINITY};
-    FILE *groups = open_in(process, "cgroup");
+    SCOPED(files_close_stream) FILE *groups = open_in(process, "cgroup");
     // Each line is number:controllers:path, with no controllers in version 2.
     for (char line[PATH_MAX]; groups && fgets(line, sizeof line, groups);) {
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":");
         const char *group = strsep(&rest, "\n");
-        FILE *mounts = group ? open_in(process, "mounts") : NULL;
+        SCOPED(files_close_stream) FILE *mounts = group ? open_in(process, "mounts") : NULL;
         struct mntent mount;
         for (char text[PATH_MAX]; mounts && getmntent_r(mounts, &mount, text, sizeof text);) {
             if (strcmp(mount.mnt_type, *controllers ? "cgroup" : "cgroup2") == 0 &&
@@ -77,12 +74,6 @@ GroupLimits machine_group_limits(const char *process) {
                 tighten(&limits, mount.mnt_dir, group);
             }
         }
-        if (mounts) {
-            fclose(mounts);
-        }
-    }
-    if (groups) {
-        fclose(groups);
     }
     return limits;
 }

@@ -26,7 +26,7 @@ static void count(Metrics *metrics, Family *family, Series key, double seconds) 
     while (seconds > BOUNDS[bucket]) {
         bucket++;
     }
-    pthread_mutex_lock(&metrics->lock);
+    LOCKED(&metrics->lock);
     size_t i = 0;
     while (i < family->series_count && !same_labels(&family->series[i], &key)) {
         i++;
@@ -41,7 +41,6 @@ static void count(Metrics *metrics, Family *family, Series key, double seconds) 
     }
     family->buckets[bucket]++;
     family->seconds += seconds;
-    pthread_mutex_unlock(&metrics->lock);
 }
 
 void metrics_count_request(Metrics *metrics, const char *method, const char *route, unsigned status, double seconds) {
@@ -71,7 +70,7 @@ static void write_histogram(Buffer *out, const char *name, const char *help, con
 }
 
 void metrics_write(Metrics *metrics, Buffer *out) {
-    pthread_mutex_lock(&metrics->lock);
+    LOCKED(&metrics->lock);
     write_heading(out, "orrery_http_requests_total", "counter", "Requests answered.");
     for (size_t i = 0; i < metrics->requests.series_count; i++) {
         const Series *series = &metrics->requests.series[i];
@@ -86,7 +85,6 @@ void metrics_write(Metrics *metrics, Buffer *out) {
                       series->labels[1], series->count);
     }
     write_histogram(out, "orrery_job_duration_seconds", "Time that an attempt at a job ran.", &metrics->jobs);
-    pthread_mutex_unlock(&metrics->lock);
 }
 
 void metrics_write_value(Buffer *out, const char *name, const char *help, uint64_t value) {

@@ -67,9 +67,9 @@ static void store_graph(App *app, Run *run) {
         const char *name;
         Text (*value_of)(void *firms, uint32_t vertex);
     } COLUMNS[] = {{"name", name_of}, {"trade", trade_of}, {"sector", sector_of}};
-    ReadGraph made;
-    Attributes attributes = {0};
-    json_t *model = describe_model();
+    SCOPED(read_graph_free) ReadGraph made = {0};
+    SCOPED(attributes_free) Attributes attributes = {0};
+    json_auto_t *model = describe_model();
     bool ok = model_generate(run, model, &made);
     for (size_t i = 0; ok && i < COUNT_OF(COLUMNS); i++) {
         Firms firms = {.planted = &made.attributes.columns[0].values};
@@ -80,20 +80,14 @@ static void store_graph(App *app, Run *run) {
     if (ok) {
         json_decref(store_put_graph(app->store, run, DEMO_NAME, &made.graph, &attributes, made.reading, &(bool){0}));
     }
-    attributes_free(&attributes);
-    read_graph_free(&made);
-    json_decref(model);
 }
 
 static bool submit(App *app, Run *run, const JobType *type) {
-    json_t *request = json_pack("{ss ss}", "graph", DEMO_NAME, "type", type->name);
+    json_auto_t *request = json_pack("{ss ss}", "graph", DEMO_NAME, "type", type->name);
     char key[64]; // a crash before the mark must not queue it twice
     snprintf(key, sizeof key, "orrery-demo-%s", type->name);
-    Plan plan;
-    bool ok = plan_request(app->store, run, request, &plan) && queue_submit(app->queue, run, &plan, key);
-    plan_free(&plan);
-    json_decref(request);
-    return ok;
+    SCOPED(plan_free) Plan plan = {0};
+    return plan_request(app->store, run, request, &plan) && queue_submit(app->queue, run, &plan, key);
 }
 
 void demo_add(App *app) {

@@ -52,7 +52,7 @@ static bool is_saved(const Plan *plan, const Result *result) {
 static void write_csv(Writing *writing, const Result *result, const Table *table) {
     Run *run = writing->run;
     int file = draft_open(run, writing->config->out, result->name, ".csv" DRAFT);
-    Buffer text = {.run = run};
+    SCOPED(buffer_free) Buffer text = {.run = run};
     Encoder encoder = {.format = &CSV_FORMAT, .table = table, .end = table->total, .raw = writing->config->raw};
     for (size_t done = 0; !encoder.finished && encode_some(&encoder, PIECE_BYTES, &text); done = encoder.next) {
         files_write(run, file, text.data, text.size);
@@ -62,7 +62,6 @@ static void write_csv(Writing *writing, const Result *result, const Table *table
             run_progress(run, (double)before / (double)writing->rows);
         }
     }
-    buffer_free(&text);
     draft_close(run, file);
 }
 
@@ -76,8 +75,8 @@ static void write_table(void *context, size_t begin, size_t end, unsigned slot) 
     if (!is_saved(plan, result)) {
         return;
     }
-    Owner owner = {.run = writing->run};
-    Table table = table_new(writing->run);
+    SCOPED(owner_free) Owner owner = {.run = writing->run};
+    SCOPED(table_free) Table table = table_new(writing->run);
     Subject subject = {writing->run,
                        &owner,
                        .open = inputs_open,
@@ -91,8 +90,6 @@ static void write_table(void *context, size_t begin, size_t end, unsigned slot) 
         result_read(result, &subject, query, NULL) && result_make(result, &subject)) {
         write_csv(writing, result, &table);
     }
-    table_free(&table);
-    owner_free(&owner);
 }
 
 static bool write_summary(Run *run, const Config *config, const json_t *summary) {

@@ -11,7 +11,7 @@ enum { BAR_CELLS = 24, LINE_CELLS = 52 };
 static const double REDRAW_SECONDS = 0.1;
 
 static void draw(const ProgressBar *bar) {
-    json_t *job = bar->progress ? progress_json(bar->progress, bar->run) : NULL;
+    json_auto_t *job = bar->progress ? progress_json(bar->progress, bar->run) : NULL;
     double fraction = job ? json_get_number(job, "fraction") : MIN(bar->run->fraction, 1);
     char cells[BAR_CELLS + 1] = {0};
     for (int i = 0; i < BAR_CELLS; i++) {
@@ -19,7 +19,6 @@ static void draw(const ProgressBar *bar) {
     }
     fprintf(stderr, "\r%-10s [%s] %3d%% %6.1f s", job ? json_get_string(job, "phase") : bar->step, cells,
             (int)(fraction * 100), clock_now() - bar->started);
-    json_decref(job);
 }
 
 static void *redraw(void *argument) {
@@ -40,16 +39,14 @@ void progress_bar_start(ProgressBar *bar, const Run *run, const char *step) {
                          .started = clock_now(),
                          .run = run,
                          .step = step};
-    pthread_mutex_lock(&bar->lock);
+    LOCKED(&bar->lock);
     bar->drawing = isatty(STDERR_FILENO) && pthread_create(&bar->thread, NULL, redraw, bar) == 0;
-    pthread_mutex_unlock(&bar->lock);
 }
 
 void progress_bar_show(ProgressBar *bar, const char *step, Progress *progress) {
-    pthread_mutex_lock(&bar->lock);
+    LOCKED(&bar->lock);
     bar->step = step;
     bar->progress = progress;
-    pthread_mutex_unlock(&bar->lock);
 }
 
 void progress_bar_stop(ProgressBar *bar) {

@@ -41,7 +41,7 @@ void flag_print(const char *name, const char *value, const char *help, const cha
 }
 
 static void print_fields(const Field *fields, FILE *out) {
-    json_t *flags = flags_of(fields);
+    json_auto_t *flags = flags_of(fields);
     const char *flag = NULL;
     json_t *name = NULL;
     json_object_foreach(flags, flag, name) {
@@ -49,7 +49,6 @@ static void print_fields(const Field *fields, FILE *out) {
         flag_print(flag, field->list_up_to ? "VALUE,..." : "VALUE", field_describe(field).text, field->fallback, out);
         fprintf(out, "%27s%s\n", "", field->help);
     }
-    json_decref(flags);
 }
 
 void run_flags_print(FILE *out) {

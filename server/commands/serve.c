@@ -3,12 +3,11 @@
 #include "core/linalg/dense.h"
 #include "server/api/context.h"
 #include "server/api/routes.h"
+#include "server/base/files.h"
 #include "server/base/keys.h"
 #include "server/base/log.h"
 #include "server/base/signals.h"
 #include "server/commands/demo.h"
-
-#include <unistd.h>
 
 static void announce(const Listener *listener, const Config *config) {
     log_event("info", "started",
@@ -24,7 +23,7 @@ bool command_serve(Run *run, Config *config) {
     App app = {0};
     Listener listener = {.socket = -1};
     HttpServer *server = NULL;
-    Owner owner = {.run = run};
+    SCOPED(owner_free) Owner owner = {.run = run};
     const Route *routes = routes_make(&owner);
     if (routes && signals_catch(run) && app_open(&app, run, config) && listener_open(run, config->listen, &listener) &&
         ((listener.loopback && !config->read_key[0]) || keys_ensure(run, config))) {
@@ -41,10 +40,7 @@ bool command_serve(Run *run, Config *config) {
         queue_stop(app.queue);
         http_stop(server);
     }
-    if (listener.socket >= 0) {
-        close(listener.socket);
-    }
+    files_close(&listener.socket);
     app_close(&app);
-    owner_free(&owner);
     return server != NULL;
 }

@@ -63,13 +63,12 @@ static void shrink_to(Cache *cache, size_t idle_bytes) {
 
 static bool reclaim(void *context, size_t bytes) {
     Cache *cache = context;
-    pthread_mutex_lock(&cache->lock);
+    LOCKED(&cache->lock);
     // A job that must wait asks again and again, and should not empty the cache in vain.
     bool enough = !TAILQ_EMPTY(&cache->idle) && bytes <= cache->idle_bytes;
     if (enough) {
         shrink_to(cache, cache->idle_bytes - bytes);
     }
-    pthread_mutex_unlock(&cache->lock);
     return enough;
 }
 
@@ -98,13 +97,12 @@ void cache_free(Cache *cache) {
 static CacheEntry *load_entry(Cache *cache, Run *run, CacheEntry *entry, CacheLoad *load, void *context) {
     void *data = memory_alloc(run, entry->size, 1);
     bool ok = data && load(context, data);
-    pthread_mutex_lock(&cache->lock);
+    LOCKED(&cache->lock);
     entry->data = data;
     if (!ok) {
         discard(entry);
     }
     pthread_cond_broadcast(&cache->loaded);
-    pthread_mutex_unlock(&cache->lock);
     return ok ? entry : NULL;
 }
 
@@ -143,7 +141,7 @@ void cache_release(Cache *cache, CacheEntry *entry) {
     if (!entry) {
         return;
     }
-    pthread_mutex_lock(&cache->lock);
+    LOCKED(&cache->lock);
     if (--entry->users == 0 && !entry->keep) {
         discard(entry);
     } else if (entry->users == 0) {
@@ -151,11 +149,10 @@ void cache_release(Cache *cache, CacheEntry *entry) {
         cache->idle_bytes += memory_charged(entry->data);
         shrink_to(cache, cache->budget->limit / 2);
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 void cache_forget(Cache *cache, int64_t bundle) {
-    pthread_mutex_lock(&cache->lock);
+    LOCKED(&cache->lock);
     for (CacheEntry *entry = TAILQ_FIRST(&cache->idle), *next = NULL; entry; entry = next) {
         next = TAILQ_NEXT(entry, idle_link);
         if (entry->key.bundle == bundle) {
@@ -163,12 +160,9 @@ void cache_forget(Cache *cache, int64_t bundle) {
             discard(entry);
         }
     }
-    pthread_mutex_unlock(&cache->lock);
 }
 
 size_t cache_idle_bytes(Cache *cache) {
-    pthread_mutex_lock(&cache->lock);
-    size_t bytes = cache->idle_bytes;
-    pthread_mutex_unlock(&cache->lock);
-    return bytes;
+    LOCKED(&cache->lock);
+    return cache->idle_bytes;
 }

@@ -27,7 +27,7 @@ static bool row_is_sound(const Stored *stored, const void *values, size_t row) {
 // Holds one chunk at a time, so a small daemon can check a large worker's result.
 static bool check_array(Transfer *check, const Stored *stored) {
     Bundle *bundle = check->bundle;
-    Cursor cursor = {.bundle = bundle, .array = bundle_find(bundle, stored->name)};
+    SCOPED(cursor_close) Cursor cursor = {.bundle = bundle, .array = bundle_find(bundle, stored->name)};
     if (!cursor.array || cursor.array->rows != stored->rows || cursor.array->row_bytes != stored->row_bytes) {
         return run_fail(bundle->run, ERROR_MALFORMED, "the result lacks %s as %zu rows of %zu bytes", stored->name,
                         stored->rows, stored->row_bytes);
@@ -38,7 +38,6 @@ static bool check_array(Transfer *check, const Stored *stored) {
         const void *values = cursor_row(&cursor, row);
         ok = values && run_ok(bundle->run) && verify_that(check, row_is_sound(stored, values, row), stored->name);
     }
-    cursor_close(&cursor);
     return ok;
 }
 

@@ -1,7 +1,8 @@
 #include "server/http/internal.h"
 
+#include "server/base/files.h"
+
 #include <poll.h>
-#include <unistd.h>
 
 const char *request_path(const Request *request, const char *name) {
     for (size_t i = 0; i < request->path_count; i++) {
@@ -30,10 +31,7 @@ void request_set_problem(Request *request, unsigned status, const char *code) {
 }
 
 void request_close_file(Request *request) {
-    if (request->file >= 0) {
-        close(request->file);
-        request->file = -1;
-    }
+    files_close(&request->file);
 }
 
 void request_release(Request *request) {

@@ -59,14 +59,12 @@ static void move_peer(HttpServer *server, Peer *peer, unsigned state) {
 
 // Counts a spare connection against the limit if there is room, and returns whether it is counted.
 static bool seat(HttpServer *server, Peer *peer, bool vital) {
-    pthread_mutex_lock(&server->lock);
+    LOCKED(&server->lock);
     bool room = server->peers[PEER_SEATED] < server->setup.max_connections;
     if (peer && peer->state == PEER_SPARE && (room || vital)) {
         move_peer(server, peer, room ? PEER_SEATED : PEER_LEAVING);
     }
-    bool seated = peer && peer->state == PEER_SEATED;
-    pthread_mutex_unlock(&server->lock);
-    return seated;
+    return peer && peer->state == PEER_SEATED;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **own,

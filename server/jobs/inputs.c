@@ -35,7 +35,7 @@ void job_inputs_free(JobInputs *inputs) {
 Bundle *job_input(JobInputs *inputs, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    json_t *wanted = json_vsprintf(format, arguments);
+    json_auto_t *wanted = json_vsprintf(format, arguments);
     va_end(arguments);
     Bundle *found = NULL, *next = inputs->bundles;
     const char *name = NULL;
@@ -44,6 +44,5 @@ Bundle *job_input(JobInputs *inputs, const char *format, ...) {
         found = strcmp(name, json_string_value(wanted)) == 0 ? next : found;
         next++;
     }
-    json_decref(wanted);
     return found;
 }

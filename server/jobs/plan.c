@@ -37,7 +37,7 @@ static void add_named(Store *store, Run *run, Plan *plan, const Field *param, co
     const json_t *given = json_object_get(plan->params, param->name);
     for (size_t i = 0; run_ok(run) && i < (param->list_up_to ? json_array_size(given) : 1); i++) {
         const json_t *value = param->list_up_to ? json_array_get(given, i) : given;
-        json_t *name = param->list_up_to ? json_sprintf("%s.%zu", param->name, i) : json_string(param->name);
+        json_auto_t *name = param->list_up_to ? json_sprintf("%s.%zu", param->name, i) : json_string(param->name);
         StoredGraph graph;
         if (param->kind == FIELD_ATTRIBUTE) {
             add_input(plan, json_incref(name), attribute_find(run, attributes, json_string_value(value)));
@@ -46,7 +46,6 @@ static void add_named(Store *store, Run *run, Plan *plan, const Field *param, co
         } else if (param->kind == FIELD_GRAPH && store_find_graph(store, run, json_string_value(value), &graph)) {
             add_input(plan, json_incref(name), graph.bundle);
         }
-        json_decref(name);
     }
 }
 
@@ -96,25 +95,20 @@ bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *op
 
 bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
     *out = (Plan){0};
-    json_t *asked = fields_resolve(run, JOB_REQUEST, request);
+    json_auto_t *asked = fields_resolve(run, JOB_REQUEST, request);
     bool ok = asked && plan_choose(run, json_get_string(asked, "type"), json_object_get(asked, "params"), out) &&
               store_find_graph(store, run, json_get_string(asked, "graph"), &out->graph);
-    json_t *attributes = ok ? store_attributes(store, run, out->graph.id) : NULL;
-    ok = attributes && complete(store, run, out, attributes, open_privately, store);
-    json_decref(attributes);
-    json_decref(asked);
-    return ok;
+    json_auto_t *attributes = ok ? store_attributes(store, run, out->graph.id) : NULL;
+    return attributes && complete(store, run, out, attributes, open_privately, store);
 }
 
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
-    json_t *job = store_describe_job(store, run, id);
+    json_auto_t *job = store_describe_job(store, run, id);
     // Resolving again gives a job that an earlier release queued the defaults of parameters added since.
     bool ok = plan_choose(run, json_get_string(job, "type"), json_object_get(job, "params"), out);
     out->inputs.ids = ok ? store_job_bundles(store, run, id) : NULL;
-    ok = ok && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
-         job_inputs_open(run, &out->inputs, open_privately, store) && measure(run, out);
-    json_decref(job);
-    return ok;
+    return ok && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
+           job_inputs_open(run, &out->inputs, open_privately, store) && measure(run, out);
 }
 
 void plan_free(Plan *plan) {
@@ -140,10 +134,8 @@ json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress) {
     if (run->budget->peak > TRIM_AFTER_BYTES) {
         malloc_trim(0);
     }
-    if (!ok) {
-        json_decref(job.summary);
-    }
-    return ok ? job.summary : NULL;
+    json_auto_t *summary = job.summary;
+    return ok ? json_incref(summary) : NULL;
 }
 
 static GraphShape shape_from_json(const json_t *json) {

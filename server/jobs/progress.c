@@ -21,30 +21,26 @@ void progress_enter(Progress *progress, Run *run, const char *const *phases, con
     if (choice_index(phases, phase) < 0) {
         run_record(run, ERROR_IO, 0, "the job's type does not list the phase \"%s\"", phase);
     }
-    pthread_mutex_lock(&progress->lock);
+    LOCKED(&progress->lock);
     count_time(progress);
     progress->phases = phases;
     progress->phase = phase;
     progress->from = progress->to;
     progress->to = done_after;
     run_progress(run, 0);
-    pthread_mutex_unlock(&progress->lock);
 }
 
 json_t *progress_json(Progress *progress, const Run *run) {
-    pthread_mutex_lock(&progress->lock);
+    LOCKED(&progress->lock);
     double now = progress->from + (progress->to - progress->from) * MIN(run->fraction, 1);
     progress->fraction = MAX(progress->fraction, floor(now * 256) / 256);
-    json_t *json = json_pack("{ss sf}", "phase", progress->phase, "fraction", progress->fraction);
-    pthread_mutex_unlock(&progress->lock);
-    return json;
+    return json_pack("{ss sf}", "phase", progress->phase, "fraction", progress->fraction);
 }
 
 void progress_set(Progress *progress, const char *phase, double fraction) {
-    pthread_mutex_lock(&progress->lock);
+    LOCKED(&progress->lock);
     progress->phase = phase;
     progress->from = progress->to = fraction;
-    pthread_mutex_unlock(&progress->lock);
 }
 
 json_t *progress_seconds(double seconds) {
@@ -53,13 +49,12 @@ json_t *progress_seconds(double seconds) {
 
 json_t *progress_timings(Progress *progress) {
     json_t *timings = json_object();
-    pthread_mutex_lock(&progress->lock);
+    LOCKED(&progress->lock);
     count_time(progress);
     for (size_t i = 0; progress->phases[i]; i++) {
         if (progress->seconds[i] > 0) {
             json_object_set_new(timings, progress->phases[i], progress_seconds(progress->seconds[i]));
         }
     }
-    pthread_mutex_unlock(&progress->lock);
     return timings;
 }

@@ -196,8 +196,8 @@ bool gexf_produce(void *context, Buffer *out, bool *finished) {
 
 // An id with a control character could come out as another vertex's, and a reader would merge the two.
 static bool check_ids(Run *run, const Ids *ids) {
-    IdTable altered = {.run = run};
-    Buffer written = {.run = run};
+    SCOPED(id_table_free) IdTable altered = {.run = run};
+    SCOPED(buffer_free) Buffer written = {.run = run};
     bool any = !xml_keeps_text((Text){ids->names.bytes, ids->names.offsets[ids->names.count]});
     for (uint32_t vertex = 0, number = 0; any && vertex < ids->names.count && run_ok(run); vertex++) {
         Text id = strings_at(&ids->names, vertex);
@@ -210,8 +210,6 @@ static bool check_ids(Run *run, const Ids *ids) {
                        excerpt(id).text);
         }
     }
-    buffer_free(&written);
-    id_table_free(&altered);
     return run_ok(run);
 }
 

@@ -23,7 +23,7 @@ void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt) {
 
 // Makes the ticket of an attempt that is over agree with the store.
 static void release(Queue *queue, Lease lease, bool job_ended) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = find_lease(queue, lease);
     if (ticket) {
         ticket_stop(queue, ticket);
@@ -34,7 +34,6 @@ static void release(Queue *queue, Lease lease, bool job_ended) {
         TAILQ_INSERT_HEAD(&queue->queued, ticket, link);
         queue->queued_count++;
     }
-    pthread_mutex_unlock(&queue->lock);
 }
 
 void lease_close(Queue *queue, Lease lease) {
@@ -42,22 +41,19 @@ void lease_close(Queue *queue, Lease lease) {
 }
 
 bool lease_pulse(Queue *queue, const Pulse *pulse) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     fleet_hear(&queue->fleet, pulse->worker, pulse->memory);
     Ticket *ticket = pulse->lease.attempt ? find_lease(queue, pulse->lease) : NULL;
     if (ticket) {
         ticket->heard = clock_now();
         progress_set(&ticket->progress, pulse->phase, pulse->fraction);
     }
-    pthread_mutex_unlock(&queue->lock);
     return ticket != NULL;
 }
 
 bool lease_check(Queue *queue, Run *run, Lease lease) {
-    pthread_mutex_lock(&queue->lock);
-    bool holds = lease.attempt && find_lease(queue, lease);
-    pthread_mutex_unlock(&queue->lock);
-    return holds || lease_report_over(run);
+    LOCKED(&queue->lock);
+    return (lease.attempt && find_lease(queue, lease)) || lease_report_over(run);
 }
 
 bool lease_report_over(Run *run) {
@@ -66,7 +62,7 @@ bool lease_report_over(Run *run) {
 
 // Moves the ticket to the running ones as attempt 0, which keeps other claims away while the store is asked.
 static bool reserve(Queue *queue, Run *run, int64_t job, size_t memory) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = ticket_find(&queue->queued, job);
     if (queue->stopping) {
         run_cancel(run);
@@ -81,7 +77,6 @@ static bool reserve(Queue *queue, Run *run, int64_t job, size_t memory) {
     } else {
         run_record(run, ERROR_NOT_FOUND, 0, "the job has ended");
     }
-    pthread_mutex_unlock(&queue->lock);
     return run_ok(run);
 }
 
@@ -91,7 +86,7 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
     }
     Plan plan;
     Lease reserved = {job, 0};
-    json_t *order = plan_stored(queue->setup.store, run, job, &plan) ? plan_order(&plan) : NULL;
+    json_auto_t *order = plan_stored(queue->setup.store, run, job, &plan) ? plan_order(&plan) : NULL;
     plan_free(&plan);
     int64_t attempt = order ? store_start_job(queue->setup.store, run, job) : 0;
     if (!attempt) {
@@ -100,29 +95,26 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
         ErrorKind kind = run->error.kind;
         bool faulty = !order && kind != ERROR_NOT_FOUND && kind != ERROR_MEMORY && kind != ERROR_CANCELLED;
         release(queue, reserved, faulty ? ticket_refuse(&queue->setup, job, &run->error) : kind == ERROR_NOT_FOUND);
-        json_decref(order);
         return NULL;
     }
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = find_lease(queue, reserved);
     if (ticket) {
         ticket->attempt = attempt;
         ticket->heard = clock_now();
     }
-    pthread_mutex_unlock(&queue->lock);
-    return json_pack("{sI so}", "attempt", (json_int_t)attempt, "order", order);
+    return json_pack("{sI sO}", "attempt", (json_int_t)attempt, "order", order);
 }
 
 // The size of a result that was refused is not known, only that it needs more room than there is. It is within the
 // job's memory, and is on the disk up to three times: in the spool, the log and the database.
 static void pause_alike(Queue *queue, Lease lease) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = find_lease(queue, lease);
     if (ticket) {
         ticket->disk = MIN(store_room(queue->setup.store), 3 * ticket->memory) + LEAST_ROOM;
         ticket_pause_alike(queue, ticket);
     }
-    pthread_mutex_unlock(&queue->lock);
 }
 
 bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *why, const json_t *timings) {
@@ -130,7 +122,7 @@ bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *w
     if (!lease_check(queue, run, lease)) {
         return false;
     }
-    json_t *error = end == LEASE_INTERRUPTED ? NULL : error_json(why);
+    json_auto_t *error = end == LEASE_INTERRUPTED ? NULL : error_json(why);
     JobOutcome outcome = {.timings = timings, .error = error};
     if (end == LEASE_FAILED && why->kind == ERROR_DISK_FULL) {
         pause_alike(queue, lease);
@@ -143,19 +135,18 @@ bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *w
         store_lose_job(setup->store, run, lease.job, lease.attempt, json_get_string(error, "detail"));
     }
     StoredResult now;
-    bool ok = run_ok(run) && store_find_result(setup->store, run, lease.job, &now);
-    if (ok) {
-        bool open = job_status_is_open(now.status);
-        ticket_report(setup, lease.job, job_type_find(now.type), open ? "interrupted" : "failed", &outcome, 0);
-        release(queue, lease, !open);
+    if (!run_ok(run) || !store_find_result(setup->store, run, lease.job, &now)) {
+        return false;
     }
-    json_decref(error);
-    return ok;
+    bool open = job_status_is_open(now.status);
+    ticket_report(setup, lease.job, job_type_find(now.type), open ? "interrupted" : "failed", &outcome, 0);
+    release(queue, lease, !open);
+    return true;
 }
 
 static bool find_lapsed(Queue *queue, Lease *out) {
     double overdue = clock_now() - queue->setup.worker_timeout;
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = TAILQ_FIRST(&queue->running);
     while (ticket && (!ticket->attempt || ticket->heard >= overdue)) {
         ticket = TAILQ_NEXT(ticket, link);
@@ -164,7 +155,6 @@ static bool find_lapsed(Queue *queue, Lease *out) {
         *out = (Lease){ticket->id, ticket->attempt};
         ticket->heard = clock_now(); // if the store refuses, the next try waits
     }
-    pthread_mutex_unlock(&queue->lock);
     return ticket != NULL;
 }
 
@@ -172,7 +162,7 @@ static bool find_lapsed(Queue *queue, Lease *out) {
 static int64_t find_hopeless(Queue *queue, Run *why) {
     double now = clock_now();
     int64_t id = 0;
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     const Fleet *fleet = &queue->fleet;
     Ticket *ticket = NULL;
     TAILQ_FOREACH(ticket, &queue->queued, link) {
@@ -184,7 +174,6 @@ static int64_t find_hopeless(Queue *queue, Run *why) {
             fleet_takes(fleet, why, ticket->memory);
         }
     }
-    pthread_mutex_unlock(&queue->lock);
     return id;
 }
 
@@ -225,18 +214,14 @@ static size_t visit_offers(Queue *queue, bool all, Buffer *ids) {
 }
 
 bool lease_take_offers(Queue *queue, bool all, double deadline, Buffer *ids) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     do {
         visit_offers(queue, all, ids);
     } while (!queue->stopping && !(ids && ids->size) && clock_wait(&queue->work, &queue->lock, deadline));
-    bool stopping = queue->stopping;
-    pthread_mutex_unlock(&queue->lock);
-    return !stopping;
+    return !queue->stopping;
 }
 
 size_t lease_offered(Queue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    size_t offered = visit_offers(queue, false, NULL);
-    pthread_mutex_unlock(&queue->lock);
-    return offered;
+    LOCKED(&queue->lock);
+    return visit_offers(queue, false, NULL);
 }

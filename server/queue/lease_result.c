@@ -24,13 +24,12 @@ bool lease_check_timings(Run *run, const json_t *timings) {
 
 bool lease_run(Plan *plan, Sink *sink, Progress *progress, const json_t *order) {
     json_t *summary = plan_run(plan, sink->run, sink, progress);
-    json_t *report =
+    json_auto_t *report =
         json_pack("{sO so so?}", "order", order, "timings", progress_timings(progress), "summary", summary);
     char *text = json_dumps(report, JSON_COMPACT);
     bool ok = text ? sink_put(sink, RESULT_REPORT, text, strlen(text), 1)
                    : run_fail(sink->run, ERROR_MEMORY, "the machine is out of memory");
     free(text);
-    json_decref(report);
     return ok;
 }
 
@@ -47,11 +46,10 @@ static bool verify(Plan *plan, Transfer *check, const json_t *report) {
     Run *run = check->bundle->run;
     Job job = plan_job(plan, run);
     job.summary = json_object_get(report, "summary");
-    json_t *order = plan_order(plan);
+    json_auto_t *order = plan_order(plan);
     bool ok = verify_that(check, json_equal(order, json_object_get(report, "order")), RESULT_REPORT) &&
               lease_check_timings(run, json_object_get(report, "timings")) && plan->type->verify(&job, check) &&
               verify_nothing_else(check);
-    json_decref(order);
     bundle_unload(check->bundle);
     return ok;
 }

@@ -75,7 +75,7 @@ static void run_ticket(Queue *queue, Ticket *ticket) {
 
 static void *work(void *argument) {
     Queue *queue = argument;
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     while (!queue->stopping) {
         Ticket *ticket = next_ticket(queue);
         if (ticket) {
@@ -86,7 +86,6 @@ static void *work(void *argument) {
             pthread_cond_wait(&queue->work, &queue->lock);
         }
     }
-    pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
 
@@ -95,10 +94,8 @@ QueueFit queue_fit(Queue *queue, const Plan *plan) {
         size_t limit = queue->setup.budget->limit;
         return (QueueFit){plan->memory, limit, plan->memory > limit};
     }
-    pthread_mutex_lock(&queue->lock);
-    QueueFit fit = {plan->least_memory, queue->fleet.largest, false};
-    pthread_mutex_unlock(&queue->lock);
-    return fit;
+    LOCKED(&queue->lock);
+    return (QueueFit){plan->least_memory, queue->fleet.largest, false};
 }
 
 static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
@@ -122,11 +119,10 @@ static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
 
 static void enqueue(Queue *queue, Ticket *ticket, int64_t id) {
     ticket->id = id;
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     TAILQ_INSERT_TAIL(&queue->queued, ticket, link);
     queue->queued_count++;
     pthread_cond_broadcast(&queue->work);
-    pthread_mutex_unlock(&queue->lock);
 }
 
 int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idempotency_key) {
@@ -165,7 +161,7 @@ static void park(Queue *queue, int64_t id, int64_t attempt, const Error *why) {
 static void take_up(Queue *queue, int64_t id) {
     const QueueSetup *setup = &queue->setup;
     Run run;
-    Plan plan;
+    SCOPED(plan_free) Plan plan = {0};
     run_init(&run, setup->pool, setup->budget);
     int64_t attempt = setup->remote ? store_running_attempt(setup->store, &run, id) : 0;
     Ticket *ticket = plan_stored(setup->store, &run, id, &plan) ? new_ticket(queue, &run, &plan) : NULL;
@@ -179,7 +175,6 @@ static void take_up(Queue *queue, int64_t id) {
     } else {
         ticket_refuse(setup, id, &run.error);
     }
-    plan_free(&plan);
 }
 
 Queue *queue_start(Run *run, const QueueSetup *setup) {
@@ -221,7 +216,7 @@ Queue *queue_start(Run *run, const QueueSetup *setup) {
 }
 
 void queue_stop(Queue *queue) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     queue->stopping = true;
     Ticket *ticket = NULL;
     TAILQ_FOREACH(ticket, &queue->running, link) {
@@ -236,7 +231,6 @@ void queue_stop(Queue *queue) {
     }
     pthread_cond_broadcast(&queue->work);
     pthread_cond_broadcast(&queue->ended);
-    pthread_mutex_unlock(&queue->lock);
 }
 
 static bool is_meant(const Ticket *ticket, int64_t id, int64_t graph) {
@@ -258,7 +252,7 @@ static size_t drop_waiting(struct Tickets *tickets, int64_t id, int64_t graph) {
 
 // Drops the tickets of one job or of one graph; with neither, all.
 static void drop(Queue *queue, int64_t id, int64_t graph) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     queue->queued_count -= drop_waiting(&queue->queued, id, graph);
     queue->parked_count -= drop_waiting(&queue->parked, id, graph);
     for (Ticket *ticket = TAILQ_FIRST(&queue->running), *next = NULL; ticket; ticket = next) {
@@ -271,7 +265,6 @@ static void drop(Queue *queue, int64_t id, int64_t graph) {
         }
     }
     pthread_cond_broadcast(&queue->ended);
-    pthread_mutex_unlock(&queue->lock);
 }
 
 void queue_free(Queue *queue) {
@@ -299,20 +292,16 @@ static bool holds(const Queue *queue, int64_t id) {
 }
 
 bool queue_wait(Queue *queue, int64_t id, double deadline) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     while (!queue->stopping && holds(queue, id) && clock_wait(&queue->ended, &queue->lock, deadline)) {
     }
-    bool stopping = queue->stopping;
-    pthread_mutex_unlock(&queue->lock);
-    return !stopping;
+    return !queue->stopping;
 }
 
 json_t *queue_progress(Queue *queue, int64_t id) {
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     Ticket *ticket = ticket_find(&queue->running, id);
-    json_t *progress = ticket ? progress_json(&ticket->progress, &ticket->run) : NULL;
-    pthread_mutex_unlock(&queue->lock);
-    return progress;
+    return ticket ? progress_json(&ticket->progress, &ticket->run) : NULL;
 }
 
 static bool can_start(Queue *queue, Run *why, const Ticket *ticket) {
@@ -331,18 +320,14 @@ static bool can_start(Queue *queue, Run *why, const Ticket *ticket) {
 json_t *queue_obstacle(Queue *queue, int64_t id) {
     Run why;
     run_init(&why, NULL, NULL);
-    pthread_mutex_lock(&queue->lock);
+    LOCKED(&queue->lock);
     const Ticket *ticket = ticket_find(&queue->queued, id);
     const Ticket *parked = ticket ? NULL : ticket_find(&queue->parked, id);
     const char *reason = parked ? parked->reason : ticket && !can_start(queue, &why, ticket) ? why.error.message : NULL;
-    json_t *obstacle = reason ? json_lossy_string(reason) : NULL;
-    pthread_mutex_unlock(&queue->lock);
-    return obstacle;
+    return reason ? json_lossy_string(reason) : NULL;
 }
 
 QueueLength queue_length(Queue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    QueueLength length = {queue->queued_count, queue->parked_count, queue->running_count, queue->fleet.count};
-    pthread_mutex_unlock(&queue->lock);
-    return length;
+    LOCKED(&queue->lock);
+    return (QueueLength){queue->queued_count, queue->parked_count, queue->running_count, queue->fleet.count};
 }

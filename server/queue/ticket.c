@@ -75,11 +75,10 @@ static bool record_failure(const QueueSetup *setup, int64_t id, int64_t attempt,
 }
 
 bool ticket_refuse(const QueueSetup *setup, int64_t id, const Error *error) {
-    json_t *reason = error_json(error);
+    json_auto_t *reason = error_json(error);
     JobOutcome outcome = {.error = reason};
     bool recorded = record_failure(setup, id, 0, &outcome);
     ticket_report(setup, id, NULL, "failed", &outcome, 0);
-    json_decref(reason);
     return recorded;
 }
 
@@ -93,18 +92,18 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     }
     ticket->attempt = attempt;
 
-    Plan plan;
+    SCOPED(plan_free) Plan plan = {0};
     StoreSink sink = store_sink(setup->store, run);
     bool ok = plan_stored(setup->store, run, ticket->id, &plan);
-    json_t *summary = ok ? plan_run(&plan, run, &sink.sink, &ticket->progress) : NULL;
+    json_auto_t *summary = ok ? plan_run(&plan, run, &sink.sink, &ticket->progress) : NULL;
 
-    json_t *timings = progress_timings(&ticket->progress);
+    json_auto_t *timings = progress_timings(&ticket->progress);
     JobOutcome outcome = {.result = &sink, .timings = timings, .summary = summary};
     ok = summary && store_end_job(setup->store, run, ticket->id, attempt, &outcome);
     store_sink_close(&sink);
     bool no_room = !run_ok(run) && run->error.kind == ERROR_DISK_FULL;
     ticket->disk = LEAST_ROOM + (no_room ? store_room_for(sink.offered) : 0);
-    json_t *error = NULL;
+    json_auto_t *error = NULL;
     if (!ok) {
         error = run_ok(run) || run->error.kind == ERROR_CANCELLED ? NULL : error_json(&run->error);
         outcome = (JobOutcome){.timings = timings, .error = error};
@@ -113,9 +112,5 @@ bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     const char *status = ok ? "succeeded" : error ? "failed" : "interrupted";
     ticket_report(setup, ticket->id, plan.type, status, &outcome, ticket->budget.peak);
 
-    json_decref(error);
-    json_decref(timings);
-    json_decref(summary);
-    plan_free(&plan);
     return recorded;
 }

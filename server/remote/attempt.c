@@ -6,8 +6,6 @@
 #include "server/data/file_bundle.h"
 #include "server/remote/input_cache.h"
 
-#include <unistd.h>
-
 enum { ADDRESS_SIZE = 128 };
 
 static const double FAREWELL_SECONDS = 2;
@@ -33,14 +31,13 @@ static void start_threads(Run *run, Plan *plan, unsigned most) {
 static bool compute(Worker *worker, Attempt *attempt, CachedInputs *inputs, int file) {
     Run *run = &attempt->run;
     FileSink sink = file_sink(run, file);
-    Plan plan;
+    SCOPED(plan_free) Plan plan = {0};
     bool ok = plan_from_order(run, inputs->order, input_cache_open, inputs, &plan);
     if (ok) {
         start_threads(run, &plan, (unsigned)worker->config->threads);
         ok = lease_run(&plan, &sink.sink, &attempt->progress, inputs->order) && file_sink_finish(&sink);
         pool_free(run->pool);
     }
-    plan_free(&plan);
     return ok;
 }
 
@@ -70,22 +67,20 @@ static bool report_end(Worker *worker, Attempt *attempt, LeaseEnd end) {
     char address[ADDRESS_SIZE];
     Run run;
     run_init(&run, NULL, NULL);
-    json_t *body = json_pack("{ss so so}", "outcome", LEASE_END_NAMES[end], "error", error_json(&attempt->run.error),
-                             "timings", progress_timings(&attempt->progress));
+    json_auto_t *body = json_pack("{ss so so}", "outcome", LEASE_END_NAMES[end], "error",
+                                  error_json(&attempt->run.error), "timings", progress_timings(&attempt->progress));
     Answer answer = client_call(&worker->client, &run,
                                 &(Call){address_of(attempt->lease, "end", address), body, .seconds = FAREWELL_SECONDS});
     json_decref(answer.json);
-    json_decref(body);
     return answer.status == 204;
 }
 
 static void show_to_pulse(Worker *worker, Attempt *attempt) {
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     worker->attempt = attempt;
     if (attempt && !run_ok(worker->run)) {
         run_cancel(&attempt->run);
     }
-    pthread_mutex_unlock(&worker->lock);
 }
 
 static void log_attempt(const char *event, Lease lease, json_t *fields) {
@@ -118,9 +113,7 @@ AttemptOutcome worker_attempt(Worker *worker, const Offer *offer, const json_t *
                 json_pack("{ss sI sI so*}", "status", ok ? "succeeded" : LEASE_END_NAMES[end], "fetched",
                           (json_int_t)inputs.fetched, "peak_bytes", (json_int_t)attempt.budget.peak, "error",
                           ok || end == LEASE_INTERRUPTED ? NULL : error_json(&attempt.run.error)));
-    if (file >= 0) {
-        close(file);
-    }
+    files_close(&file);
     if (faulted) {
         input_cache_discard(&inputs);
     }

@@ -151,9 +151,7 @@ Answer client_call(Client *client, Run *run, const Call *call) {
                          .progressed = clock_now(),
                          .patience = (double)client->config->idle_timeout};
     CURLcode code = client->handle && transfer.text ? perform(client->config, &transfer) : CURLE_OUT_OF_MEMORY;
-    if (transfer.text) {
-        fclose(transfer.text);
-    }
+    files_close_stream(&transfer.text);
     Answer answer = {0};
     if (code == CURLE_OK) {
         answer = (Answer){status_of(client->handle), json_loadb(text, size, 0, NULL)};

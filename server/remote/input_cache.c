@@ -38,14 +38,12 @@ static int fetch(CachedInputs *inputs, Run *run, int64_t id, const char *token, 
 // A power cut can leave a file short.
 static int open_whole(const char *path, Budget *budget) {
     Run trial;
-    Bundle bundle = {0};
+    SCOPED(bundle_close) Bundle bundle = {0};
     run_init(&trial, NULL, budget);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0 && !file_bundle_open(&trial, file, &bundle)) {
-        close(file);
-        return -1;
+        files_close(&file);
     }
-    bundle_close(&bundle);
     return file;
 }
 
@@ -59,15 +57,13 @@ bool input_cache_open(void *source, Run *run, int64_t id, Bundle *out) {
     if (!files_join(run, path, inputs->folder, token)) {
         return false;
     }
-    int file = open_whole(path, run->budget);
+    SCOPED(files_close) int file = open_whole(path, run->budget);
     file = file >= 0 ? file : fetch(inputs, run, id, token, path);
     if (file < 0) {
         return false;
     }
     futimens(file, NULL);
-    bool ok = run_ok(run) && file_bundle_open(run, file, out);
-    close(file);
-    return ok;
+    return run_ok(run) && file_bundle_open(run, file, out);
 }
 
 void input_cache_discard(const CachedInputs *inputs) {
@@ -121,7 +117,7 @@ void input_cache_trim(const char *folder, uint64_t bytes) {
     Run run;
     budget_init(&budget, SIZE_MAX);
     run_init(&run, NULL, &budget);
-    Buffer list = {.run = &run};
+    SCOPED(buffer_free) Buffer list = {.run = &run};
     list_entries(listing, &list);
     Entry *entries = (Entry *)list.data;
     size_t count = list.size / sizeof *entries;
@@ -135,6 +131,5 @@ void input_cache_trim(const char *folder, uint64_t bytes) {
             unlinkat(dirfd(listing), entries[i].name, 0);
         }
     }
-    buffer_free(&list);
     closedir(listing);
 }

@@ -47,20 +47,18 @@ static bool name_stream(Run *run, const char *folder, char name[CHANNEL_NAME_SIZ
 }
 
 static void announce(Publisher *publisher, const Channel *channel) {
-    pthread_mutex_lock(&publisher->lock);
+    LOCKED(&publisher->lock);
     publisher->ready = channel != NULL;
     publisher->channel = channel ? *channel : publisher->channel;
-    pthread_mutex_unlock(&publisher->lock);
 }
 
 // False once the queue is stopping.
 static bool publish(Publisher *publisher, Run *run, bool all, double deadline) {
-    Buffer ids = {.run = run};
+    SCOPED(buffer_free) Buffer ids = {.run = run};
     bool going = lease_take_offers(publisher->queue, all, deadline, &ids);
     for (size_t i = 0; going && run_ok(run) && i < ids.size / sizeof(int64_t); i++) {
         broker_publish(&publisher->broker, run, &publisher->channel, ((const int64_t *)ids.data)[i]);
     }
-    buffer_free(&ids);
     return going;
 }
 
@@ -131,10 +129,8 @@ void publisher_free(Publisher *publisher) {
 }
 
 json_t *publisher_channel(Publisher *publisher) {
-    pthread_mutex_lock(&publisher->lock);
+    LOCKED(&publisher->lock);
     const Channel *channel = &publisher->channel;
-    json_t *json =
-        publisher->ready ? json_pack("{ss ss}", "stream", channel->stream, "consumer", channel->consumer) : json_null();
-    pthread_mutex_unlock(&publisher->lock);
-    return json;
+    return publisher->ready ? json_pack("{ss ss}", "stream", channel->stream, "consumer", channel->consumer)
+                            : json_null();
 }

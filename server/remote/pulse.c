@@ -14,7 +14,7 @@ static const char *const FATAL_CODES[] = {"unauthorized", "forbidden",        "h
 static json_t *describe(Worker *worker, Lease *lease) {
     json_t *pulse = json_pack("{so ss sI}", "worker", json_lossy_string(worker->name), "version", ORRERY_VERSION,
                               "memory", (json_int_t)worker->config->memory);
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     Attempt *attempt = worker->attempt;
     if (attempt) {
         *lease = attempt->lease;
@@ -23,7 +23,6 @@ static json_t *describe(Worker *worker, Lease *lease) {
         json_object_update_new(
             pulse, json_pack("{sI sI}", "job", (json_int_t)lease->job, "attempt", (json_int_t)lease->attempt));
     }
-    pthread_mutex_unlock(&worker->lock);
     return pulse;
 }
 
@@ -31,7 +30,7 @@ static void obey(Worker *worker, Lease lease, const Answer *answer) {
     const json_t *channel = answer->status == 200 ? json_object_get(answer->json, "channel") : NULL;
     const char *stream = json_get_string(channel, "stream");
     const char *consumer = json_get_string(channel, "consumer");
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     worker->channel = (Channel){0};
     if (stream && consumer) {
         snprintf(worker->channel.stream, CHANNEL_NAME_SIZE, "%s", stream);
@@ -43,12 +42,11 @@ static void obey(Worker *worker, Lease lease, const Answer *answer) {
         run_cancel(&attempt->run);
     }
     pthread_cond_broadcast(&worker->changed);
-    pthread_mutex_unlock(&worker->lock);
 }
 
 static void beat(Worker *worker, Client *client, LogState *health) {
     Lease lease = {0};
-    json_t *pulse = describe(worker, &lease);
+    json_auto_t *pulse = describe(worker, &lease);
     Answer answer = client_call(client, worker->run, &(Call){"/v1/worker/pulse", pulse, .seconds = ANSWER_SECONDS});
     const char *detail = json_get_string(answer.json, "detail");
     worker->client.daemon_away = answer.status != 200;
@@ -67,7 +65,6 @@ static void beat(Worker *worker, Client *client, LogState *health) {
         log_state(health, "daemon", &outcome);
     }
     json_decref(answer.json);
-    json_decref(pulse);
 }
 
 void *worker_pulse(void *argument) {

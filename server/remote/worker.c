@@ -30,30 +30,25 @@ typedef struct {
 
 void worker_pause(Worker *worker, double seconds) {
     double deadline = clock_now() + seconds;
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     while (run_ok(worker->run) && clock_wait(&worker->changed, &worker->lock, deadline)) {
     }
-    pthread_mutex_unlock(&worker->lock);
 }
 
 // Waits for there to be one, unless the worker stops.
 static Channel current_channel(Worker *worker) {
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     while (run_ok(worker->run) && !worker->channel.stream[0]) {
         pthread_cond_wait(&worker->changed, &worker->lock);
     }
-    Channel channel = worker->channel;
-    pthread_mutex_unlock(&worker->lock);
-    return channel;
+    return worker->channel;
 }
 
 static Answer claim(Worker *worker, int64_t job) {
     char address[64];
     snprintf(address, sizeof address, "/v1/worker/jobs/%lld/claim", (long long)job);
-    json_t *body = json_pack("{ss sI}", "version", ORRERY_VERSION, "memory", (json_int_t)worker->config->memory);
-    Answer answer = client_call(&worker->client, worker->run, &(Call){address, body, .seconds = CLAIM_SECONDS});
-    json_decref(body);
-    return answer;
+    json_auto_t *body = json_pack("{ss sI}", "version", ORRERY_VERSION, "memory", (json_int_t)worker->config->memory);
+    return client_call(&worker->client, worker->run, &(Call){address, body, .seconds = CLAIM_SECONDS});
 }
 
 static void take_offer(Station *station, Offer *offer) {
@@ -124,22 +119,20 @@ static void choose_name(Worker *worker) {
 static bool prepare_folder(Worker *worker, Run *run) {
     bool made = files_join(run, worker->folder, worker->config->data, "orrery.inputs") &&
                 files_make_folder(run, worker->folder, 0700);
-    int trial = made ? files_nameless(run, worker->folder) : -1;
+    SCOPED(files_close) int trial = made ? files_nameless(run, worker->folder) : -1;
     if (trial >= 0) {
-        close(trial);
         input_cache_trim(worker->folder, worker->config->max_cache);
     }
     return trial >= 0;
 }
 
 static void stop(Worker *worker) {
-    pthread_mutex_lock(&worker->lock);
+    LOCKED(&worker->lock);
     run_cancel(worker->run);
     if (worker->attempt) {
         run_cancel(&worker->attempt->run);
     }
     pthread_cond_broadcast(&worker->changed);
-    pthread_mutex_unlock(&worker->lock);
 }
 
 bool command_worker(Run *run, Config *config) {

@@ -15,12 +15,8 @@ static bool add_named_bundle(void *bundles, json_t *row) {
 }
 
 json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t owner) {
-    json_t *bundles = json_object();
-    if (!store_each(store, run, sql, WITH(INTEGER(owner)), add_named_bundle, bundles)) {
-        json_decref(bundles);
-        return NULL;
-    }
-    return bundles;
+    json_auto_t *bundles = json_object();
+    return store_each(store, run, sql, WITH(INTEGER(owner)), add_named_bundle, bundles) ? json_incref(bundles) : NULL;
 }
 
 int64_t bundles_revision(const json_t *row) {

@@ -86,10 +86,9 @@ void db_return(Db *db) {
     if (db) {
         roll_back(db);
         Store *store = db->store;
-        pthread_mutex_lock(&store->lock);
+        LOCKED(&store->lock);
         db->busy = false;
         pthread_cond_signal(&store->reader_free);
-        pthread_mutex_unlock(&store->lock);
     }
 }
 
@@ -107,10 +106,9 @@ Db *db_lock_writer(Store *store, Run *run) {
 void db_unlock_writer(Db *db) {
     Store *store = db->store;
     space_keep_reserve(store);
-    pthread_mutex_lock(&store->lock);
+    LOCKED(&store->lock);
     store->serving++;
     pthread_cond_broadcast(&store->writer_free);
-    pthread_mutex_unlock(&store->lock);
 }
 
 Db *db_begin(Store *store, Run *run, unsigned flags) {

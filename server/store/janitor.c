@@ -38,15 +38,13 @@ static uint64_t ask_for_sweep(Store *store) {
 }
 
 bool pin_take(Store *store, Run *run, int64_t bundle) {
-    pthread_mutex_lock(&store->lock);
+    LOCKED(&store->lock);
     Pin *pin = find_pin(store, bundle);
-    bool taken = pin ? pin->holders > 0 && ++pin->holders : add_pin(store, run, bundle, 1);
-    pthread_mutex_unlock(&store->lock);
-    return taken;
+    return pin ? pin->holders > 0 && ++pin->holders : add_pin(store, run, bundle, 1);
 }
 
 void pin_drop(Store *store, int64_t bundle) {
-    pthread_mutex_lock(&store->lock);
+    LOCKED(&store->lock);
     Pin *pin = find_pin(store, bundle);
     if (pin && pin->holders > 1) {
         pin->holders--;
@@ -57,7 +55,6 @@ void pin_drop(Store *store, int64_t bundle) {
         LIST_REMOVE(pin, link);
         free(pin);
     }
-    pthread_mutex_unlock(&store->lock);
 }
 
 static bool claim(Store *store, Run *run, int64_t bundle) {
@@ -92,10 +89,8 @@ static void remove_bundle(Store *store, Run *run, int64_t bundle) {
 }
 
 static bool sweep_is_wanted_after(Store *store, uint64_t asked) {
-    pthread_mutex_lock(&store->lock);
-    bool wanted = store->sweeps_asked > asked;
-    pthread_mutex_unlock(&store->lock);
-    return wanted;
+    LOCKED(&store->lock);
+    return store->sweeps_asked > asked;
 }
 
 // Moves pages from the end of the file into the holes. Holes are reused anyway, so a few may stay.
@@ -177,16 +172,14 @@ void janitor_stop(Store *store) {
 }
 
 void janitor_wake(Store *store) {
-    pthread_mutex_lock(&store->lock);
+    LOCKED(&store->lock);
     ask_for_sweep(store);
-    pthread_mutex_unlock(&store->lock);
 }
 
 void store_await_sweep(Store *store) {
     double deadline = clock_now() + AWAIT_SECONDS;
-    pthread_mutex_lock(&store->lock);
+    LOCKED(&store->lock);
     uint64_t asked = ask_for_sweep(store);
     while (store->sweeps_done < asked && clock_wait(&store->sweep_changed, &store->lock, deadline)) {
     }
-    pthread_mutex_unlock(&store->lock);
 }

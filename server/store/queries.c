@@ -106,9 +106,8 @@ bool db_each(Db *db, const char *sql, const Value *values, RowVisitor *visit, vo
     }
     int status = SQLITE_ROW;
     for (bool more = true; more && (status = sqlite3_step(statement)) == SQLITE_ROW;) {
-        json_t *row = row_json(db, statement);
+        json_auto_t *row = row_json(db, statement);
         more = run_ok(db->run) && visit(context, row);
-        json_decref(row);
     }
     db_check(db, status);
     sqlite3_reset(statement);

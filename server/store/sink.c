@@ -74,11 +74,9 @@ static bool write_array(Sink *base, const Array *array, const void *data) {
 }
 
 bool store_sink_copy(StoreSink *sink, const Bundle *from, const Array *array) {
-    Cursor cursor = {.bundle = from, .array = array};
+    SCOPED(cursor_close) Cursor cursor = {.bundle = from, .array = array};
     const void *only_chunk = array_chunks(array) == 1 ? cursor_row(&cursor, 0) : NULL;
-    bool ok = only_chunk ? write_array(&sink->sink, array, only_chunk) : write_chunks(sink, array, NULL, &cursor);
-    cursor_close(&cursor);
-    return ok;
+    return only_chunk ? write_array(&sink->sink, array, only_chunk) : write_chunks(sink, array, NULL, &cursor);
 }
 
 StoreSink store_sink(Store *store, Run *run) {

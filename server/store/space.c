@@ -4,6 +4,7 @@
 #include "server/store/db.h"
 
 #include "core/base/util.h"
+#include "server/base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,9 +49,7 @@ void space_release_reserve(Store *store) {
 static bool make_reserve(const Store *store, uint64_t bytes) {
     int file = open(store->reserve, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     int cause = file < 0 ? errno : posix_fallocate(file, 0, (off_t)bytes);
-    if (file >= 0) {
-        close(file);
-    }
+    files_close(&file);
     errno = cause;
     return cause == 0;
 }

@@ -104,9 +104,7 @@ void store_close(Store *store) {
     if (served) { // the log has just been removed, and the next start needs its room
         space_keep_reserve(store);
     }
-    if (store->folder >= 0) {
-        close(store->folder);
-    }
+    files_close(&store->folder);
     free(store);
 }
 
@@ -138,8 +136,7 @@ int store_backup(Store *store, Run *run) {
     }
     unlink(path);
     if (!run_ok(run)) {
-        close(file);
-        return -1;
+        files_close(&file);
     }
     return file;
 }

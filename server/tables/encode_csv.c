@@ -95,11 +95,10 @@ static void write_name(const Encoder *encoder, const Column *column, Buffer *out
             buffer_printf(out, "%s%s%zu", i ? "," : "", spread->stem, spread->first_number + i);
         }
     } else {
-        Buffer name = {.run = out->run};
+        SCOPED(buffer_free) Buffer name = {.run = out->run};
         bool prefixed = needs_prefix(encoder->table, column);
         buffer_printf(&name, "%s%s%s", prefixed ? column->group : "", prefixed ? "_" : "", column->name);
         write_text(encoder, (Text){name.data, name.size}, out);
-        buffer_free(&name);
     }
 }
 
@@ -117,10 +116,9 @@ static void write_cell(const Encoder *encoder, Cell cell, Buffer *out) {
     if (cell.type == CELL_TEXT) {
         write_text(encoder, cell.text, out);
     } else if (cell.type == CELL_JSON) {
-        Buffer json = {.run = out->run};
+        SCOPED(buffer_free) Buffer json = {.run = out->run};
         encode_json_value(cell.json, &json);
         write_text(encoder, (Text){json.data, json.size}, out);
-        buffer_free(&json);
     } else if (cell.type != CELL_NULL) {
         encode_plain(cell, ',', out);
     }

@@ -11,9 +11,8 @@ static bool needs_escape(Text text) {
 
 void encode_json_text(Text text, Buffer *out) {
     if (needs_escape(text)) {
-        json_t *string = json_stringn_nocheck(text.data, text.size);
+        json_auto_t *string = json_stringn_nocheck(text.data, text.size);
         encode_json_value(string, out);
-        json_decref(string);
         return;
     }
     buffer_append_byte(out, '"');

@@ -83,7 +83,7 @@ static bool is_listed(const Column *column, const char *fields) {
 }
 
 static bool refuse_field(const Table *table, Text field) {
-    Buffer names = {.run = table->scratch.run};
+    SCOPED(buffer_free) Buffer names = {.run = table->scratch.run};
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
         if (i == 0 || !column->group || column->group != column[-1].group) {
@@ -92,7 +92,6 @@ static bool refuse_field(const Table *table, Text field) {
     }
     run_record(names.run, ERROR_INVALID, 0, "this table has no field \"%.*s\"; it has %.*s", (int)MIN(field.size, 200),
                field.data, (int)names.size, names.data);
-    buffer_free(&names);
     return false;
 }
 
