@@ -95,9 +95,8 @@ int main(int count, char **arguments) {
     if (i == COUNT_OF(COMMANDS)) {
         return print_help(stderr, UINT_MAX, EXIT_USAGE);
     }
-    Run run;
+    Run run = {0};
     SCOPED(config_free) Config config = {0};
-    run_init(&run, NULL, NULL);
     int status = config_parse(&run, COMMANDS[i].command, count - 1, arguments + 1, &config)
                      ? run_command(&run, i, &config)
                      : report(&run, EXIT_USAGE);

@@ -42,19 +42,14 @@ static size_t bytes_of(size_t count, size_t size) {
 }
 
 static bool charge(Run *run, size_t bytes) {
-    if (budget_charge(run->budget, bytes)) {
-        return true;
-    }
-    char wanted[MEMORY_TEXT_SIZE];
-    char limit[MEMORY_TEXT_SIZE];
-    return run_fail(run, ERROR_MEMORY, "another %s does not fit in the memory budget of %s; raise --memory",
-                    memory_describe(bytes, wanted), memory_describe(run->budget->limit, limit));
+    return budget_charge(run->budget, bytes) ||
+           run_fail(run, ERROR_MEMORY, "another %s does not fit in the memory budget of %s; raise --memory",
+                    memory_describe(bytes).text, memory_describe(run->budget->limit).text);
 }
 
 static void *refuse(Run *run, size_t charged) {
-    char wanted[MEMORY_TEXT_SIZE];
     budget_refund(run->budget, charged);
-    run_record(run, ERROR_MEMORY, 0, "the machine has no memory for another %s", memory_describe(charged, wanted));
+    run_record(run, ERROR_MEMORY, 0, "the machine has no memory for another %s", memory_describe(charged).text);
     return NULL;
 }
 
@@ -164,7 +159,7 @@ size_t rehearsal_peak(const Run *dry) {
     return dry->peak + SMALL_BLOCKS;
 }
 
-const char *memory_describe(size_t bytes, char text[MEMORY_TEXT_SIZE]) {
+SizeText memory_describe(size_t bytes) {
     static const char *const UNITS[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     double amount = (double)bytes;
     size_t unit = 0;
@@ -172,6 +167,7 @@ const char *memory_describe(size_t bytes, char text[MEMORY_TEXT_SIZE]) {
         amount /= 1024;
         unit++;
     }
-    snprintf(text, MEMORY_TEXT_SIZE, "%.*f %s", amount == (double)(size_t)amount ? 0 : 1, amount, UNITS[unit]);
-    return text;
+    SizeText size;
+    snprintf(size.text, sizeof size.text, "%.*f %s", amount == (double)(size_t)amount ? 0 : 1, amount, UNITS[unit]);
+    return size;
 }

@@ -43,6 +43,8 @@ Run rehearsal_of(const Run *run);
 // With an allowance for small blocks, whose sizes do not follow the input and which need no rehearsal.
 size_t rehearsal_peak(const Run *dry);
 
-// Writes a size for people, such as "1.5 GiB", and returns `text`.
-enum { MEMORY_TEXT_SIZE = 24 };
-const char *memory_describe(size_t bytes, char text[MEMORY_TEXT_SIZE]);
+// A size for people, such as "1.5 GiB".
+typedef struct {
+    char text[24];
+} SizeText;
+SizeText memory_describe(size_t bytes);

@@ -11,6 +11,7 @@
 
 typedef struct Pool Pool;
 
+// Starts as {.pool = pool, .budget = budget}, or with run_init.
 typedef struct {
     Pool *pool; // NULL runs every loop on the calling thread
     Budget *budget;
@@ -43,6 +44,9 @@ static inline bool run_failed(void) {
 // Both are false, for `return run_fail(...)`. They are macros so that the static analyser sees that.
 #define run_fail_at(run, kind, line, ...) (run_record(run, kind, line, __VA_ARGS__), run_failed())
 #define run_fail(run, kind, ...) run_fail_at(run, kind, 0, __VA_ARGS__)
+
+// For memory that is not charged to the budget.
+#define run_fail_memory(run) run_fail(run, ERROR_MEMORY, "the machine is out of memory")
 
 // Records the failure of a system call from errno; `action` reads "cannot <action>". Returns false.
 bool run_fail_errno(Run *run, const char *action);

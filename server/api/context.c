@@ -20,8 +20,7 @@ static int spool(Request *request) {
 static bool exists(Request *request) {
     const char *graph = request_path(request, "name");
     const char *job = request_path(request, "id");
-    Run lookup;
-    run_init(&lookup, NULL, request->run.budget);
+    Run lookup = {.budget = request->run.budget};
     if (graph) {
         store_find_graph(request->app->store, &lookup, graph, &(StoredGraph){0});
     } else if (job) {

@@ -21,9 +21,8 @@ bool get_metrics(Request *request) {
     App *app = request->app;
     // Metrics matter most when the budget is spent, so they do not come out of it.
     Budget own;
-    Run run;
+    Run run = {.budget = &own};
     budget_init(&own, SIZE_MAX);
-    run_init(&run, NULL, &own);
     SCOPED(buffer_free) Buffer out = {.run = &run};
     QueueLength length = queue_length(app->queue);
     metrics_write(&app->metrics, &out);

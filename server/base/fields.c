@@ -134,19 +134,17 @@ json_t *fields_resolve(Run *run, const Field *fields, const json_t *given) {
     if (given && !json_is_null(given) && !json_is_object(given)) {
         run_record(run, ERROR_INVALID, 0, "the parameters must be a JSON object");
     }
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach((json_t *)given, name, value) {
-        if (run_ok(run) && !field_find(fields, name)) {
-            run_record(run, ERROR_INVALID, 0, "\"%.80s\" is not known here; use any of: %s", name,
+    for (JsonMember member = {0}; json_next_member(given, &member);) {
+        if (run_ok(run) && !field_find(fields, member.name)) {
+            run_record(run, ERROR_INVALID, 0, "\"%.80s\" is not known here; use any of: %s", member.name,
                        fields_listed(fields).text);
         }
     }
     json_auto_t *values = json_object();
     for (const Field *field = fields; field && field->name && run_ok(run); field++) {
-        value = json_has(given, field->name) ? accept(run, field, json_object_get(given, field->name))
-                : field->fallback            ? json_loads(field->fallback, JSON_DECODE_ANY, NULL)
-                                             : json_null();
+        json_t *value = json_has(given, field->name) ? accept(run, field, json_object_get(given, field->name))
+                        : field->fallback            ? json_loads(field->fallback, JSON_DECODE_ANY, NULL)
+                                                     : json_null();
         if (field->required && json_is_null(value)) {
             run_record(run, ERROR_INVALID, 0, "\"%s\" is needed here. %s", field->name, field->help);
         }

@@ -6,6 +6,13 @@
 #include <string.h>
 #include <utf8proc.h>
 
+bool json_next_member(const json_t *object, JsonMember *member) {
+    void *at = member->name ? json_object_iter_next((json_t *)object, json_object_key_to_iter(member->name))
+                            : json_object_iter((json_t *)object);
+    *member = (JsonMember){json_object_iter_key(at), json_object_iter_value(at)};
+    return at != NULL;
+}
+
 json_t *json_finite(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }

@@ -28,6 +28,14 @@ static inline bool json_has(const json_t *object, const char *key) {
     return value && !json_is_null(value);
 }
 
+typedef struct {
+    const char *name;
+    json_t *value;
+} JsonMember;
+
+// Moves a member that starts as {0} to the next one, in order; false after the last.
+bool json_next_member(const json_t *object, JsonMember *member);
+
 // A number, or null for one that JSON cannot hold.
 json_t *json_finite(double value);
 

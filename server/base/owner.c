@@ -9,7 +9,7 @@ struct Owned {
 void *owner_alloc(Owner *owner, size_t size, void (*cleanup)(void *memory)) {
     Owned *entry = calloc(1, sizeof *entry + size);
     if (!entry) {
-        run_record(owner->run, ERROR_MEMORY, 0, "the machine is out of memory");
+        (void)run_fail_memory(owner->run);
         return NULL;
     }
     *entry = (Owned){owner->newest, cleanup};

@@ -91,8 +91,7 @@ static bool submit(App *app, Run *run, const JobType *type) {
 }
 
 void demo_add(App *app) {
-    Run run;
-    run_init(&run, app->pool, &app->budget);
+    Run run = {.pool = app->pool, .budget = &app->budget};
     if (store_is_marked(app->store, &run, DEMO_NAME)) {
         return;
     }

@@ -95,8 +95,7 @@ static void write_table(void *context, size_t begin, size_t end, unsigned slot) 
 static bool write_summary(Run *run, const Config *config, const json_t *summary) {
     int file = draft_open(run, config->out, SUMMARY, DRAFT);
     char *text = json_dumps(summary, JSON_INDENT(2));
-    (void)(text ? files_write(run, file, text, strlen(text)) && files_write(run, file, "\n", 1)
-                : run_fail(run, ERROR_MEMORY, "the machine is out of memory"));
+    (void)(text ? files_write(run, file, text, strlen(text)) && files_write(run, file, "\n", 1) : run_fail_memory(run));
     free(text);
     draft_close(run, file);
     return run_ok(run);

@@ -127,7 +127,7 @@ CacheEntry *cache_get(Cache *cache, Run *run, CacheKey key, size_t size, bool ke
     }
     pthread_mutex_unlock(&cache->lock);
     if (!entry) {
-        run_record(run, ERROR_MEMORY, 0, "the machine is out of memory");
+        (void)run_fail_memory(run);
         return NULL;
     }
     return load_entry(cache, run, entry, load, context);

@@ -18,20 +18,17 @@ uint64_t body_declared_size(const Request *request) {
 static bool within_limit(Request *request, uint64_t size) {
     bool file = request->route->body == BODY_FILE;
     uint64_t limit = file ? request->setup->max_upload : JSON_BODY_MAX_BYTES;
-    char text[MEMORY_TEXT_SIZE];
     return size <= limit || run_fail(&request->run, ERROR_TOO_LARGE, "the body is over the limit of %s%s",
-                                     memory_describe(limit, text), file ? "; raise --max-upload" : "");
+                                     memory_describe(limit).text, file ? "; raise --max-upload" : "");
 }
 
 static bool charge(Request *request, Body *body, size_t needed) {
     size_t more = needed > FREE_BYTES + body->charged ? needed - FREE_BYTES - body->charged : 0;
     Budget *budget = request->run.budget;
-    char wanted[MEMORY_TEXT_SIZE];
-    char limit[MEMORY_TEXT_SIZE];
     if (more && !budget_charge(budget, more)) {
         return run_fail(&request->run, ERROR_MEMORY,
                         "the body needs %s, which does not fit in the memory budget of %s; raise --memory",
-                        memory_describe(needed, wanted), memory_describe(budget->limit, limit));
+                        memory_describe(needed).text, memory_describe(budget->limit).text);
     }
     body->charged += more;
     return true;
@@ -54,11 +51,10 @@ static size_t parsed_bytes(const Body *body) {
 // Found in mid-body, a full disk could be told to the sender of a large file only by closing the connection.
 static bool has_room(Request *request) {
     struct statvfs disk;
-    char text[MEMORY_TEXT_SIZE];
     uint64_t size = body_declared_size(request);
     return fstatvfs(request->file, &disk) != 0 || !disk.f_blocks || size <= disk.f_bavail * disk.f_frsize ||
            run_fail(&request->run, ERROR_DISK_FULL, "the disk is full: it has no room for this body of %s",
-                    memory_describe(size, text));
+                    memory_describe(size).text);
 }
 
 bool body_begin(Request *request, Body *body) {
@@ -94,7 +90,7 @@ bool body_add(Request *request, Body *body, const char *data, size_t size) {
     }
     char *text = realloc(body->text, body->received + size);
     if (!text) {
-        return run_fail(&request->run, ERROR_MEMORY, "the machine is out of memory");
+        return run_fail_memory(&request->run);
     }
     body->text = text;
     memcpy(text + body->received, data, size);

@@ -17,7 +17,7 @@ void respond_header(Request *request, const char *name, const char *format, ...)
 
 static bool adopt(Request *request, unsigned status, const char *media_type, struct MHD_Response *response) {
     if (!response) {
-        return run_fail(&request->run, ERROR_MEMORY, "the machine is out of memory");
+        return run_fail_memory(&request->run);
     }
     if (media_type) {
         MHD_add_response_header(response, "Content-Type", media_type);
@@ -149,10 +149,8 @@ static void make_problem(Request *request) {
 
 static void add_headers(const Request *request, const char *etag) {
     struct MHD_Response *response = request->response;
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(request->headers, name, value) {
-        MHD_add_response_header(response, name, json_string_value(value));
+    for (JsonMember header = {0}; json_next_member(request->headers, &header);) {
+        MHD_add_response_header(response, header.name, json_string_value(header.value));
     }
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     MHD_add_response_header(response, "Cache-Control", etag ? "private, no-cache" : "no-store");

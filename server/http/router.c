@@ -95,8 +95,7 @@ static bool add_parameter(Request *request, const char *raw_name, const char *ra
     if (json_object_get(request->given, name)) {
         return request_refuse(request, 400, "bad_request", "the query parameter \"%s\" is given twice", name);
     }
-    return json_object_set_new(request->given, name, json_string_nocheck(value)) == 0 ||
-           run_fail(&request->run, ERROR_MEMORY, "the machine is out of memory");
+    return json_object_set_new(request->given, name, json_string_nocheck(value)) == 0 || run_fail_memory(&request->run);
 }
 
 static enum MHD_Result visit_parameter(void *request, enum MHD_ValueKind kind, const char *name, const char *value) {

@@ -8,11 +8,9 @@ bool job_inputs_open(Run *run, JobInputs *inputs, BundleOpener *open, void *sour
         return run_fail(run, ERROR_NOT_FOUND, "the job has ended or has been deleted");
     }
     Bundle *next = inputs->bundles = calloc(json_object_size(inputs->ids), sizeof *next);
-    const char *name = NULL;
-    json_t *id = NULL;
-    json_object_foreach(inputs->ids, name, id) {
-        if (!next || !open(source, run, json_integer_value(id), next++)) {
-            return run_fail(run, ERROR_MEMORY, "the machine is out of memory");
+    for (JsonMember input = {0}; json_next_member(inputs->ids, &input);) {
+        if (!next || !open(source, run, json_integer_value(input.value), next++)) {
+            return run_fail_memory(run);
         }
     }
     return true;
@@ -38,10 +36,8 @@ Bundle *job_input(JobInputs *inputs, const char *format, ...) {
     json_auto_t *wanted = json_vsprintf(format, arguments);
     va_end(arguments);
     Bundle *found = NULL, *next = inputs->bundles;
-    const char *name = NULL;
-    json_t *id = NULL;
-    json_object_foreach(wanted ? inputs->ids : NULL, name, id) {
-        found = strcmp(name, json_string_value(wanted)) == 0 ? next : found;
+    for (JsonMember input = {0}; json_next_member(wanted ? inputs->ids : NULL, &input);) {
+        found = strcmp(input.name, json_string_value(wanted)) == 0 ? next : found;
         next++;
     }
     return found;

@@ -21,8 +21,7 @@ static void add_input(Plan *plan, json_t *name, int64_t bundle) {
 }
 
 static void add_earlier_job(Store *store, Run *run, Plan *plan, const Field *param, int64_t id, json_t *name) {
-    Run lookup; // its failure means a bad parameter, not a missing resource
-    run_init(&lookup, NULL, run->budget);
+    Run lookup = {.budget = run->budget}; // its failure means a bad parameter, not a missing resource
     StoredResult earlier = {0};
     if (!store_find_result(store, &lookup, id, &earlier) || !earlier.bundle ||
         choice_index(param->choices, earlier.type) < 0) {
@@ -55,8 +54,7 @@ static bool open_privately(void *store, Run *run, int64_t id, Bundle *out) {
 }
 
 static bool measure(Run *run, Plan *plan) {
-    Run alone;
-    run_init(&alone, NULL, run->budget);
+    Run alone = {.budget = run->budget};
     plan->memory = plan_memory(plan, run);
     plan->least_memory = plan_memory(plan, &alone);
     return true;
@@ -154,21 +152,17 @@ static GraphShape shape_from_json(const json_t *json) {
 json_t *plan_order(const Plan *plan) {
     json_t *tokens = json_object();
     const Bundle *next = plan->inputs.bundles;
-    const char *name = NULL;
-    json_t *id = NULL;
-    json_object_foreach(plan->inputs.ids, name, id) {
-        json_object_set_new(tokens, name, json_string(next++->directory.token));
+    for (JsonMember input = {0}; json_next_member(plan->inputs.ids, &input);) {
+        json_object_set_new(tokens, input.name, json_string(next++->directory.token));
     }
     return json_pack("{ss sO so sO so}", "type", plan->type->name, "params", plan->params, "graph",
                      shape_json(&plan->graph.shape), "inputs", plan->inputs.ids, "tokens", tokens);
 }
 
 const char *order_token(const json_t *order, int64_t id) {
-    const char *name = NULL;
-    json_t *bundle = NULL;
-    json_object_foreach(json_object_get(order, "inputs"), name, bundle) {
-        if (json_integer_value(bundle) == id) {
-            return json_get_string(json_object_get(order, "tokens"), name);
+    for (JsonMember input = {0}; json_next_member(json_object_get(order, "inputs"), &input);) {
+        if (json_integer_value(input.value) == id) {
+            return json_get_string(json_object_get(order, "tokens"), input.name);
         }
     }
     return NULL;
@@ -184,12 +178,10 @@ bool plan_from_order(Run *run, const json_t *order, BundleOpener *open, void *so
 }
 
 bool plan_fits(Run *run, const Plan *plan, size_t limit) {
-    char needed[MEMORY_TEXT_SIZE];
-    char budget[MEMORY_TEXT_SIZE];
     return plan->memory <= limit ||
            run_fail(run, ERROR_MEMORY,
                     "the job needs %s (%zu bytes) and the memory budget is %s (%zu bytes); raise --memory, or lower "
                     "\"%s\"",
-                    memory_describe(plan->memory, needed), plan->memory, memory_describe(limit, budget), limit,
+                    memory_describe(plan->memory).text, plan->memory, memory_describe(limit).text, limit,
                     plan->type->costliest);
 }

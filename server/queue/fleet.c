@@ -29,8 +29,6 @@ void fleet_forget(Fleet *fleet, double before) {
 }
 
 bool fleet_takes(const Fleet *fleet, Run *run, size_t memory) {
-    char needed[MEMORY_TEXT_SIZE];
-    char largest[MEMORY_TEXT_SIZE];
     if (fleet->count == 0) {
         return run_fail(run, ERROR_NOT_FOUND, "no worker is connected; start one with orrery worker");
     }
@@ -38,7 +36,7 @@ bool fleet_takes(const Fleet *fleet, Run *run, size_t memory) {
            run_fail(run, ERROR_MEMORY,
                     "no worker can take the job: it needs %s (%zu bytes) of memory and the largest worker has %s; "
                     "start one with more --memory, or lower \"dimensions\" or \"rank\"",
-                    memory_describe(memory, needed), memory, memory_describe(fleet->largest, largest));
+                    memory_describe(memory).text, memory, memory_describe(fleet->largest).text);
 }
 
 void fleet_free(Fleet *fleet) {

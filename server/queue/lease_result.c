@@ -13,11 +13,9 @@ static const double LONGEST_PHASE_SECONDS = 1e9;
 
 bool lease_check_timings(Run *run, const json_t *timings) {
     bool ok = json_is_object(timings);
-    const char *phase = NULL;
-    json_t *seconds = NULL;
-    json_object_foreach((json_t *)timings, phase, seconds) {
-        ok &= job_phase_find(phase) && json_is_number(seconds) && json_number_value(seconds) >= 0 &&
-              json_number_value(seconds) <= LONGEST_PHASE_SECONDS;
+    for (JsonMember phase = {0}; json_next_member(timings, &phase);) {
+        ok &= job_phase_find(phase.name) && json_is_number(phase.value) && json_number_value(phase.value) >= 0 &&
+              json_number_value(phase.value) <= LONGEST_PHASE_SECONDS;
     }
     return ok || run_fail(run, ERROR_MALFORMED, "\"timings\" must give the seconds in each phase");
 }
@@ -27,8 +25,7 @@ bool lease_run(Plan *plan, Sink *sink, Progress *progress, const json_t *order) 
     json_auto_t *report =
         json_pack("{sO so so?}", "order", order, "timings", progress_timings(progress), "summary", summary);
     char *text = json_dumps(report, JSON_COMPACT);
-    bool ok = text ? sink_put(sink, RESULT_REPORT, text, strlen(text), 1)
-                   : run_fail(sink->run, ERROR_MEMORY, "the machine is out of memory");
+    bool ok = text ? sink_put(sink, RESULT_REPORT, text, strlen(text), 1) : run_fail_memory(sink->run);
     free(text);
     return ok;
 }
@@ -93,8 +90,7 @@ bool lease_deliver(Queue *queue, Run *run, Lease lease, int file) {
     bundle_close(&result);
     plan_free(&plan);
     if (!ok && run->error.kind == ERROR_MALFORMED) {
-        Run losing;
-        run_init(&losing, NULL, run->budget);
+        Run losing = {.budget = run->budget};
         lease_end(queue, &losing, lease, LEASE_LOST, &run->error, NULL);
     }
     return ok;

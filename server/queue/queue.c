@@ -105,7 +105,7 @@ static Ticket *new_ticket(Queue *queue, Run *run, const Plan *plan) {
     }
     Ticket *ticket = calloc(1, sizeof *ticket);
     if (!ticket) {
-        run_record(run, ERROR_MEMORY, 0, "the machine is out of memory");
+        (void)run_fail_memory(run);
         return NULL;
     }
     ticket->graph = plan->graph.id;
@@ -140,9 +140,8 @@ int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idemp
 
 // Keeps a job for a later daemon, which may have more memory, or be the release that knows its type and parameters.
 static void park(Queue *queue, int64_t id, int64_t attempt, const Error *why) {
-    Run run;
+    Run run = {.budget = queue->setup.budget};
     StoredResult job = {0};
-    run_init(&run, NULL, queue->setup.budget);
     if (attempt) {
         store_requeue_job(queue->setup.store, &run, id, attempt);
     }
@@ -160,9 +159,8 @@ static void park(Queue *queue, int64_t id, int64_t attempt, const Error *why) {
 
 static void take_up(Queue *queue, int64_t id) {
     const QueueSetup *setup = &queue->setup;
-    Run run;
+    Run run = {.pool = setup->pool, .budget = setup->budget};
     SCOPED(plan_free) Plan plan = {0};
-    run_init(&run, setup->pool, setup->budget);
     int64_t attempt = setup->remote ? store_running_attempt(setup->store, &run, id) : 0;
     Ticket *ticket = plan_stored(setup->store, &run, id, &plan) ? new_ticket(queue, &run, &plan) : NULL;
     if (ticket) {
@@ -193,8 +191,7 @@ Queue *queue_start(Run *run, const QueueSetup *setup) {
     TAILQ_INIT(&queue->parked);
 
     // On a full disk the crash goes uncounted, and its jobs run again all the same.
-    Run recovery;
-    run_init(&recovery, NULL, setup->budget);
+    Run recovery = {.budget = setup->budget};
     if (!setup->remote && !store_recover_jobs(setup->store, &recovery) && recovery.error.kind != ERROR_DISK_FULL) {
         run_record(run, recovery.error.kind, 0, "%s", recovery.error.message);
     }
@@ -225,8 +222,7 @@ void queue_stop(Queue *queue) {
     // The workers do this too, but the process may have to end before they notice.
     for (ticket = queue->setup.remote ? NULL : TAILQ_FIRST(&queue->running); ticket;
          ticket = TAILQ_NEXT(ticket, link)) {
-        Run run;
-        run_init(&run, NULL, queue->setup.budget);
+        Run run = {.budget = queue->setup.budget};
         store_requeue_job(queue->setup.store, &run, ticket->id, ticket->attempt);
     }
     pthread_cond_broadcast(&queue->work);
@@ -305,7 +301,6 @@ json_t *queue_progress(Queue *queue, int64_t id) {
 }
 
 static bool can_start(Queue *queue, Run *why, const Ticket *ticket) {
-    char needed[MEMORY_TEXT_SIZE];
     if (queue->setup.remote && !queue->broker_reached) {
         return run_fail(why, ERROR_IO, "the daemon cannot use the NATS server in --queue; its log says why");
     }
@@ -314,12 +309,11 @@ static bool can_start(Queue *queue, Run *why, const Ticket *ticket) {
            (!ticket->lacks_memory ||
             run_fail(why, ERROR_MEMORY,
                      "the job needs %s of memory, and other jobs, uploads or downloads hold too much of --memory",
-                     memory_describe(ticket->memory, needed)));
+                     memory_describe(ticket->memory).text));
 }
 
 json_t *queue_obstacle(Queue *queue, int64_t id) {
-    Run why;
-    run_init(&why, NULL, NULL);
+    Run why = {0};
     LOCKED(&queue->lock);
     const Ticket *ticket = ticket_find(&queue->queued, id);
     const Ticket *parked = ticket ? NULL : ticket_find(&queue->parked, id);

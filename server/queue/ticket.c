@@ -30,12 +30,11 @@ void ticket_stop(Queue *queue, Ticket *ticket) {
 }
 
 bool ticket_has_room(const Queue *queue, Run *why, const Ticket *ticket) {
-    char needed[MEMORY_TEXT_SIZE];
     return ticket->disk <= store_room(queue->setup.store) ||
            run_fail(
                why, ERROR_DISK_FULL,
                "the disk is full: the job starts once %s are free; delete graphs or jobs, or give --data more room",
-               memory_describe(ticket->disk, needed));
+               memory_describe(ticket->disk).text);
 }
 
 void ticket_pause_alike(Queue *queue, const Ticket *ticket) {
@@ -64,8 +63,7 @@ void ticket_report(const QueueSetup *setup, int64_t id, const JobType *type, con
 
 // Records a failure, or the interruption that a cancelled run stands for. False if the store refused.
 static bool record_failure(const QueueSetup *setup, int64_t id, int64_t attempt, const JobOutcome *outcome) {
-    Run run;
-    run_init(&run, NULL, setup->budget);
+    Run run = {.budget = setup->budget};
     if (outcome->error) {
         store_end_job(setup->store, &run, id, attempt, outcome);
     } else {
@@ -84,8 +82,7 @@ bool ticket_refuse(const QueueSetup *setup, int64_t id, const Error *error) {
 
 bool ticket_attempt(Ticket *ticket, const QueueSetup *setup) {
     Run *run = &ticket->run;
-    Run starting;
-    run_init(&starting, NULL, setup->budget);
+    Run starting = {.budget = setup->budget};
     int64_t attempt = store_start_job(setup->store, &starting, ticket->id);
     if (!attempt) {
         return run_ok(&starting);

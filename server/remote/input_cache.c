@@ -37,9 +37,8 @@ static int fetch(CachedInputs *inputs, Run *run, int64_t id, const char *token, 
 
 // A power cut can leave a file short.
 static int open_whole(const char *path, Budget *budget) {
-    Run trial;
+    Run trial = {.budget = budget};
     SCOPED(bundle_close) Bundle bundle = {0};
-    run_init(&trial, NULL, budget);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0 && !file_bundle_open(&trial, file, &bundle)) {
         files_close(&file);
@@ -67,13 +66,10 @@ bool input_cache_open(void *source, Run *run, int64_t id, Bundle *out) {
 }
 
 void input_cache_discard(const CachedInputs *inputs) {
-    const char *name = NULL;
-    json_t *token = NULL;
-    json_object_foreach(json_object_get(inputs->order, "tokens"), name, token) {
-        Run run;
+    for (JsonMember token = {0}; json_next_member(json_object_get(inputs->order, "tokens"), &token);) {
         char path[PATH_MAX];
-        run_init(&run, NULL, NULL);
-        if (is_token(json_string_value(token)) && files_join(&run, path, inputs->folder, json_string_value(token))) {
+        const char *name = json_string_value(token.value);
+        if (is_token(name) && files_join(&(Run){0}, path, inputs->folder, name)) {
             unlink(path);
         }
     }
@@ -114,9 +110,8 @@ void input_cache_trim(const char *folder, uint64_t bytes) {
         return;
     }
     Budget budget;
-    Run run;
+    Run run = {.budget = &budget};
     budget_init(&budget, SIZE_MAX);
-    run_init(&run, NULL, &budget);
     SCOPED(buffer_free) Buffer list = {.run = &run};
     list_entries(listing, &list);
     Entry *entries = (Entry *)list.data;

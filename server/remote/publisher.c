@@ -84,8 +84,7 @@ static void audit(Publisher *publisher, Run *run) {
 static void *keep_published(void *argument) {
     Publisher *publisher = argument;
     for (bool going = true; going;) {
-        Run run;
-        run_init(&run, NULL, &publisher->budget);
+        Run run = {.budget = &publisher->budget};
         (publisher->ready ? audit : rebuild)(publisher, &run);
         lease_review(publisher->queue, run_ok(&run));
         double next = clock_now() + REVIEW_SECONDS;

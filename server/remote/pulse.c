@@ -57,8 +57,7 @@ static void beat(Worker *worker, Client *client, LogState *health) {
                                                                 : detail);
         kill(getpid(), SIGTERM);
     } else if (run_ok(worker->run)) {
-        Run outcome;
-        run_init(&outcome, NULL, NULL);
+        Run outcome = {0};
         if (!json_object_get(answer.json, "wanted")) {
             run_record(&outcome, ERROR_IO, 0, "%s", detail ? detail : "what is at --server is not an Orrery daemon");
         }

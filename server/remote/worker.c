@@ -87,9 +87,8 @@ static void *work(void *argument) {
     Station station = {.worker = worker};
     LogState health = {0};
     for (Channel channel = current_channel(worker); run_ok(worker->run); channel = current_channel(worker)) {
-        Run run;
+        Run run = {0};
         Offer offer;
-        run_init(&run, NULL, NULL);
         bool offered = tune_in(&station, &run, &channel) && broker_fetch(&station.broker, &run, &offer);
         log_state(&health, "queue", &run);
         if (offered && run_ok(worker->run)) {

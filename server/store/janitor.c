@@ -25,7 +25,7 @@ static Pin *find_pin(Store *store, int64_t bundle) {
 static bool add_pin(Store *store, Run *run, int64_t bundle, unsigned holders) {
     Pin *pin = malloc(sizeof *pin);
     if (!pin) {
-        return run_fail(run, ERROR_MEMORY, "the machine is out of memory");
+        return run_fail_memory(run);
     }
     *pin = (Pin){.bundle = bundle, .holders = holders};
     LIST_INSERT_HEAD(&store->pins, pin, link);

@@ -33,10 +33,8 @@ static int64_t insert_job(Db *db, Run *run, const NewJob *job) {
     if (!id) {
         store_report_gone(run);
     }
-    const char *name = NULL;
-    json_t *bundle = NULL;
-    json_object_foreach((json_t *)job->inputs, name, bundle) {
-        add_bundle(db, run, id, name, json_integer_value(bundle));
+    for (JsonMember input = {0}; json_next_member(job->inputs, &input);) {
+        add_bundle(db, run, id, input.name, json_integer_value(input.value));
     }
     return id;
 }

@@ -40,11 +40,10 @@ void stream_close(Stream *stream) {
 static bool charge_dictionary(Stream *stream) {
     size_t filled = MIN(stream->dictionary, stream->produced);
     if (filled > stream->charged && !budget_charge(stream->run->budget, filled - stream->charged)) {
-        char limit[MEMORY_TEXT_SIZE];
         return run_fail(stream->run, ERROR_MEMORY,
                         "the %s decoder's dictionary does not fit in the memory budget of %s; raise --memory, or "
                         "compress the file with gzip",
-                        stream->name, memory_describe(stream->run->budget->limit, limit));
+                        stream->name, memory_describe(stream->run->budget->limit).text);
     }
     stream->charged = filled;
     return true;
@@ -66,9 +65,8 @@ bool stream_read(Stream *stream, char *out, size_t capacity, size_t *size) {
         stream->produced += got;
         stream->input->bytes += got;
         if (stream->produced > stream->limit) {
-            char limit[MEMORY_TEXT_SIZE];
             return run_fail(stream->run, ERROR_TOO_LARGE, "the file%s is larger than the limit of %s (--max-upload)",
-                            stream->below ? ", once unpacked," : "", memory_describe(stream->limit, limit));
+                            stream->below ? ", once unpacked," : "", memory_describe(stream->limit).text);
         }
         if (!charge_dictionary(stream)) {
             return false;
