@@ -5,6 +5,7 @@
 
 #include <lapacke.h>
 #include <math.h>
+#include <string.h>
 
 enum { LAPACK_WORK = 5 }; // numbers to a row, for dstevx
 
@@ -16,10 +17,8 @@ typedef struct {
 
 static bool top_ritz_pair(Run *run, const Tridiagonal *t, size_t size, Largest *out) {
     double *diagonal = t->work, *beside = diagonal + size, *values = beside + size, *vector = values + size;
-    for (size_t i = 0; i < size; i++) {
-        diagonal[i] = t->diagonal[i];
-        beside[i] = t->beside[i];
-    }
+    memcpy(diagonal, t->diagonal, size * sizeof *diagonal);
+    memcpy(beside, t->beside, size * sizeof *beside);
     lapack_int n = (lapack_int)size, found = 0;
     if (!isfinite(beside[size - 1]) ||
         LAPACKE_dstevx_work(LAPACK_COL_MAJOR, 'V', 'I', n, diagonal, beside, 0, 0, n, n, 0, &found, values, vector, n,

@@ -1,7 +1,7 @@
 // Reading and deleting graphs.
 #include "server/api/handlers.h"
 
-#include "server/api/listing.h"
+#include "server/api/table_reply.h"
 
 const Field GRAPH_COLUMNS[] = {
     {"name", .kind = FIELD_TEXT},

@@ -1,8 +1,8 @@
 #include "server/api/handlers.h"
 
 #include "core/base/util.h"
-#include "server/api/listing.h"
 #include "server/api/results.h"
+#include "server/api/table_reply.h"
 #include "server/base/clock.h"
 #include "server/tables/encode.h"
 

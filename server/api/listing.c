@@ -1,9 +1,8 @@
 // Each piece of the reply is a query of its own, which starts after the last row sent. So a listing of any length
 // holds no memory, and no reader of the database while it waits for its client.
-#include "server/api/listing.h"
+#include "server/api/table_reply.h"
 
 #include "core/base/util.h"
-#include "server/api/table_reply.h"
 
 enum { PIECE_BYTES = 120 << 10 };
 

@@ -1,4 +1,4 @@
-// Answering with a table.
+// Answering with a table, or with a list of graphs or jobs, which may change while it is sent.
 #pragma once
 
 #include "server/api/context.h"
@@ -9,3 +9,9 @@ Encoder *table_encoder(Request *request, const json_t *query);
 
 // Sends that table.
 bool respond_table(Request *request, const json_t *query);
+
+// listing.c. Sends a listing as a table with these columns. `list` goes on with it from the store, and `complete`, if
+// not NULL, adds to each row.
+typedef bool Lister(Request *request, Listing *listing);
+bool respond_listing(Request *request, Lister *list, const Field *columns,
+                     void (*complete)(Request *request, json_t *row));

@@ -81,10 +81,6 @@ bool claim_job(Request *request) {
     return claim && respond_json(request, 200, claim);
 }
 
-static bool produce_bundle(void *stream, Buffer *out, bool *finished) {
-    return bundle_stream_next(stream, out, finished);
-}
-
 bool get_bundle(Request *request) {
     BundleStream *stream = owner_alloc(&request->owner, sizeof *stream, NULL);
     Bundle *bundle = owner_alloc(&request->owner, sizeof *bundle, bundle_cleanup);
@@ -94,7 +90,7 @@ bool get_bundle(Request *request) {
     }
     stream->bundle = bundle;
     return strcmp(json_get_string(request->query, "token"), bundle->directory.token) == 0
-               ? respond_stream(request, "application/octet-stream", produce_bundle, stream, NULL)
+               ? respond_stream(request, "application/octet-stream", bundle_stream_next, stream, NULL)
                : run_fail(&request->run, ERROR_NOT_FOUND, "that input is from another database");
 }
 

@@ -8,8 +8,7 @@
 static const double BOUNDS[METRICS_BUCKETS] = {0.001, 0.005, 0.02, 0.1, 0.5, 2, 10, 60, 600, INFINITY};
 
 void metrics_init(Metrics *metrics) {
-    memset(metrics, 0, sizeof *metrics);
-    pthread_mutex_init(&metrics->lock, NULL);
+    *metrics = (Metrics){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void metrics_free(Metrics *metrics) {
@@ -60,11 +59,8 @@ static void write_histogram(Buffer *out, const char *name, const char *help, con
     uint64_t total = 0;
     for (size_t i = 0; i < METRICS_BUCKETS; i++) {
         total += family->buckets[i];
-        if (isinf(BOUNDS[i])) {
-            buffer_printf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n", name, total);
-        } else {
-            buffer_printf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", name, BOUNDS[i], total);
-        }
+        buffer_printf(out, isinf(BOUNDS[i]) ? "%s_bucket{le=\"+Inf\"}" : "%s_bucket{le=\"%g\"}", name, BOUNDS[i]);
+        buffer_printf(out, " %" PRIu64 "\n", total);
     }
     buffer_printf(out, "%s_sum %.6f\n%s_count %" PRIu64 "\n", name, family->seconds, name, total);
 }

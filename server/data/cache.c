@@ -138,9 +138,6 @@ const void *cache_data(const CacheEntry *entry) {
 }
 
 void cache_release(Cache *cache, CacheEntry *entry) {
-    if (!entry) {
-        return;
-    }
     LOCKED(&cache->lock);
     if (--entry->users == 0 && !entry->keep) {
         discard(entry);

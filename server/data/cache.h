@@ -9,9 +9,7 @@
 typedef struct Cache Cache;
 typedef struct CacheEntry CacheEntry;
 
-// `array` is the position of one, KEY_DIRECTORY, or the address of the function that derives the entry.
-enum { KEY_DIRECTORY = -1 };
-
+// `array` is the position of one, or the address of the function that derives the entry.
 typedef struct {
     int64_t bundle, array, part;
 } CacheKey;
@@ -27,7 +25,6 @@ typedef bool CacheLoad(void *context, void *data);
 // out what is in use. The run's budget is the cache's.
 CacheEntry *cache_get(Cache *cache, Run *run, CacheKey key, size_t size, bool keep, CacheLoad *load, void *context);
 const void *cache_data(const CacheEntry *entry);
-// Accepts a NULL entry.
 void cache_release(Cache *cache, CacheEntry *entry);
 
 // Drops a bundle's idle entries.

@@ -114,7 +114,8 @@ bool file_bundle_open(Run *run, int file, Bundle *out) {
     return true;
 }
 
-bool bundle_stream_next(BundleStream *stream, Buffer *out, bool *finished) {
+bool bundle_stream_next(void *context, Buffer *out, bool *finished) {
+    BundleStream *stream = context;
     const Bundle *bundle = stream->bundle;
     *finished = stream->array == bundle->directory.count;
     if (*finished) {

@@ -25,4 +25,5 @@ typedef struct {
     size_t array, chunk;
 } BundleStream;
 
-bool bundle_stream_next(BundleStream *stream, Buffer *out, bool *finished);
+// Its context is a BundleStream.
+Producer bundle_stream_next;

@@ -47,13 +47,9 @@ static enum MHD_Result join_line(void *context, enum MHD_ValueKind kind, const c
     (void)kind;
     Lines *lines = context;
     if (strcasecmp(name, lines->name) == 0) {
-        json_t *line = json_lossy_string(value ? value : "");
-        json_t *joined = lines->joined
-                             ? json_sprintf("%s,%s", json_string_value(lines->joined), json_string_value(line))
-                             : json_incref(line);
-        json_decref(lines->joined);
-        json_decref(line);
-        lines->joined = joined;
+        json_auto_t *line = json_lossy_string(value ? value : ""), *before = lines->joined;
+        lines->joined =
+            before ? json_sprintf("%s,%s", json_string_value(before), json_string_value(line)) : json_incref(line);
     }
     return MHD_YES;
 }

@@ -99,26 +99,11 @@ bool respond_stream(Request *request, const char *media_type, Producer *produce,
 }
 
 static unsigned status_of(ErrorKind kind) {
-    switch (kind) {
-    case ERROR_INVALID:
-    case ERROR_MALFORMED:
-    case ERROR_AMBIGUOUS:
-    case ERROR_LIMIT:
-        return 422;
-    case ERROR_TOO_LARGE:
-    case ERROR_MEMORY:
-        return 413;
-    case ERROR_NOT_FOUND:
-        return 404;
-    case ERROR_CONFLICT:
-        return 409;
-    case ERROR_CANCELLED:
-        return 503;
-    case ERROR_DISK_FULL:
-        return 507;
-    default:
-        return 500;
-    }
+    static const unsigned STATUSES[ERROR_IO + 1] = {
+        [ERROR_INVALID] = 422,   [ERROR_MALFORMED] = 422, [ERROR_AMBIGUOUS] = 422, [ERROR_LIMIT] = 422,
+        [ERROR_TOO_LARGE] = 413, [ERROR_MEMORY] = 413,    [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
+        [ERROR_CANCELLED] = 503, [ERROR_DISK_FULL] = 507};
+    return STATUSES[kind] ? STATUSES[kind] : 500;
 }
 
 static void make_problem(Request *request) {

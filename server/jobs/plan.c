@@ -14,10 +14,8 @@ const Field JOB_REQUEST[] = {
     {0},
 };
 
-// Takes the reference to `name`.
-static void add_input(Plan *plan, json_t *name, int64_t bundle) {
+static void add_input(Plan *plan, const json_t *name, int64_t bundle) {
     json_object_set_new(plan->inputs.ids, json_string_value(name), json_integer(bundle));
-    json_decref(name);
 }
 
 static void add_earlier_job(Store *store, Run *run, Plan *plan, const Field *param, int64_t id, json_t *name) {
@@ -28,8 +26,9 @@ static void add_earlier_job(Store *store, Run *run, Plan *plan, const Field *par
         run_record(run, ERROR_INVALID, 0, "\"%s\" must be the id of a %s job that has succeeded, and %lld is not",
                    param->name, choices_listed(param->choices).text, (long long)id);
     }
-    add_input(plan, json_incref(name), earlier.bundle);
-    add_input(plan, json_sprintf("%s.graph", json_string_value(name)), earlier.graph_bundle);
+    json_auto_t *graph = json_sprintf("%s.graph", json_string_value(name));
+    add_input(plan, name, earlier.bundle);
+    add_input(plan, graph, earlier.graph_bundle);
 }
 
 static void add_named(Store *store, Run *run, Plan *plan, const Field *param, const json_t *attributes) {
@@ -39,11 +38,11 @@ static void add_named(Store *store, Run *run, Plan *plan, const Field *param, co
         json_auto_t *name = param->list_up_to ? json_sprintf("%s.%zu", param->name, i) : json_string(param->name);
         StoredGraph graph;
         if (param->kind == FIELD_ATTRIBUTE) {
-            add_input(plan, json_incref(name), attribute_find(run, attributes, json_string_value(value)));
+            add_input(plan, name, attribute_find(run, attributes, json_string_value(value)));
         } else if (param->kind == FIELD_JOB) {
             add_earlier_job(store, run, plan, param, json_integer_value(value), name);
         } else if (param->kind == FIELD_GRAPH && store_find_graph(store, run, json_string_value(value), &graph)) {
-            add_input(plan, json_incref(name), graph.bundle);
+            add_input(plan, name, graph.bundle);
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "server/queue/fleet.h"
+#include "server/queue/ticket.h"
 
 #include "core/base/memory.h"
 #include "core/base/util.h"
@@ -37,8 +37,4 @@ bool fleet_takes(const Fleet *fleet, Run *run, size_t memory) {
                     "no worker can take the job: it needs %s (%zu bytes) of memory and the largest worker has %s; "
                     "start one with more --memory, or lower \"dimensions\" or \"rank\"",
                     memory_describe(memory).text, memory, memory_describe(fleet->largest).text);
-}
-
-void fleet_free(Fleet *fleet) {
-    json_decref(fleet->workers);
 }

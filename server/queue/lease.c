@@ -21,23 +21,19 @@ void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt) {
     ticket->heard = clock_now();
 }
 
-// Makes the ticket of an attempt that is over agree with the store.
-static void release(Queue *queue, Lease lease, bool job_ended) {
+void lease_release(Queue *queue, Lease lease, bool job_ended) {
     LOCKED(&queue->lock);
     Ticket *ticket = find_lease(queue, lease);
-    if (ticket) {
-        ticket_stop(queue, ticket);
+    if (!ticket) {
+        return;
     }
-    if (ticket && job_ended) {
+    ticket_stop(queue, ticket);
+    if (job_ended) {
         free(ticket);
-    } else if (ticket) {
+    } else {
         TAILQ_INSERT_HEAD(&queue->queued, ticket, link);
         queue->queued_count++;
     }
-}
-
-void lease_close(Queue *queue, Lease lease) {
-    release(queue, lease, true);
 }
 
 bool lease_pulse(Queue *queue, const Pulse *pulse) {
@@ -94,7 +90,8 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
         // A job that cannot be planned would be claimed for ever, so it fails as a local one does.
         ErrorKind kind = run->error.kind;
         bool faulty = !order && kind != ERROR_NOT_FOUND && kind != ERROR_MEMORY && kind != ERROR_CANCELLED;
-        release(queue, reserved, faulty ? ticket_refuse(&queue->setup, job, &run->error) : kind == ERROR_NOT_FOUND);
+        lease_release(queue, reserved,
+                      faulty ? ticket_refuse(&queue->setup, job, &run->error) : kind == ERROR_NOT_FOUND);
         return NULL;
     }
     LOCKED(&queue->lock);
@@ -140,7 +137,7 @@ bool lease_end(Queue *queue, Run *run, Lease lease, LeaseEnd end, const Error *w
     }
     bool open = job_status_is_open(now.status);
     ticket_report(setup, lease.job, job_type_find(now.type), open ? "interrupted" : "failed", &outcome, 0);
-    release(queue, lease, !open);
+    lease_release(queue, lease, !open);
     return true;
 }
 
@@ -184,13 +181,11 @@ void lease_review(Queue *queue, bool broker_reached) {
     fleet_forget(&queue->fleet, clock_now() - queue->setup.worker_timeout);
     pthread_mutex_unlock(&queue->lock);
 
-    Run run;
     for (Lease lease; find_lapsed(queue, &lease);) {
-        run_init(&run, NULL, queue->setup.budget);
-        lease_end(queue, &run, lease, LEASE_LOST, &SILENT, NULL);
+        lease_end(queue, &(Run){.budget = queue->setup.budget}, lease, LEASE_LOST, &SILENT, NULL);
     }
     for (int64_t id = 1; id;) {
-        run_init(&run, NULL, NULL);
+        Run run = {0};
         id = find_hopeless(queue, &run);
         if (id && ticket_refuse(&queue->setup, id, &run.error)) {
             queue_drop_job(queue, id);

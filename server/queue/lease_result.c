@@ -69,29 +69,28 @@ static bool publish(Queue *queue, Lease lease, const Plan *plan, Bundle *result,
     store_sink_close(&sink);
     if (ok) {
         ticket_report(setup, lease.job, plan->type, "succeeded", &outcome, 0);
-        lease_close(queue, lease);
+        lease_release(queue, lease, true);
     }
     return ok;
 }
 
-bool lease_deliver(Queue *queue, Run *run, Lease lease, int file) {
+static bool take_in(Queue *queue, Run *run, Lease lease, int file) {
     double started = clock_now();
-    Plan plan = {0};
-    Bundle result = {0};
-    json_t *report = NULL;
-    bool ok = lease_check(queue, run, lease) && plan_stored(queue->setup.store, run, lease.job, &plan) &&
-              file_bundle_open(run, file, &result);
-    if (ok) {
-        Transfer check = {.bundle = &result, .checking = true};
-        report = read_report(&check);
-        ok = verify(&plan, &check, report) && publish(queue, lease, &plan, &result, report, started);
+    SCOPED(plan_free) Plan plan = {0};
+    SCOPED(bundle_close) Bundle result = {0};
+    if (!lease_check(queue, run, lease) || !plan_stored(queue->setup.store, run, lease.job, &plan) ||
+        !file_bundle_open(run, file, &result)) {
+        return false;
     }
-    json_decref(report);
-    bundle_close(&result);
-    plan_free(&plan);
+    Transfer check = {.bundle = &result, .checking = true};
+    json_auto_t *report = read_report(&check);
+    return verify(&plan, &check, report) && publish(queue, lease, &plan, &result, report, started);
+}
+
+bool lease_deliver(Queue *queue, Run *run, Lease lease, int file) {
+    bool ok = take_in(queue, run, lease, file);
     if (!ok && run->error.kind == ERROR_MALFORMED) {
-        Run losing = {.budget = run->budget};
-        lease_end(queue, &losing, lease, LEASE_LOST, &run->error, NULL);
+        lease_end(queue, &(Run){.budget = run->budget}, lease, LEASE_LOST, &run->error, NULL);
     }
     return ok;
 }

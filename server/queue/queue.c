@@ -222,8 +222,7 @@ void queue_stop(Queue *queue) {
     // The workers do this too, but the process may have to end before they notice.
     for (ticket = queue->setup.remote ? NULL : TAILQ_FIRST(&queue->running); ticket;
          ticket = TAILQ_NEXT(ticket, link)) {
-        Run run = {.budget = queue->setup.budget};
-        store_requeue_job(queue->setup.store, &run, ticket->id, ticket->attempt);
+        store_requeue_job(queue->setup.store, &(Run){.budget = queue->setup.budget}, ticket->id, ticket->attempt);
     }
     pthread_cond_broadcast(&queue->work);
     pthread_cond_broadcast(&queue->ended);
@@ -270,7 +269,7 @@ void queue_free(Queue *queue) {
             pthread_join(queue->workers[i], NULL);
         }
         drop(queue, 0, 0);
-        fleet_free(&queue->fleet);
+        json_decref(queue->fleet.workers);
         free(queue);
     }
 }

@@ -1,7 +1,6 @@
 // The queue's insides: each job's place in it, and one attempt at a job. Private to server/queue.
 #pragma once
 
-#include "server/queue/fleet.h"
 #include "server/queue/lease.h"
 
 #include <sys/queue.h>
@@ -30,6 +29,13 @@ typedef struct Ticket {
 
 TAILQ_HEAD(Tickets, Ticket);
 
+// The workers that have been heard from lately.
+typedef struct {
+    json_t *workers; // from name to {"memory", "heard"}; NULL at first
+    size_t count;
+    size_t largest, largest_ever; // of their memories
+} Fleet;
+
 struct Queue {
     QueueSetup setup;
     pthread_mutex_t lock;
@@ -51,8 +57,15 @@ bool ticket_has_room(const Queue *queue, Run *why, const Ticket *ticket);
 void ticket_pause_alike(Queue *queue, const Ticket *ticket);
 void lease_begin(Queue *queue, Ticket *ticket, int64_t attempt);
 
-// Drops the ticket of a job that this attempt has ended.
-void lease_close(Queue *queue, Lease lease);
+// fleet.c. These need the lock too.
+void fleet_hear(Fleet *fleet, const char *name, size_t memory);
+// Forgets those last heard before this time.
+void fleet_forget(Fleet *fleet, double before);
+// Whether some worker has that much memory; if not, the run's error says what is missing.
+bool fleet_takes(const Fleet *fleet, Run *run, size_t memory);
+
+// Makes the ticket of an attempt that is over agree with the store.
+void lease_release(Queue *queue, Lease lease, bool job_ended);
 bool lease_report_over(Run *run);
 
 // Counts and logs an attempt. `status` is a literal; `type` may be NULL, and `peak` 0 if it is not known.

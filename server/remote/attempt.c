@@ -65,10 +65,9 @@ static LeaseEnd classify(const Error *error, bool daemon_failed) {
 // One try is enough: without it the lease lapses, and the job runs again.
 static bool report_end(Worker *worker, Attempt *attempt, LeaseEnd end) {
     char address[ADDRESS_SIZE];
-    Run run = {0};
     json_auto_t *body = json_pack("{ss so so}", "outcome", LEASE_END_NAMES[end], "error",
                                   error_json(&attempt->run.error), "timings", progress_timings(&attempt->progress));
-    Answer answer = client_call(&worker->client, &run,
+    Answer answer = client_call(&worker->client, &(Run){0},
                                 &(Call){address_of(attempt->lease, "end", address), body, .seconds = FAREWELL_SECONDS});
     json_decref(answer.json);
     return answer.status == 204;

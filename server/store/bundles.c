@@ -96,13 +96,13 @@ static bool load_directory(Bundle *bundle) {
     if (!bundle->cache) {
         return read_directory(bundle, &bundle->directory);
     }
-    CacheKey key = {bundle->id, KEY_DIRECTORY, 0};
-    CacheEntry *entry = cache_get(bundle->cache, bundle->run, key, sizeof(Directory), true, read_directory, bundle);
-    if (entry) {
-        bundle->directory = *(const Directory *)cache_data(entry);
+    Loaded loaded = bundle_derive(bundle, 0, sizeof(Directory), read_directory, bundle);
+    if (!loaded.data) {
+        return false;
     }
-    cache_release(bundle->cache, entry);
-    return entry != NULL;
+    bundle->directory = *(const Directory *)loaded.data;
+    bundle_release(bundle, &loaded);
+    return true;
 }
 
 static void close_bundle(Bundle *bundle) {

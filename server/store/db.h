@@ -90,7 +90,7 @@ typedef struct {
 sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values);
 
 bool db_script(Db *db, const char *sql);
-bool db_execute(Db *db, const char *sql, const Value *values);
+void db_execute(Db *db, const char *sql, const Value *values);
 
 // The first column of the first row; 0 if there is none.
 int64_t db_integer(Db *db, const char *sql, const Value *values);

@@ -48,29 +48,24 @@ sqlite3_stmt *db_bind(Db *db, const char *sql, const Value *values) {
     return statement;
 }
 
-// Steps to the end, which a statement that writes must reach, and keeps the first value.
-static bool run_through(Db *db, const char *sql, const Value *values, int64_t *first) {
+// Steps to the end, which a statement that writes must reach.
+int64_t db_integer(Db *db, const char *sql, const Value *values) {
     sqlite3_stmt *statement = db_bind(db, sql, values);
     if (!statement) {
-        return false;
+        return 0;
     }
     int status = sqlite3_step(statement);
-    *first = status == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
+    int64_t first = status == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
     while (status == SQLITE_ROW) {
         status = sqlite3_step(statement);
     }
     bool ok = db_check(db, status);
     sqlite3_reset(statement);
-    return ok;
+    return ok ? first : 0;
 }
 
-bool db_execute(Db *db, const char *sql, const Value *values) {
-    return run_through(db, sql, values, &(int64_t){0});
-}
-
-int64_t db_integer(Db *db, const char *sql, const Value *values) {
-    int64_t first = 0;
-    return run_through(db, sql, values, &first) ? first : 0;
+void db_execute(Db *db, const char *sql, const Value *values) {
+    db_integer(db, sql, values);
 }
 
 static json_t *cell_json(sqlite3_stmt *statement, int column, const char *type) {
