@@ -1,6 +1,5 @@
 #include "core/graph/csr.h"
 
-#include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"

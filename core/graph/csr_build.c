@@ -2,7 +2,6 @@
 // for the cache, and every bucket then becomes its rows. Both steps keep the order of the input.
 #include "core/graph/csr.h"
 
-#include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"

@@ -1,7 +1,6 @@
 #include "core/graph/generate.h"
 
 #include "core/base/random.h"
-#include "core/base/util.h"
 #include "core/graph/generate_sampler.h"
 #include "core/linalg/matrix.h"
 

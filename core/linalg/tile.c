@@ -1,8 +1,6 @@
 #include "core/linalg/tile.h"
 
 #include "core/base/random.h"
-#include "core/base/simd.h"
-#include "core/base/util.h"
 #include "core/linalg/product.h"
 
 #include <float.h>

@@ -1,6 +1,5 @@
 #include "core/similarity/similarity.h"
 
-#include "core/base/util.h"
 #include "core/linalg/small.h"
 #include "core/similarity/solver.h"
 #include "core/similarity/spectrum.h"

@@ -1,6 +1,5 @@
 #include "core/similarity/solver.h"
 
-#include "core/base/util.h"
 #include "core/linalg/vector.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 // problem for Z, with Qᵀ A Q in place of A and no sparse product, and then adds the gradient to the basis.
 #include "core/similarity/solver.h"
 
-#include "core/base/util.h"
 #include "core/linalg/small.h"
 #include "core/linalg/vector.h"
 

@@ -1,6 +1,5 @@
 #include "core/similarity/spectrum.h"
 
-#include "core/base/parallel.h"
 #include "core/base/random.h"
 #include "core/base/util.h"
 #include "core/linalg/lanczos.h"

@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 bool files_join(Run *run, char out[PATH_MAX], const char *folder, const char *name) {
@@ -51,12 +52,19 @@ int files_nameless(Run *run, const char *folder) {
 bool files_write(Run *run, int file, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(file, (const char *)data + done, size - done);
-        if (written < 0 && errno != EINTR) {
+        if (written < 0 && errno == EAGAIN) { // whoever made a pipe may have made it so
+            poll(&(struct pollfd){file, POLLOUT, 0}, 1, -1);
+        } else if (written < 0 && errno != EINTR) {
             return run_fail_errno(run, "write to the disk");
         }
         done += written < 0 ? 0 : (size_t)written;
     }
     return true;
+}
+
+uint64_t files_free_bytes(int file) {
+    struct statvfs disk;
+    return fstatvfs(file, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
 }
 
 void files_close(int *file) {

@@ -21,6 +21,9 @@ bool files_join(Run *run, char out[PATH_MAX], const char *folder, const char *na
 
 bool files_write(Run *run, int file, const void *data, size_t size);
 
+// On the file's disk; UINT64_MAX if its file system does not say how large it is.
+uint64_t files_free_bytes(int file);
+
 // Each closes what is open and marks it as closed, for SCOPED too.
 void files_close(int *file);
 void files_close_stream(FILE **stream);

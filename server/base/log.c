@@ -2,10 +2,9 @@
 #include "server/base/log.h"
 
 #include "server/base/clock.h"
+#include "server/base/files.h"
 #include "server/base/json.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,20 +30,6 @@ static struct {
 } backlog = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER,
              .lines = STAILQ_HEAD_INITIALIZER(backlog.lines)};
 
-static bool write_line(const Line *line) {
-    for (size_t done = 0; done < line->size;) {
-        ssize_t written = write(STDERR_FILENO, line->text + done, line->size - done);
-        if (written >= 0) {
-            done += (size_t)written;
-        } else if (errno == EAGAIN) { // whoever made the pipe may have made it so
-            poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, -1);
-        } else if (errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static void *keep_writing(void *unused) {
     for (uint64_t reported = 0;;) {
         pthread_mutex_lock(&backlog.lock);
@@ -57,7 +42,7 @@ static void *keep_writing(void *unused) {
         pthread_mutex_unlock(&backlog.lock);
 
         uint64_t dropped = backlog.dropped;
-        if (!write_line(line)) {
+        if (!files_write(&(Run){0}, STDERR_FILENO, line->text, line->size)) {
             backlog.dropped++;
         } else if (last && dropped > reported) {
             log_event("warning", "log_dropped", json_pack("{sI}", "lines", (json_int_t)(dropped - reported)));

@@ -1,7 +1,6 @@
 #include "server/commands/config.h"
 
 #include "core/base/parallel.h"
-#include "core/base/text.h"
 #include "core/base/util.h"
 #include "server/base/files.h"
 #include "server/base/keys.h"

@@ -4,7 +4,6 @@
 #include "core/base/random.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/queue.h>
 
 enum { BUCKETS = 1 << 13 };

@@ -4,7 +4,6 @@
 #include "server/base/files.h"
 
 #include <stdlib.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 // What a body needs beyond this is charged to the budget. Within it, calls get through while jobs hold all of that.
@@ -50,9 +49,8 @@ static size_t parsed_bytes(const Body *body) {
 
 // Found in mid-body, a full disk could be told to the sender of a large file only by closing the connection.
 static bool has_room(Request *request) {
-    struct statvfs disk;
     uint64_t size = body_declared_size(request);
-    return fstatvfs(request->file, &disk) != 0 || !disk.f_blocks || size <= disk.f_bavail * disk.f_frsize ||
+    return size <= files_free_bytes(request->file) ||
            run_fail(&request->run, ERROR_DISK_FULL, "the disk is full: it has no room for this body of %s",
                     memory_describe(size).text);
 }

@@ -2,7 +2,6 @@
 
 #include "core/base/util.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

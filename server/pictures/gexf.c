@@ -1,6 +1,5 @@
 #include "server/pictures/gexf.h"
 
-#include "core/base/decimal.h"
 #include "core/base/excerpt.h"
 #include "core/base/util.h"
 #include "core/graph/id_table.h"

@@ -1,7 +1,6 @@
 #include "server/queue/ticket.h"
 
 #include "core/base/memory.h"
-#include "core/base/util.h"
 #include "server/base/clock.h"
 
 #include <stdio.h>

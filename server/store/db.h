@@ -108,7 +108,6 @@ json_t *store_row(Store *store, Run *run, const char *sql, const Value *values);
 bool store_each(Store *store, Run *run, const char *sql, const Value *values, RowVisitor *visit, void *context);
 
 // space.c: keeping a full disk workable.
-uint64_t space_free_bytes(const Store *store);
 bool space_is_low(const Store *store);
 void space_release_reserve(Store *store); // if space is low
 void space_keep_reserve(Store *store);    // as much of it as fits

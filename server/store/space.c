@@ -9,19 +9,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { RESERVE_BYTES = 4 << 20, LOW_BYTES = 16 << 20, LOG_BYTES = 48 << 20 };
 
-// Some file systems do not say how large they are.
-uint64_t space_free_bytes(const Store *store) {
-    struct statvfs disk;
-    return fstatvfs(store->folder, &disk) == 0 && disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
-}
-
 bool space_is_low(const Store *store) {
-    return space_free_bytes(store) < LOW_BYTES;
+    return files_free_bytes(store->folder) < LOW_BYTES;
 }
 
 static uint64_t reserve_bytes(const Store *store) {
@@ -30,7 +23,7 @@ static uint64_t reserve_bytes(const Store *store) {
 }
 
 uint64_t store_room(const Store *store) {
-    uint64_t bytes = space_free_bytes(store);
+    uint64_t bytes = files_free_bytes(store->folder);
     return bytes - MIN(bytes, RESERVE_BYTES - reserve_bytes(store));
 }
 
@@ -57,7 +50,7 @@ static bool make_reserve(const Store *store, uint64_t bytes) {
 // At once, or a program that is filling the disk would take the room.
 void space_keep_reserve(Store *store) {
     if (!store->has_reserve) {
-        uint64_t bytes = MIN(reserve_bytes(store) + MIN(space_free_bytes(store), RESERVE_BYTES), RESERVE_BYTES);
+        uint64_t bytes = MIN(reserve_bytes(store) + MIN(files_free_bytes(store->folder), RESERVE_BYTES), RESERVE_BYTES);
         store->has_reserve = bytes && make_reserve(store, bytes) && bytes == RESERVE_BYTES;
     }
 }

@@ -61,7 +61,7 @@ static bool open_database(Store *store, Run *run) {
     enum { INDEX_BYTES = 1 << 20 };
     space_release_reserve(store); // even reading makes the log's index
     // With no room for that, it is kept in memory, which shuts other processes out until the next start.
-    store->vfs = space_free_bytes(store) < INDEX_BYTES ? "unix-excl" : NULL;
+    store->vfs = files_free_bytes(store->folder) < INDEX_BYTES ? "unix-excl" : NULL;
     store->writer.essential = true;
     return find_or_create(store, run) && db_connect(&store->writer, store, run, store->database) &&
            schema_prepare(&store->writer);

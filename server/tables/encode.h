@@ -39,9 +39,6 @@ Producer encoder_produce;
 // One row as a JSON object.
 void encode_json_object(const Table *table, Row row, Buffer *out);
 
-// Valid UTF-8 as a JSON string.
-void encode_json_text(Text text, Buffer *out);
-
 // A number, a boolean, or a list of numbers with `separator` between them.
 void encode_plain(Cell cell, char separator, Buffer *out);
 

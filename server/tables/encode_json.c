@@ -9,7 +9,8 @@ static bool needs_escape(Text text) {
     return needed;
 }
 
-void encode_json_text(Text text, Buffer *out) {
+// The text is valid UTF-8.
+static void encode_json_text(Text text, Buffer *out) {
     if (needs_escape(text)) {
         json_auto_t *string = json_stringn_nocheck(text.data, text.size);
         encode_json_value(string, out);
