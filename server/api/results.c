@@ -99,7 +99,7 @@ static const Result *choose_result(Request *request, const StoredResult *found) 
         run_record(&request->run, ERROR_NOT_FOUND, 0, "job %lld is a %s job, and only a %s job has this result",
                    (long long)found->job, found->type, types_with(name, NULL).text);
     }
-    for (JsonMember given = {0}; json_next_member(result ? request->given : NULL, &given);) {
+    for (JsonMember given = {0}; result && json_next_member(request->given, &given);) {
         if (!field_find(result->query, given.name) && !field_find(QUERY_OF_KIND[result->kind], given.name)) {
             run_record(&request->run, ERROR_INVALID, 0, "\"%s\" is for a %s job, and this is a %s job; leave it out",
                        given.name, types_with(name, given.name).text, found->type);

@@ -211,18 +211,15 @@ static struct option *list_options(Command command, json_t *declared) {
             options[count++] = (struct option){FLAGS[i].name, FLAGS[i].value != NULL, NULL, FIRST_FLAG + (int)i};
         }
     }
-    const char *flag = NULL;
-    json_t *name = NULL;
-    json_object_foreach(options ? declared : NULL, flag, name) {
-        options[count] = (struct option){flag, true, NULL, FIRST_DECLARED + count};
-        count++;
+    for (JsonMember flag = {0}; options && json_next_member(declared, &flag); count++) {
+        options[count] = (struct option){flag.name, true, NULL, FIRST_DECLARED + count};
     }
     return options;
 }
 
 // Marks each setting in `given`, by its offset, since two flags may set one.
 static bool read_flags(Run *run, Command command, int count, char **arguments, bool *given, Config *out) {
-    json_t *declared = command == COMMAND_RUN ? run_flags_list() : NULL;
+    json_auto_t *declared = command == COMMAND_RUN ? run_flags_list() : NULL;
     struct option *options = list_options(command, declared);
     if (!options) {
         run_fail_errno(run, "read the flags");
@@ -246,7 +243,6 @@ static bool read_flags(Run *run, Command command, int count, char **arguments, b
         }
     }
     free(options);
-    json_decref(declared);
     json_object_update_new(out->reading, fields_from_text(run, GRAPH_FILE_OPTIONS, out->reading));
     json_object_update_new(out->table_reading, fields_from_text(run, ATTRIBUTE_FILE_OPTIONS, out->table_reading));
     return run_ok(run);

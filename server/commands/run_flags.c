@@ -42,11 +42,10 @@ void flag_print(const char *name, const char *value, const char *help, const cha
 
 static void print_fields(const Field *fields, FILE *out) {
     json_auto_t *flags = flags_of(fields);
-    const char *flag = NULL;
-    json_t *name = NULL;
-    json_object_foreach(flags, flag, name) {
-        const Field *field = field_find(fields, json_string_value(name));
-        flag_print(flag, field->list_up_to ? "VALUE,..." : "VALUE", field_describe(field).text, field->fallback, out);
+    for (JsonMember flag = {0}; json_next_member(flags, &flag);) {
+        const Field *field = field_find(fields, json_string_value(flag.value));
+        flag_print(flag.name, field->list_up_to ? "VALUE,..." : "VALUE", field_describe(field).text, field->fallback,
+                   out);
         fprintf(out, "%27s%s\n", "", field->help);
     }
 }
@@ -77,12 +76,11 @@ static void print_word(const char *word, FILE *out) {
 void run_flags_print_choices(const json_t *question, const Field *fields, FILE *out) {
     const json_t *choices = json_object_get(question, "choices");
     for (size_t i = 0; i < json_array_size(choices); i++) {
-        const char *name = NULL;
-        json_t *value = NULL;
-        fprintf(out, "  %s:\n   ", json_get_string(json_array_get(choices, i), "label"));
-        json_object_foreach(json_object_get(json_array_get(choices, i), "options"), name, value) {
-            fprintf(out, " --%s ", flag_of(fields, name).text);
-            print_word(json_string_value(value), out);
+        const json_t *choice = json_array_get(choices, i);
+        fprintf(out, "  %s:\n   ", json_get_string(choice, "label"));
+        for (JsonMember option = {0}; json_next_member(json_object_get(choice, "options"), &option);) {
+            fprintf(out, " --%s ", flag_of(fields, option.name).text);
+            print_word(json_string_value(option.value), out);
         }
         fputc('\n', out);
     }

@@ -36,7 +36,7 @@ Bundle *job_input(JobInputs *inputs, const char *format, ...) {
     json_auto_t *wanted = json_vsprintf(format, arguments);
     va_end(arguments);
     Bundle *found = NULL, *next = inputs->bundles;
-    for (JsonMember input = {0}; json_next_member(wanted ? inputs->ids : NULL, &input);) {
+    for (JsonMember input = {0}; wanted && json_next_member(inputs->ids, &input);) {
         found = strcmp(input.name, json_string_value(wanted)) == 0 ? next : found;
         next++;
     }
