@@ -8,8 +8,6 @@
 #include "core/community/modularity.h"
 #include "core/community/split.h"
 
-enum { LEAF_GRAIN = 1024 };
-
 // What is known of a community before it is split.
 typedef struct {
     double radius; // the embedding can give it at least this
@@ -65,8 +63,15 @@ static void split_block(void *context, size_t begin, size_t end, unsigned slot) 
     (void)slot;
     Builder *builder = context;
     for (size_t i = begin; i < end && run_ok(builder->splitter.run); i++) {
-        Community *community = &builder->tree->communities[builder->first + i];
-        community->child_count = split_community(&builder->splitter, community, builder->plans[i].method);
+        Hierarchy *tree = builder->tree;
+        size_t c = builder->first + i;
+        SplitOutcome outcome =
+            split_community(&builder->splitter, &tree->communities[c], tree->kinds[c], builder->plans[i].method);
+        tree->communities[c].child_count = outcome.children;
+        tree->scores[c] = outcome.score;
+        if (c == 0) {
+            tree->structureless = outcome.structureless;
+        }
     }
 }
 
@@ -90,19 +95,27 @@ static size_t settle_splits(Builder *builder) {
     for (uint32_t c = builder->first; c < tree->community_count; c++) {
         Community *community = &tree->communities[c];
         const Plan *plan = &builder->plans[c - builder->first];
-        if (c == 0 && community->child_count == 0 && community->size > 0) {
-            community->child_count = 1;
-            builder->splitter.child_sizes[0] = community->size;
-            builder->splitter.child_methods[0] = SPLIT_NEVER;
-        }
         if (c > 0 && community->child_count > 0 && plan->method != SPLIT_BY_COLUMN &&
             (child_radius(builder, plan, community->child_count) < HIERARCHY_MIN_RADIUS ||
              total + community->child_count > builder->limit)) {
             community->child_count = 0;
         }
+        if (community->child_count == 0) {
+            tree->scores[c] = (SplitScore){NAN, NAN};
+        }
         total += community->child_count;
     }
     return total;
+}
+
+static bool make_room(Run *run, Hierarchy *tree, size_t count) {
+    Community *communities = memory_resize(run, tree->communities, count, sizeof(Community));
+    tree->communities = communities ? communities : tree->communities;
+    uint8_t *kinds = memory_resize(run, tree->kinds, count, sizeof(uint8_t));
+    tree->kinds = kinds ? kinds : tree->kinds;
+    SplitScore *scores = memory_resize(run, tree->scores, count, sizeof(SplitScore));
+    tree->scores = scores ? scores : tree->scores;
+    return run_ok(run);
 }
 
 static bool append_level(Builder *builder) {
@@ -114,11 +127,10 @@ static bool append_level(Builder *builder) {
         return run_fail(splitter->run, ERROR_LIMIT, "the hierarchy has over %zu communities; name fewer attributes",
                         builder->limit);
     }
-    Community *communities = memory_resize(splitter->run, tree->communities, total, sizeof(Community));
-    if (!communities) {
+    if (!make_room(splitter->run, tree, total)) {
         return false;
     }
-    tree->communities = communities;
+    Community *communities = tree->communities;
     Plan *plans = memory_alloc(splitter->run, total - end, sizeof(Plan));
     if (!plans) {
         return false;
@@ -132,6 +144,7 @@ static bool append_level(Builder *builder) {
             child.size = splitter->child_sizes[parent->begin + i];
             SplitMethod method = choose_method(splitter->params, &child, splitter->child_methods[parent->begin + i]);
             plans[tree->community_count - end] = (Plan){radius, method};
+            tree->kinds[tree->community_count] = splitter->child_kinds[parent->begin + i];
             communities[tree->community_count++] = child;
             tree->depth = child.level;
             begin += child.size;
@@ -155,19 +168,42 @@ static bool invert_order(Builder *builder) {
     return parallel_for(builder->splitter.run, builder->tree->vertex_count, 1 << 18, invert_block, builder);
 }
 
-static void finish_leaves(void *context, size_t begin, size_t end, unsigned slot) {
+typedef struct {
+    Hierarchy *tree;
+    uint32_t *fragments; // by position, as is the next
+    double *members;
+} Finishing;
+
+static void finish_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
-    Hierarchy *tree = context;
+    const Finishing *job = context;
+    Hierarchy *tree = job->tree;
     for (size_t c = begin; c < end; c++) {
-        const Community *community = &tree->communities[c];
-        if (community->child_count == 0) {
-            uint32_t *members = tree->order + community->begin;
-            sort_u32(members, community->size);
-            for (uint32_t i = 0; i < community->size; i++) {
-                tree->leaf[members[i]] = (uint32_t)c;
-            }
+        Community leaf = tree->communities[c];
+        if (leaf.child_count > 0) {
+            continue;
+        }
+        for (uint32_t at = leaf.begin; at < leaf.begin + leaf.size; at++) {
+            tree->leaf[tree->order[at]] = (uint32_t)c;
+            job->fragments[at] = tree->fragment[tree->order[at]];
+            job->members[at] = tree->order[at];
+        }
+        sort_weighted(job->fragments + leaf.begin, job->members + leaf.begin, leaf.size);
+        for (uint32_t at = leaf.begin; at < leaf.begin + leaf.size; at++) {
+            tree->order[at] = (uint32_t)job->members[at];
         }
     }
+}
+
+static bool finish_leaves(Builder *builder) {
+    Run *run = builder->splitter.run;
+    Hierarchy *tree = builder->tree;
+    Scratch scratch = {.run = run};
+    Finishing job = {tree, builder->splitter.child_sizes, scratch_alloc(&scratch, tree->vertex_count, sizeof(double))};
+    bool ok = job.members && parallel_for(run, tree->community_count, hierarchy_grain(tree, tree->community_count),
+                                          finish_block, &job);
+    scratch_free(&scratch);
+    return ok;
 }
 
 static Text label_of(void *context, uint32_t index) {
@@ -185,6 +221,8 @@ static bool grow(Builder *builder) {
     const HierarchyParams *params = builder->splitter.params;
     Hierarchy *tree = builder->tree;
     tree->communities[0] = (Community){.parent = NO_COMMUNITY, .size = tree->vertex_count};
+    tree->kinds[0] = params->given_count > 0 ? COMMUNITY_GIVEN : COMMUNITY_FOUND;
+    tree->scores[0] = (SplitScore){NAN, NAN};
     builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN)};
     fill_identity(tree->order, tree->vertex_count);
     if (uses_leiden(params)) { // splits keep this order, so Leiden's is always random
@@ -200,7 +238,7 @@ static bool grow(Builder *builder) {
         }
         run_progress(run, 1 - pow(0.5, tree->depth));
     }
-    return parallel_for(run, tree->community_count, LEAF_GRAIN, finish_leaves, tree) && invert_order(builder) &&
+    return finish_leaves(builder) && invert_order(builder) &&
            modularity_by_level(run, builder->splitter.adjacency, builder->position, tree) &&
            (params->given_count == 0 || strings_collect(run, tree->community_count, label_of, builder, &tree->labels));
 }
@@ -211,9 +249,9 @@ static Builder builder_new(Scratch *scratch, const Csr *adjacency, const Hierarc
     *out = (Hierarchy){
         .vertex_count = vertices,
         .community_count = 1,
-        .communities = memory_alloc(run, 1, sizeof(Community)),
         .order = memory_alloc(run, vertices, sizeof(uint32_t)),
         .leaf = memory_alloc(run, vertices, sizeof(uint32_t)),
+        .fragment = memory_zeroed(run, vertices, sizeof(uint32_t)),
     };
     Builder builder = {
         .tree = out,
@@ -228,6 +266,8 @@ static Builder builder_new(Scratch *scratch, const Csr *adjacency, const Hierarc
         .order = out->order,
         .position = builder.position,
         .component = scratch_alloc(scratch, vertices, sizeof(uint32_t)),
+        .fragment = out->fragment,
+        .child_kinds = scratch_alloc(scratch, vertices, sizeof(uint8_t)),
         .child_sizes = scratch_alloc(scratch, vertices, sizeof(uint32_t)),
         .child_methods = scratch_alloc(scratch, vertices, sizeof(uint8_t)),
     };
@@ -237,7 +277,7 @@ static Builder builder_new(Scratch *scratch, const Csr *adjacency, const Hierarc
 bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
     Scratch scratch = {.run = run};
     Builder builder = builder_new(&scratch, adjacency, params, out);
-    bool ok = run_ok(run) && hierarchy_check(run, params) && grow(&builder);
+    bool ok = make_room(run, out, 1) && hierarchy_check(run, params) && grow(&builder);
     memory_free(builder.plans);
     scratch_free(&scratch);
     if (!ok) {
@@ -250,6 +290,9 @@ void hierarchy_free(Hierarchy *tree) {
     memory_free(tree->communities);
     memory_free(tree->order);
     memory_free(tree->leaf);
+    memory_free(tree->kinds);
+    memory_free(tree->scores);
+    memory_free(tree->fragment);
     strings_free(&tree->labels);
     *tree = (Hierarchy){0};
 }
@@ -257,11 +300,12 @@ void hierarchy_free(Hierarchy *tree) {
 void hierarchy_rehearse(Run *run, CsrShape adjacency, size_t communities, const HierarchyParams *params) {
     Scratch scratch = {.run = run};
     Hierarchy tree;
-    builder_new(&scratch, &(Csr){.rows = adjacency.rows}, params, &tree);
-    memory_alloc(run, communities, sizeof(Community));
+    Builder builder = builder_new(&scratch, &(Csr){.rows = adjacency.rows}, params, &tree);
+    make_room(run, &tree, communities);
     scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // a level has at most one community to a vertex
     split_rehearse(run, adjacency, uses_leiden(params));
     scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // the next level's
+    finish_leaves(&builder);
     modularity_by_level(run, NULL, NULL, &tree);
     strings_collect(run, params->given_count > 0 ? communities : 0, NULL, NULL, &tree.labels);
     scratch_free(&scratch);

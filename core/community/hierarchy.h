@@ -17,6 +17,21 @@ typedef struct {
     uint32_t begin, size;              // its members are order[begin] onwards
 } Community;
 
+// Stored as a byte.
+typedef enum {
+    COMMUNITY_FOUND,
+    COMMUNITY_GIVEN,
+    COMMUNITY_BUNDLE,    // of small components
+    COMMUNITY_ARBITRARY, // chance alone tells it from a sibling, or it lies within such a one
+    COMMUNITY_KINDS,
+} CommunityKind;
+
+// Of a parent's division into its children, within its own subgraph and at the search's resolution. NaN for a leaf.
+typedef struct {
+    double modularity;
+    double chance; // NaN where there was no search
+} SplitScore;
+
 typedef struct {
     uint32_t communities;
     double modularity; // a leaf above this level counts as one of its communities
@@ -27,9 +42,16 @@ typedef struct {
 typedef struct {
     uint32_t vertex_count, community_count, depth;
     Community *communities;
-    uint32_t *order; // tree position -> vertex
-    uint32_t *leaf;  // vertex -> its own parent
-    Strings labels;  // by community for a given hierarchy, where empty text is no label; otherwise a count of 0
+    uint32_t *order;    // tree position -> vertex
+    uint32_t *leaf;     // vertex -> its own parent
+    uint8_t *kinds;     // by community
+    SplitScore *scores; // by community
+    // By vertex: its part in a split of its leaf that was no better than chance, or 0. It means nothing, but keeps
+    // neighbours together, for stages that must cut a leaf somewhere. A leaf's members are sorted by this, then by
+    // number.
+    uint32_t *fragment;
+    bool structureless; // one component has nearly all the edges, and is a leaf below the root
+    Strings labels;     // by community for a given hierarchy, where empty text is no label; otherwise a count of 0
     HierarchyLevel levels[HIERARCHY_MAX_DEPTH]; // from level 1
 } Hierarchy;
 
@@ -37,6 +59,7 @@ typedef struct {
     const Attribute *given; // attribute columns, coarse to fine
     size_t given_count;     // 0 finds the hierarchy with Leiden
     bool refine;
+    bool all_splits; // keeps those that do not beat chance
     uint32_t leaf_size;
     double resolution;
     double eta; // of the embedding, whose smallest radius bounds the depth
@@ -56,6 +79,17 @@ void hierarchy_free(Hierarchy *tree);
 
 static inline uint32_t hierarchy_level_size(const Hierarchy *tree, uint32_t level) {
     return level == 0 ? 1 : tree->levels[level - 1].communities;
+}
+
+static inline uint32_t hierarchy_fragment_at(const Hierarchy *tree, uint32_t position) {
+    return tree->fragment[tree->order[position]];
+}
+
+// Whether it is a leaf whose split was no better than chance.
+static inline bool hierarchy_has_fragments(const Hierarchy *tree, const Community *community) {
+    return community->child_count == 0 && community->size > 0 &&
+           hierarchy_fragment_at(tree, community->begin) !=
+               hierarchy_fragment_at(tree, community->begin + community->size - 1);
 }
 
 // Communities to a block of parallel_for, for a level that has `count` of them.

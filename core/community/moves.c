@@ -20,17 +20,13 @@ typedef struct {
 
 Mover mover_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed) {
     uint32_t size = network->size;
-    double total = 0;
-    for (uint32_t node = 0; network->volumes && node < size; node++) {
-        total += network->volumes[node];
-    }
-    unsigned slots = network_is_large(network) ? parallel_slots(scratch->run) : 1;
+    double total = network_volume(network);
     return (Mover){
         .run = scratch->run,
         .total = total,
         .penalty = total > 0 ? resolution * TIE_BREAK / total : 0,
         .random = {seed},
-        .tallies = tallies_new(scratch, slots, size),
+        .tallies = tallies_new(scratch, network_slots(scratch->run, network), size),
         .volumes = scratch_alloc(scratch, size, sizeof(double)),
         .shares = scratch_alloc(scratch, size, sizeof(float)),
         .counts = scratch_alloc(scratch, size, sizeof(uint32_t)),

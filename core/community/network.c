@@ -18,6 +18,18 @@ Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weig
     };
 }
 
+unsigned network_slots(const Run *run, const Network *network) {
+    return network_is_large(network) ? parallel_slots(run) : 1;
+}
+
+double network_volume(const Network *network) {
+    double total = 0;
+    for (uint32_t node = 0; network->volumes && node < network->size; node++) {
+        total += network->volumes[node];
+    }
+    return total;
+}
+
 size_t network_grain(const Network *network) {
     if (!network_is_large(network)) {
         return MAX(network->size, 1);
@@ -106,9 +118,10 @@ KERNEL static void extract_rows(void *context, size_t begin, size_t end, unsigne
     }
 }
 
-bool network_extract(Scratch *scratch, const Csr *adjacency, const uint32_t *order, const uint32_t *position,
-                     uint32_t first, uint32_t size, Network *out) {
-    Extraction job = {adjacency, order + first, position, first, out};
+bool network_extract(Scratch *scratch, const Subgraph *subgraph, Network *out) {
+    const Csr *adjacency = subgraph->adjacency;
+    uint32_t size = subgraph->size;
+    Extraction job = {adjacency, subgraph->order + subgraph->begin, subgraph->position, subgraph->begin, out};
     uint64_t room = 0;
     for (uint32_t node = 0; node < size; node++) {
         room += csr_degree(adjacency, job.members[node]);
@@ -126,6 +139,33 @@ bool network_extract(Scratch *scratch, const Csr *adjacency, const uint32_t *ord
     }
     count_entries(out);
     return true;
+}
+
+void network_narrow(Network *network, const uint32_t *number) {
+    uint32_t kept = 0;
+    for (uint32_t node = 0; node < network->size; node++) {
+        if (number[node] == NO_NODE) {
+            continue;
+        }
+        uint64_t at = network->begin[node];
+        double loop = network->volumes[node], left = 0;
+        for (uint64_t e = at, end = network->end[node]; e < end; e++) {
+            uint32_t other = number[network->neighbors[e]];
+            float weight = network->weights ? network->weights[e] : 1;
+            network->neighbors[at] = other;
+            if (network->weights) {
+                network->weights[at] = weight;
+            }
+            loop -= weight;
+            left += other == NO_NODE ? 0 : weight;
+            at += other != NO_NODE;
+        }
+        network->volumes[kept] = left + MAX(loop, 0);
+        network->begin[kept] = network->begin[node];
+        network->end[kept++] = at;
+    }
+    network->size = kept;
+    count_entries(network);
 }
 
 typedef struct {

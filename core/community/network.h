@@ -3,8 +3,8 @@
 
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/community/subgraph.h"
 #include "core/community/tally.h"
-#include "core/graph/csr.h"
 
 // Rows are unsorted, hold no loops and may have gaps between them, so threads can fill them without counting first.
 typedef struct {
@@ -25,6 +25,15 @@ Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weig
 static inline bool network_is_large(const Network *network) {
     return network->entries >= (1U << 19);
 }
+
+// How many threads may work on it at once.
+unsigned network_slots(const Run *run, const Network *network);
+
+KERNEL_INLINE uint32_t network_degree(const Network *network, uint32_t node) {
+    return (uint32_t)(network->end[node] - network->begin[node]);
+}
+
+double network_volume(const Network *network);
 
 // Nodes to a block of parallel_for.
 size_t network_grain(const Network *network);
@@ -63,10 +72,13 @@ KERNEL_INLINE uint32_t network_tally(const Network *network, uint32_t node, cons
     return used;
 }
 
-// The subgraph on order[first] to order[first + size - 1], numbered in that order. `position` is the inverse of
-// `order`.
-bool network_extract(Scratch *scratch, const Csr *adjacency, const uint32_t *order, const uint32_t *position,
-                     uint32_t first, uint32_t size, Network *out);
+// Its nodes are the members.
+bool network_extract(Scratch *scratch, const Subgraph *subgraph, Network *out);
+
+#define NO_NODE UINT32_MAX
+
+// Keeps the nodes that have a `number`, which counts them in order, and drops those that have NO_NODE.
+void network_narrow(Network *network, const uint32_t *number);
 
 // Merges the nodes of each of `count` groups. `out` has weights and as much room as `fine` fills. There is a tally for
 // each of parallel_slots if `fine` is large, and otherwise one.

@@ -39,10 +39,6 @@ typedef struct {
     float weight, gain;
 } Choice;
 
-KERNEL_INLINE uint32_t degree_of(const Network *network, uint32_t node) {
-    return (uint32_t)(network->end[node] - network->begin[node]);
-}
-
 // Lists the neighbours' labels for as many of the moves as fit, and returns how many that is. Skips long rows.
 KERNEL_INLINE size_t list_labels(const Clustering *clustering, const Move *moves, size_t count, uint32_t *labels) {
     const Network *network = clustering->network;
@@ -54,7 +50,7 @@ KERNEL_INLINE size_t list_labels(const Clustering *clustering, const Move *moves
         __builtin_prefetch(ahead + LANES / 2);
         __builtin_prefetch(ahead + LANES);
         const uint32_t *row = network->neighbors + network->begin[moves[taken].node];
-        uint32_t degree = degree_of(network, moves[taken].node);
+        uint32_t degree = network_degree(network, moves[taken].node);
         degree = degree > LONG_ROW ? 0 : degree;
         network_copy_row(labels + used, row, degree);
         used += degree;
@@ -115,7 +111,7 @@ KERNEL_INLINE void list_active(const Clustering *clustering, Move *moves, size_t
         uint32_t node = moves[i].node;
         ActiveNode active = {.move = moves + i,
                              .weights = weighted ? network->weights + network->begin[node] : NULL,
-                             .degree = degree_of(network, node),
+                             .degree = network_degree(network, node),
                              .own = clustering->cluster[node],
                              .labels_at = at,
                              .candidates_at = candidates,

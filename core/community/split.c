@@ -5,30 +5,40 @@
 #include "core/base/relabel.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
-#include "core/community/partition.h"
+#include "core/community/regroup.h"
 
 #include <xxhash.h>
 
 // What bundling may cost the first level in modularity, if there is room for enough bundles.
 static const double BUNDLING_LOSS = 5e-4;
 
-enum { MIN_BUNDLE_ROOM = 16 };
+// A graph has no structure if a component without any has this share of its volume.
+static const double NEARLY_ALL = 0.9;
+
+enum {
+    TOO_FEW_TO_TEST = 32, // vertices in a graph; chance divides so few about as well as anything
+    MIN_BUNDLE_ROOM = 16,
+};
 
 typedef struct {
     uint32_t size, child;
-    float share; // of the volume
-    bool tied;   // has edges to other parts
+    float share;  // of the volume
+    bool tied;    // has edges to other parts
+    bool settled; // has no structure, so needs no search
+    bool arbitrary;
 } Part;
 
 // A community's members fall into parts, and each child is a part or a bundle of them.
 typedef struct {
     const Splitter *splitter;
     const Community *community;
+    CommunityKind kind;
     Scratch scratch;
     uint32_t *members;
     uint32_t *part_of; // by member
     uint32_t part_count;
     Part *parts;
+    SplitOutcome outcome;
 } Split;
 
 static Text given_value(const Split *split, uint32_t member) {
@@ -69,39 +79,78 @@ static bool measure_parts(Split *split) {
     return split->parts != NULL;
 }
 
-static void measure_ties(Split *split, const Network *network) {
-    double total = 0;
-    for (uint32_t node = 0; node < network->size; node++) {
-        total += network->volumes[node];
+static Subgraph subgraph_of(const Split *split) {
+    const Splitter *splitter = split->splitter;
+    return (Subgraph){splitter->adjacency, splitter->order, splitter->position, split->community->begin,
+                      split->community->size};
+}
+
+static bool lacks_structure(const Division *division) {
+    double alone = 0, joined = 0;
+    for (const DivisionPart *part = division->parts; part < division->parts + division->count; part++) {
+        alone = part->tied ? alone : MAX(alone, part->share);
+        joined += part->settled ? part->share : 0;
     }
-    for (uint32_t node = 0; node < network->size; node++) {
-        Part *part = &split->parts[split->part_of[node]];
-        part->share += total > 0 ? (float)(network->volumes[node] / total) : 0;
-        for (uint64_t e = network->begin[node]; e < network->end[node] && !part->tied; e++) {
-            part->tied = split->part_of[network->neighbors[e]] != split->part_of[node];
+    return MAX(alone, joined) > NEARLY_ALL && !division->stands;
+}
+
+// Takes over the division's parts, as far as any member has its `home` there.
+static bool adopt_parts(Split *split, const Division *division, const uint32_t *home) {
+    bool regrouped = !split->splitter->params->all_splits;
+    uint32_t *number = scratch_alloc(&split->scratch, division->count, sizeof(uint32_t));
+    if (!number) {
+        return false;
+    }
+    for (uint32_t p = 0; p < division->count; p++) {
+        bool gone = regrouped && (division->parts[p].splinter || division_head(division, p) != p);
+        number[p] = gone ? NO_COMMUNITY : split->part_count++;
+    }
+    for (uint32_t i = 0; i < split->community->size; i++) {
+        if (regrouped && division->parts[home[i]].settled) {
+            split->splitter->fragment[split->members[i]] = split->part_of[i];
+        }
+        split->part_of[i] = number[home[i]];
+    }
+    if (!measure_parts(split)) {
+        return false;
+    }
+    for (uint32_t p = 0; p < division->count; p++) {
+        DivisionPart found = division->parts[p];
+        uint32_t heir = number[regrouped ? division_head(division, p) : p];
+        if (heir != NO_COMMUNITY) {
+            Part *part = &split->parts[heir];
+            part->share += (float)found.share;
+            part->tied = found.tied;
+            part->settled = (regrouped && found.settled) || division->count == 1;
+            part->arbitrary = !regrouped && (found.whole != PART_STANDS || found.splinter);
         }
     }
+    split->outcome.score = (SplitScore){division->modularity, division->chance};
+    split->outcome.structureless = lacks_structure(division);
+    return true;
 }
 
 static bool part_by_leiden(Split *split) {
-    const Splitter *splitter = split->splitter;
+    const HierarchyParams *params = split->splitter->params;
     const Community *community = split->community;
-    Scratch scratch = {.run = splitter->run};
-    PartitionParams params = {
-        .resolution = splitter->params->resolution,
+    PartitionParams search = {
+        .resolution = params->resolution,
         .thorough = community->level == 0,
-        .seed = random_hash(splitter->params->seed + community->level, split->members[0]),
+        .seed = random_hash(params->seed + community->level, split->members[0]),
     };
-    Network network;
-    bool ok = network_extract(&scratch, splitter->adjacency, splitter->order, splitter->position, community->begin,
-                              community->size, &network) &&
-              partition_network(splitter->run, &network, &params, split->part_of, &split->part_count) &&
-              measure_parts(split);
-    if (ok && split->part_count > SPLIT_MAX_CHILDREN) {
-        measure_ties(split, &network);
+    bool exempt = community->level == 0 && community->size <= TOO_FEW_TO_TEST;
+    PartsStatus status = split->kind == COMMUNITY_ARBITRARY ? PARTS_ARBITRARY : exempt ? PARTS_EXEMPT : PARTS_UNTESTED;
+    Subgraph subgraph = subgraph_of(split);
+    Division division = {.part_of = split->part_of};
+    if (!division_find(&split->scratch, &subgraph, &search, status, &division)) {
+        return false;
     }
-    scratch_free(&scratch);
-    return ok;
+    if (params->all_splits) {
+        return adopt_parts(split, &division, division.part_of);
+    }
+    uint32_t *home = scratch_alloc(&split->scratch, community->size, sizeof(uint32_t));
+    return home && regroup_members(split->scratch.run, &subgraph, &division, params->resolution, home) &&
+           adopt_parts(split, &division, home);
 }
 
 // The parts' numbers, largest first. A double holds each exactly.
@@ -151,12 +200,31 @@ static uint32_t assign_children(Split *split, const double *ranked, bool may_bun
     return children + bundles;
 }
 
+// The score is that of the children, which are not always the parts that were tested.
+static bool score_children(Split *split, uint32_t children) {
+    SplitScore *score = &split->outcome.score;
+    if (children == split->part_count && !isnan(score->modularity)) {
+        return true;
+    }
+    Scratch scratch = {.run = split->scratch.run};
+    uint32_t *child_of = scratch_alloc(&scratch, split->community->size, sizeof(uint32_t));
+    for (uint32_t i = 0; child_of && i < split->community->size; i++) {
+        child_of[i] = split->parts[split->part_of[i]].child;
+    }
+    Subgraph subgraph = subgraph_of(split);
+    score->modularity =
+        subgraph_modularity(split->scratch.run, &subgraph, child_of, children, split->splitter->params->resolution);
+    scratch_free(&scratch);
+    return run_ok(split->scratch.run);
+}
+
 // Sorts the members by child and then by part, keeping their order otherwise, and describes the children.
-static bool arrange_members(Split *split, uint32_t children) {
+static bool arrange_members(Split *split, uint32_t children, CommunityKind usual) {
     const Splitter *splitter = split->splitter;
     uint32_t size = split->community->size;
     uint32_t *sizes = splitter->child_sizes + split->community->begin;
     uint8_t *methods = splitter->child_methods + split->community->begin;
+    uint8_t *kinds = splitter->child_kinds + split->community->begin;
     uint32_t *next = scratch_alloc(&split->scratch, children, sizeof(uint32_t));
     uint32_t *sorted = scratch_alloc(&split->scratch, size, sizeof(uint32_t));
     if (!next || !sorted) {
@@ -165,7 +233,9 @@ static bool arrange_members(Split *split, uint32_t children) {
     memset(sizes, 0, children * sizeof(uint32_t));
     for (uint32_t p = 0; p < split->part_count; p++) {
         uint32_t child = split->parts[p].child;
-        methods[child] = sizes[child] > 0 ? SPLIT_BUNDLE : SPLIT_BY_LEIDEN;
+        bool bundle = sizes[child] > 0;
+        methods[child] = bundle ? SPLIT_BUNDLE : split->parts[p].settled ? SPLIT_NEVER : SPLIT_BY_LEIDEN;
+        kinds[child] = bundle ? COMMUNITY_BUNDLE : split->parts[p].arbitrary ? COMMUNITY_ARBITRARY : usual;
         sizes[child] += split->parts[p].size;
     }
     for (uint32_t child = 0, at = 0; child < children; at += sizes[child++]) {
@@ -202,38 +272,46 @@ static bool find_parts(Split *split, SplitMethod method) {
     return part_by_column(split) && measure_parts(split);
 }
 
-uint32_t split_community(const Splitter *splitter, const Community *community, SplitMethod method) {
-    Split split = {splitter, community, {.run = splitter->run}, .members = splitter->order + community->begin};
-    uint32_t children = 0;
+SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
+                             SplitMethod method) {
+    Split split = {splitter,
+                   community,
+                   kind,
+                   {.run = splitter->run},
+                   .members = splitter->order + community->begin,
+                   .outcome.score = {NAN, NAN}};
     if (method == SPLIT_NEVER || !find_parts(&split, method)) {
         goto cleanup;
     }
-    bool indivisible = split.part_count == 1 || (split.part_count == community->size && community->level > 0);
-    if (method == SPLIT_BY_LEIDEN && indivisible) {
+    bool indivisible = split.part_count == 1 || split.part_count == community->size;
+    if (method == SPLIT_BY_LEIDEN && indivisible && community->level > 0) {
         goto cleanup;
     }
     const double *ranked = rank_parts(&split);
-    if (ranked) {
-        children = assign_children(&split, ranked, method != SPLIT_BY_COLUMN);
-        children = arrange_members(&split, children) ? children : 0;
+    bool given = method == SPLIT_BY_COLUMN;
+    uint32_t children = ranked ? assign_children(&split, ranked, !given) : 0;
+    if (ranked && score_children(&split, children) &&
+        arrange_members(&split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
+        split.outcome.children = children;
     }
 cleanup:
     scratch_free(&split.scratch);
-    return children;
+    return split.outcome;
 }
 
 static void rehearse_one(Run *run, CsrShape inside, bool by_leiden) {
-    Split split = {&(Splitter){0}, &(Community){.size = inside.rows}, {.run = run}, .part_count = inside.rows};
+    Split split = {&(Splitter){.params = &(HierarchyParams){0}}, &(Community){.size = inside.rows},
+                   .scratch = {.run = run}, .part_count = inside.rows};
     find_parts(&split, SPLIT_NEVER);
     if (by_leiden) {
-        Scratch scratch = {.run = run};
-        Network network = network_new(&scratch, inside.rows, inside.entries, inside.weighted);
-        partition_rehearse(run, &network);
-        scratch_free(&scratch);
+        division_rehearse(&split.scratch, inside);
+        scratch_alloc(&split.scratch, inside.rows, 2 * sizeof(uint32_t)); // homes, and the parts' new numbers
+        regroup_rehearse(run, inside);
     }
     measure_parts(&split);
     rank_parts(&split);
-    arrange_members(&split, split.part_count);
+    score_children(&split, split.part_count + 1);
+    arrange_members(&split, split.part_count, COMMUNITY_FOUND);
     scratch_free(&split.scratch);
 }
 

@@ -20,12 +20,19 @@ typedef struct {
     uint32_t *order;          // a split sorts its stretch of this by child
     const uint32_t *position; // the inverse of `order` as it was before this level
     uint32_t *component;      // by vertex, for the members of bundles
-    uint32_t *child_sizes;    // a split writes these two from its community's `begin` onwards
-    uint8_t *child_methods;
+    uint32_t *fragment;       // by vertex, as in a Hierarchy
+    uint32_t *child_sizes;    // a split writes these three from its community's `begin` onwards
+    uint8_t *child_methods, *child_kinds;
 } Splitter;
 
-// Returns the number of children, largest first and bundles last; 0 if it stays a leaf or the run fails.
-uint32_t split_community(const Splitter *splitter, const Community *community, SplitMethod method);
+typedef struct {
+    uint32_t children; // largest first and bundles last; 0 if it stays a leaf or the run fails
+    SplitScore score;
+    bool structureless; // as for a Hierarchy
+} SplitOutcome;
+
+SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
+                             SplitMethod method);
 
 // Covers all the splits of one level at once.
 void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden);

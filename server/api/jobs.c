@@ -62,6 +62,17 @@ static json_t *links_of(const json_t *job, bool succeeded) {
     return links;
 }
 
+// A job of an earlier release lacks the members that were added since.
+static void complete_summary(json_t *job) {
+    const JobType *type = job_type_find(json_get_string(job, "type"));
+    json_t *summary = json_object_get(job, "summary");
+    for (const Field *field = type ? type->summary : NULL; json_is_object(summary) && field && field->name; field++) {
+        if (field->nullable && !json_object_get(summary, field->name)) {
+            json_object_set_new(summary, field->name, json_null());
+        }
+    }
+}
+
 // Adds what the store does not know.
 static void complete(Request *request, json_t *job) {
     json_t *obstacle = is_open(job) ? queue_obstacle(request->app->queue, json_get_integer(job, "id")) : NULL;
@@ -81,6 +92,7 @@ static void complete(Request *request, json_t *job) {
     }
     json_object_set_new(job, "progress", progress);
     json_object_set_new(job, "links", links_of(job, succeeded));
+    complete_summary(job);
 }
 
 static json_t *describe(Request *request, int64_t id) {

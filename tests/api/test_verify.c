@@ -240,11 +240,15 @@ static void faulty_gne_results_are_refused(void **state) {
     refuse_value(impostor, "order", 1, good->data[position_of(good, "order")], sizeof(uint32_t));
     refuse_value(impostor, "leaf", 0, &(uint32_t){0}, sizeof(uint32_t));
     refuse_value(impostor, "labels.offsets", 1, &(uint64_t){1ULL << 40}, sizeof(uint64_t));
+    refuse_value(impostor, "kinds", 1, &(uint8_t){COMMUNITY_FOUND}, sizeof(uint8_t));
+    refuse_value(impostor, "scores", 0, &(double){1.5}, sizeof(double));
+    refuse_value(impostor, "scores", 1, &(double){0.5}, sizeof(double));
     refuse_value(impostor, "radii", 1, &(double){0}, sizeof(double));
     refuse_value(impostor, "features", 0, &(float){2}, sizeof(float));
     refuse_value(impostor, "points", 0, &(double){3}, sizeof(double));
     refuse_value(impostor, "discs", 2, &(double){-0.5}, sizeof(double));
     refuse_report(impostor, "summary", "depth", "17");
+    refuse_report(impostor, "summary", "note", "\"All is well.\"");
     refuse_report(impostor, "summary", "levels", "[]");
     refuse_report(impostor, "timings", "lunch", "1");
     refuse_report(impostor, "timings", "load", "-1");

@@ -13,6 +13,10 @@ static uint32_t ancestor(const Hierarchy *tree, uint32_t vertex, uint32_t level)
     return c;
 }
 
+static uint64_t rank_in_leaf(const Hierarchy *tree, uint32_t position) {
+    return (uint64_t)hierarchy_fragment_at(tree, position) << 32 | tree->order[position];
+}
+
 static void check_structure(const Hierarchy *tree) {
     uint32_t next = 1;
     uint32_t counts[HIERARCHY_MAX_DEPTH + 1] = {0};
@@ -28,7 +32,8 @@ static void check_structure(const Hierarchy *tree) {
             at += child.size;
         }
         for (; own.child_count == 0 && at < own.begin + own.size; at++) {
-            require(tree->leaf[tree->order[at]] == c && (at == own.begin || tree->order[at - 1] < tree->order[at]));
+            require(tree->leaf[tree->order[at]] == c);
+            require(at == own.begin || rank_in_leaf(tree, at - 1) < rank_in_leaf(tree, at));
         }
         require(at == own.begin + own.size);
     }
@@ -61,6 +66,46 @@ static void check_modularity(Run *run, const Csr *a, const Hierarchy *tree) {
     }
 }
 
+static double split_modularity(Run *run, const Specimen *specimen, Community parent) {
+    const Csr *a = &specimen->adjacency;
+    const Hierarchy *tree = &specimen->tree;
+    double *volumes = memory_zeroed(run, parent.child_count, sizeof(double));
+    require(volumes);
+    double inside = 0, total = 0, expected = 0;
+    for (const uint32_t *u = tree->order + parent.begin; u < tree->order + parent.begin + parent.size; u++) {
+        uint32_t own = ancestor(tree, *u, parent.level + 1) - parent.first_child;
+        for (uint64_t e = a->offsets[*u]; e < a->offsets[*u + 1]; e++) {
+            uint32_t other = ancestor(tree, a->columns[e], parent.level + 1) - parent.first_child;
+            double weight = other < parent.child_count ? csr_weight(a, e) * (a->columns[e] == *u ? 2 : 1) : 0;
+            inside += other == own ? weight : 0;
+            volumes[own] += weight;
+            total += weight;
+        }
+    }
+    for (uint32_t i = 0; i < parent.child_count; i++) {
+        expected += specimen->params.resolution * volumes[i] * volumes[i];
+    }
+    memory_free(volumes);
+    return total > 0 ? inside / total - expected / (total * total) : 0;
+}
+
+static void check_scores(Run *run, const Specimen *specimen) {
+    const Hierarchy *tree = &specimen->tree;
+    for (uint32_t c = 0; c < tree->community_count; c++) {
+        Community own = tree->communities[c];
+        bool given = specimen->params.given_count > 0 && own.level <= specimen->params.given_count;
+        bool searched =
+            own.child_count > 0 && own.level >= specimen->params.given_count && tree->kinds[c] != COMMUNITY_BUNDLE;
+        require(given == (tree->kinds[c] == COMMUNITY_GIVEN) && searched == !isnan(tree->scores[c].chance));
+        require(specimen->params.all_splits || tree->kinds[c] != COMMUNITY_ARBITRARY);
+        if (own.child_count > 0) {
+            assert_near(tree->scores[c].modularity, split_modularity(run, specimen, own), 1e-5);
+        } else {
+            require(isnan(tree->scores[c].modularity));
+        }
+    }
+}
+
 // Each community below the given levels is connected, or is a bundle: not a leaf, and with no edge to a sibling.
 static void check_connected(Run *run, const Specimen *specimen) {
     const Csr *a = &specimen->ordered;
@@ -85,7 +130,8 @@ static void check_connected(Run *run, const Specimen *specimen) {
                 }
             }
         }
-        require(own.level <= specimen->params.given_count || found == own.size || (own.child_count > 0 && !tied));
+        require(own.level <= specimen->params.given_count || found == own.size ||
+                (specimen->tree.kinds[c] == COMMUNITY_BUNDLE && own.child_count > 0 && !tied));
     }
     memory_free(queue);
 }
@@ -95,6 +141,7 @@ static void check_specimen(Run *run, Specimen *specimen) {
     const Hierarchy *tree = &specimen->tree;
     check_structure(tree);
     check_modularity(run, &specimen->adjacency, tree);
+    check_scores(run, specimen);
     check_connected(run, specimen);
     require(tree->community_count <= hierarchy_max_communities(&specimen->shape, &specimen->params));
 
@@ -106,6 +153,7 @@ static void check_specimen(Run *run, Specimen *specimen) {
     require(threaded->budget->peak <= rehearsal_peak(&dry));
     assert_int_equal(again.community_count, tree->community_count);
     assert_memory_equal(again.communities, tree->communities, tree->community_count * sizeof(Community));
+    assert_memory_equal(again.scores, tree->scores, tree->community_count * sizeof(SplitScore));
     assert_memory_equal(again.order, tree->order, tree->vertex_count * sizeof(uint32_t));
     assert_near(again.levels[0].modularity, tree->levels[0].modularity, 0);
     hierarchy_free(&again);
@@ -119,6 +167,7 @@ static void every_shape_gives_a_sound_tree(void **state) {
             Specimen specimen;
             specimen_init(run, kind, &specimen);
             specimen.params.refine = extreme;
+            specimen.params.all_splits = extreme && kind % 2;
             specimen.params.leaf_size = extreme ? 1 : 32;
             specimen.params.resolution = extreme ? 3 : 1;
             check_specimen(run, &specimen);
@@ -165,6 +214,7 @@ static void a_random_graph_is_searched_with_care(void **state) {
     Specimen specimen;
     specimen_adopt(run, graph, &specimen);
     specimen.params.leaf_size = 20000;
+    specimen.params.all_splits = true;
     specimen_grow(run, &specimen);
     require(specimen.tree.levels[0].modularity > 0.535);
     attributes_free(&truth);

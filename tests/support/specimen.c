@@ -16,6 +16,7 @@ static const struct {
     [SPECIMEN_ONE_VERTEX] = {1, 0},
     [SPECIMEN_NO_EDGES] = {300, 0},
     [SPECIMEN_WILD_WEIGHTS] = {PLANTED, 0},
+    [SPECIMEN_NOISE] = {505, 0},
     [SPECIMEN_ONE_GROUP] = {PLANTED, 1},
     [SPECIMEN_TWIN_GROUPS] = {120, 2},
     [SPECIMEN_MANY_GROUPS] = {1100, 1},
@@ -47,6 +48,8 @@ static bool linked(SpecimenKind kind, uint32_t u, uint32_t v) {
         return u / 2 == v / 2;
     case SPECIMEN_BIPARTITE:
         return u < 40 && v >= 40;
+    case SPECIMEN_NOISE:
+        return v < 500 && random_hash(u, v) % 40 == 0;
     default:
         return kind == SPECIMEN_CLIQUE;
     }

@@ -14,6 +14,7 @@ typedef enum {
     SPECIMEN_ONE_VERTEX,
     SPECIMEN_NO_EDGES,
     SPECIMEN_WILD_WEIGHTS, // from 1e-30 to 1e30, with loops
+    SPECIMEN_NOISE,        // uniformly random, and a few isolated vertices
     // The rest have given hierarchies.
     SPECIMEN_ONE_GROUP,
     SPECIMEN_TWIN_GROUPS, // all with the same neighbours

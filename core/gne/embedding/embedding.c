@@ -31,7 +31,7 @@ static uint32_t affordable_landmarks(const Galaxy *galaxy, uint32_t end) {
     for (; landmarks > MIN_LANDMARKS; landmarks /= 2) {
         double work = 0;
         for (uint32_t c = galaxy->first; c < end; c++) {
-            double solved = MIN(family_size(&galaxy->tree->communities[c]), landmarks);
+            double solved = MIN(family_size(galaxy->tree, &galaxy->tree->communities[c]), landmarks);
             work += solved * solved * solved;
         }
         if (work <= allowed) {
@@ -46,7 +46,7 @@ static void arrange_block(void *context, size_t begin, size_t end, unsigned slot
     Arranger *arranger = &galaxy->arrangers[slot];
     for (uint32_t c = galaxy->first + begin; c < galaxy->first + end && run_ok(galaxy->run); c++) {
         const Community *community = &galaxy->tree->communities[c];
-        uint32_t earned = MIN(MAX_LANDMARKS, family_size(community) / CHILDREN_PER_LANDMARK);
+        uint32_t earned = MIN(MAX_LANDMARKS, family_size(galaxy->tree, community) / CHILDREN_PER_LANDMARK);
         galaxy->stresses[c] = (float)family_arrange(arranger, c, MAX(galaxy->landmarks, earned));
         if (community->child_count > 0 && run_ok(galaxy->run)) {
             spacing_settle(galaxy->run, galaxy->tree, c, arranger->params, galaxy->needs, arranger->embedding);
@@ -111,7 +111,7 @@ bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, cons
     Scratch scratch = {.run = run};
     size_t landmarks = 0;
     for (uint32_t c = 0; c < tree->community_count; c++) {
-        landmarks = MAX(landmarks, MIN(MAX_LANDMARKS, family_size(&tree->communities[c])));
+        landmarks = MAX(landmarks, MIN(MAX_LANDMARKS, family_size(tree, &tree->communities[c])));
     }
     Galaxy galaxy = galaxy_new(&scratch, ordered, tree, params, landmarks, out);
     bool ok = run_ok(run) && spacing_find_needs(run, tree, params, galaxy.needs);

@@ -12,6 +12,11 @@
 
 enum { PLACE_GRAIN = 256 };
 
+// Solving for each vertex of a leaf costs the cube of their number, and in a leaf without structure it fits noise. From
+// this size on, such a leaf has POOLS for landmarks: equal stretches of its members, among whom neighbours lie
+// together.
+enum { FEWEST_POOLED = 48, POOLS = 16 };
+
 // The length of the part of a child's direction that is its own. It is all that a child far from every landmark has.
 static const float OWN_PART = 0.02F;
 
@@ -19,6 +24,7 @@ typedef struct {
     Arranger *arranger;
     const Community *parent;
     uint32_t count;
+    bool pooled;
     uint64_t seed;
     MatrixF anchors; // the landmarks' directions less their mean, a row for each; no rows if they say nothing
 } Family;
@@ -57,6 +63,13 @@ static void choose_landmarks(const Family *family, uint32_t count, uint32_t *cho
                 spans[i] = span;
             }
         }
+    }
+}
+
+static void choose_pools(const Family *family, Span *spans) {
+    for (uint64_t i = 0; i < POOLS; i++) {
+        uint32_t first = (uint32_t)(i * family->count / POOLS), end = (uint32_t)((i + 1) * family->count / POOLS);
+        spans[i] = (Span){family->parent->begin + first, end - first};
     }
 }
 
@@ -101,6 +114,9 @@ KERNEL static void place_block(void *context, size_t begin, size_t end, unsigned
         memset(direction, 0, tile_stride(dimensions) * sizeof(float));
         if (family->anchors.rows > 0) {
             blend_anchors(family, child, direction);
+        }
+        if (family->anchors.rows > 0 && family->pooled) { // every pool is near, so the mean is short
+            unit_vector(direction, dimensions, direction);
         }
         noise_add(direction, dimensions, OWN_PART * sqrtf(3 / (float)dimensions), random_hash(family->seed, child));
         unit_vector(direction, dimensions, direction_of(family, child));
@@ -155,10 +171,18 @@ static double arrange_landmarks(Family *family, const uint32_t *chosen, uint32_t
         center_rows(directions, family->anchors);
         parallel_for(arranger->run, family->count, PLACE_GRAIN, place_block, family);
     }
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; !family->pooled && i < count; i++) {
         unit_vector(matrixf_row(directions, i), dimensions, direction_of(family, chosen[i]));
     }
     return stress;
+}
+
+static bool is_pooled(const Hierarchy *tree, const Community *parent) {
+    return parent->size >= FEWEST_POOLED && hierarchy_has_fragments(tree, parent);
+}
+
+uint32_t family_size(const Hierarchy *tree, const Community *parent) {
+    return parent->child_count > 0 ? parent->child_count : is_pooled(tree, parent) ? POOLS : parent->size;
 }
 
 size_t family_floats(size_t landmarks, size_t dimensions) {
@@ -167,13 +191,18 @@ size_t family_floats(size_t landmarks, size_t dimensions) {
 
 double family_arrange(Arranger *arranger, uint32_t parent, uint32_t landmarks) {
     const Community *community = &arranger->tree->communities[parent];
-    Family family = {arranger, community, family_size(community), .seed = random_hash(arranger->params->seed, parent)};
+    Family family = {arranger, community, community->child_count > 0 ? community->child_count : community->size,
+                     is_pooled(arranger->tree, community), .seed = random_hash(arranger->params->seed, parent)};
     double stress = -1;
     if (family.count > 2) {
-        uint32_t chosen[MAX_LANDMARKS];
+        uint32_t chosen[MAX_LANDMARKS] = {0};
         Span spans[MAX_LANDMARKS];
-        uint32_t count = MIN(family.count, landmarks);
-        choose_landmarks(&family, count, chosen, spans);
+        uint32_t count = MIN(family_size(arranger->tree, community), landmarks);
+        if (family.pooled) {
+            choose_pools(&family, spans);
+        } else {
+            choose_landmarks(&family, count, chosen, spans);
+        }
         if (profiles_gather(arranger->run, &arranger->profiles, spans, count)) {
             stress = arrange_landmarks(&family, chosen, count);
         }

@@ -14,9 +14,8 @@ typedef struct {
     Workspace workspace;
 } Arranger;
 
-static inline uint32_t family_size(const Community *parent) {
-    return parent->child_count > 0 ? parent->child_count : parent->size;
-}
+// How many there would be to solve for, without a limit on the landmarks.
+uint32_t family_size(const Hierarchy *tree, const Community *parent);
 
 // The floats that a workspace needs for up to `landmarks`.
 size_t family_floats(size_t landmarks, size_t dimensions);

@@ -9,11 +9,11 @@
 enum { PIECES_PER_CONTEXT = 4 };
 #define NO_CONTEXT UINT32_MAX
 
-// A community, or part of a leaf.
+// A community, a fragment of a leaf, or part of either.
 typedef struct {
     uint64_t mass;
     uint32_t begin, end;
-    uint32_t community; // NO_COMMUNITY unless it has communities below it
+    uint32_t community; // NO_COMMUNITY unless it has communities or fragments below it
 } Piece;
 
 typedef struct {
@@ -59,9 +59,27 @@ static void offer_piece(Cut *cut, uint32_t begin, uint32_t end, uint32_t communi
     }
 }
 
-// Communities come before leaves, whose halves mean nothing. A single vertex cannot be opened.
+// Halves mean nothing, so they come last. A single vertex cannot be opened.
 static int opening_priority(const Piece *piece) {
     return piece->community != NO_COMMUNITY ? 2 : piece->end - piece->begin > 1;
+}
+
+static void offer_children(Cut *cut, Community parent) {
+    const Hierarchy *tree = cut->tree;
+    for (uint32_t id = parent.first_child; id < parent.first_child + parent.child_count; id++) {
+        const Community *child = &tree->communities[id];
+        bool divided = child->child_count > 0 || hierarchy_has_fragments(tree, child);
+        offer_piece(cut, child->begin, child->begin + child->size, divided ? id : NO_COMMUNITY);
+    }
+}
+
+static void offer_fragments(Cut *cut, Piece leaf) {
+    for (uint32_t begin = leaf.begin, end = begin + 1; end <= leaf.end; end++) {
+        if (end == leaf.end || hierarchy_fragment_at(cut->tree, end) != hierarchy_fragment_at(cut->tree, begin)) {
+            offer_piece(cut, begin, end, NO_COMMUNITY);
+            begin = end;
+        }
+    }
 }
 
 static bool open_heaviest(Cut *cut) {
@@ -81,12 +99,10 @@ static bool open_heaviest(Cut *cut) {
         uint32_t middle = opened.begin + (opened.end - opened.begin) / 2;
         offer_piece(cut, opened.begin, middle, NO_COMMUNITY);
         offer_piece(cut, middle, opened.end, NO_COMMUNITY);
-        return true;
-    }
-    const Community *parent = &cut->tree->communities[opened.community];
-    for (uint32_t id = parent->first_child; id < parent->first_child + parent->child_count; id++) {
-        const Community *child = &cut->tree->communities[id];
-        offer_piece(cut, child->begin, child->begin + child->size, child->child_count ? id : NO_COMMUNITY);
+    } else if (cut->tree->communities[opened.community].child_count > 0) {
+        offer_children(cut, cut->tree->communities[opened.community]);
+    } else {
+        offer_fragments(cut, opened);
     }
     return true;
 }
@@ -161,7 +177,8 @@ bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, ui
     // In a single context an island's vertices would all look alike, so its leaves are scattered.
     for (uint32_t i = 0; i < vertices; i++) {
         if (island[i] != NO_VERTEX) {
-            context[i] = (uint32_t)(random_hash(random_hash(seed, island[i]), tree->leaf[tree->order[i]]) % count);
+            uint64_t place = (uint64_t)hierarchy_fragment_at(tree, i) << 32 | tree->leaf[tree->order[i]];
+            context[i] = (uint32_t)(random_hash(random_hash(seed, island[i]), place) % count);
         }
     }
 cleanup:

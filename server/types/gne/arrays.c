@@ -7,6 +7,8 @@ _Static_assert(sizeof(Community) == 24 && offsetof(Community, level) == 4 && off
                    offsetof(Community, size) == 20,
                "a stored community is these six 32-bit integers");
 _Static_assert(sizeof(Disc) == 24 && offsetof(Disc, y) == 8 && offsetof(Disc, r) == 16, "a stored disc is x, y and r");
+_Static_assert(sizeof(SplitScore) == 16 && offsetof(SplitScore, chance) == 8,
+               "a stored score is modularity and chance");
 
 static const double ROOT_RADIUS = 1;
 
@@ -22,6 +24,12 @@ bool transfer_tree(Transfer *transfer, Galaxy *galaxy) {
                {"order", ROWS(tree->order, tree->vertex_count, 1)}, {"leaf", ROWS(tree->leaf, tree->vertex_count, 1)},
                {"labels.offsets", ROWS(labels->offsets, labels->count + 1UL, 1), .absent = !labels->count},
                {"labels.bytes", ROWS(labels->bytes, galaxy->label_bytes, 1), .absent = !labels->count}));
+}
+
+bool transfer_evidence(Transfer *transfer, Galaxy *galaxy) {
+    Hierarchy *tree = &galaxy->tree;
+    return transfer_arrays(transfer, STORED({"kinds", ROWS(tree->kinds, tree->community_count, 1), .added = true},
+                                            {"scores", ROWS(tree->scores, tree->community_count, 1), .added = true}));
 }
 
 bool transfer_embedding(Transfer *transfer, Galaxy *galaxy) {

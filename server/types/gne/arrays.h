@@ -15,7 +15,7 @@
 #define LACKS_OUTPUT(output) "this job has no " output "; submit one whose \"outputs\" has \"" output "\""
 
 typedef struct {
-    Hierarchy tree; // stored without the levels' modularity, which is in the summary
+    Hierarchy tree; // stored without its fragments, and without what is in the summary
     size_t label_bytes, dimensions;
     Embedding embedding;
     float *features;
@@ -24,7 +24,7 @@ typedef struct {
 
 // One for each part, which needs the sizes to be set.
 typedef bool GalaxyTransfer(Transfer *transfer, Galaxy *galaxy);
-GalaxyTransfer transfer_tree, transfer_embedding, transfer_features, transfer_discs, transfer_points;
+GalaxyTransfer transfer_tree, transfer_evidence, transfer_embedding, transfer_features, transfer_discs, transfer_points;
 
 // Sets those sizes as the bundle has them.
 Galaxy galaxy_measure(const Bundle *bundle);

@@ -7,7 +7,14 @@
 #include "server/tables/graph_tables.h"
 #include "server/types/gne/positions.h"
 
-enum { ID, PARENT, LEVEL, SIZE, CHILDREN, LABEL, RADIUS, CENTER, DISC };
+#include <math.h>
+
+enum { ID, PARENT, LEVEL, SIZE, CHILDREN, LABEL, RADIUS, CENTER, DISC, KIND, MODULARITY, CHANCE };
+
+static const char *const KINDS[COMMUNITY_KINDS + 1] = {[COMMUNITY_FOUND] = "found",
+                                                       [COMMUNITY_GIVEN] = "given",
+                                                       [COMMUNITY_BUNDLE] = "bundle",
+                                                       [COMMUNITY_ARBITRARY] = "arbitrary"};
 
 static const Field COMMUNITY[] = {
     [ID] = {"id", .kind = FIELD_INTEGER},
@@ -21,6 +28,15 @@ static const Field COMMUNITY[] = {
     [CENTER] = {"center", FIELD_NUMBER, .list_up_to = ANY_LENGTH, .nullable = true},
     [DISC] = {"disc", FIELD_OBJECT, .nullable = true,
               .members = FIELDS({"x", .kind = FIELD_NUMBER}, {"y", .kind = FIELD_NUMBER}, {"r", .kind = FIELD_NUMBER})},
+    [KIND] = {"kind", FIELD_TEXT,
+              "A `bundle` gathers small components. An `arbitrary` part did not beat chance. Null for a job of release "
+              "0.1.0, as are the next two.",
+              .choices = KINDS, .nullable = true},
+    [MODULARITY] = {"modularity", FIELD_NUMBER, "Of its split into children, among its own edges. Null for a leaf.",
+                    .nullable = true},
+    [CHANCE] = {"chance", FIELD_NUMBER,
+                "What the same search finds once those edges are rewired. Null for a leaf, a bundle or a given split.",
+                .nullable = true},
     {0},
 };
 
@@ -29,6 +45,10 @@ typedef struct {
     Positions *positions;  // NULL if the job made no embedding
     int64_t level, parent; // of the rows to keep; negative for any
 } Listed;
+
+static Cell score_cell(double score) {
+    return isnan(score) ? NULL_CELL : DOUBLE_CELL(score);
+}
 
 static Cell community_cell(const Column *column, Row row) {
     const Listed *listed = column->context;
@@ -51,6 +71,12 @@ static Cell community_cell(const Column *column, Row row) {
         return listed->positions ? DOUBLE_CELL(listed->positions->embedding.radii[row.index]) : NULL_CELL;
     case CENTER:
         return listed->positions ? positions_center(listed->positions, (uint32_t)row.index) : NULL_CELL;
+    case KIND:
+        return tree->kinds ? TEXT_CELL(text_of(KINDS[tree->kinds[row.index]])) : NULL_CELL;
+    case MODULARITY:
+        return tree->scores ? score_cell(tree->scores[row.index].modularity) : NULL_CELL;
+    case CHANCE:
+        return tree->scores ? score_cell(tree->scores[row.index].chance) : NULL_CELL;
     default:
         return NULL_CELL;
     }
@@ -73,7 +99,8 @@ static bool make_communities(Subject *subject, const Field *columns) {
     Galaxy *galaxy = gne_load(subject, "parent", &parent);
     Listed *listed = scratch_alloc(&table->scratch, 1, sizeof *listed);
     bool mapped = bundle_find(subject->result, POINTS_ARRAY);
-    if (!galaxy || !listed || (mapped && !transfer_discs(&(Transfer){.bundle = subject->result}, galaxy))) {
+    Transfer loading = {.bundle = subject->result};
+    if (!galaxy || !listed || !transfer_evidence(&loading, galaxy) || (mapped && !transfer_discs(&loading, galaxy))) {
         return false;
     }
     *listed = (Listed){&galaxy->tree, galaxy->dimensions ? positions_load(table, subject->result, galaxy) : NULL,

@@ -34,6 +34,7 @@ const Field GNE_SUMMARY[] = {
     {"levels", FIELD_OBJECT, .list_up_to = ANY_LENGTH,
      .members = FIELDS({"level", .kind = FIELD_INTEGER}, {"communities", .kind = FIELD_INTEGER},
                        {"modularity", .kind = FIELD_NUMBER})},
+    {"note", FIELD_TEXT, "A sentence that says so, if the graph has no community structure.", .nullable = true},
     {"stress", FIELD_NUMBER, "How far the spheres distort proximity, on average.", .nullable = true},
     {"smallest_radius", FIELD_NUMBER, .nullable = true},
     {"alignment", FIELD_OBJECT, .nullable = true,
@@ -41,15 +42,22 @@ const Field GNE_SUMMARY[] = {
     {0},
 };
 
-static json_t *summarize_tree(const Hierarchy *tree) {
+json_t *gne_note(const Job *job) {
+    return json_sprintf("No community structure was found%s: %sthe graph divides no better than chance.",
+                        json_get_number(job->params, "resolution") == 1 ? "" : " at this resolution",
+                        job->shape.components > 1 ? "apart from its small separate components, " : "");
+}
+
+static json_t *summarize_tree(const Job *job, const Hierarchy *tree) {
     json_t *levels = json_array();
     for (uint32_t i = 0; i < tree->depth; i++) {
         json_array_append_new(levels, json_pack("{sI sI so}", "level", (json_int_t)i + 1, "communities",
                                                 (json_int_t)tree->levels[i].communities, "modularity",
                                                 json_finite(tree->levels[i].modularity)));
     }
-    return json_pack("{sI sI so sn sn sn}", "depth", (json_int_t)tree->depth, "communities",
-                     (json_int_t)tree->community_count, "levels", levels, "stress", "smallest_radius", "alignment");
+    return json_pack("{sI sI so so? sn sn sn}", "depth", (json_int_t)tree->depth, "communities",
+                     (json_int_t)tree->community_count, "levels", levels, "note",
+                     tree->structureless ? gne_note(job) : NULL, "stress", "smallest_radius", "alignment");
 }
 
 // Each output is stored, and freed, while the next is computed.
@@ -64,6 +72,7 @@ typedef struct {
 static void store_tree(void *context) {
     Outputs *outputs = context;
     transfer_tree(&outputs->writing, &outputs->galaxy);
+    transfer_evidence(&outputs->writing, &outputs->galaxy);
 }
 
 static void store_features(void *context) {
@@ -121,7 +130,7 @@ bool gne_execute(Job *job) {
         const Strings *labels = &outputs.galaxy.tree.labels;
         outputs.galaxy.label_bytes = labels->count ? labels->offsets[labels->count] : 0;
         outputs.galaxy.dimensions = outputs.params.dimensions;
-        job->summary = summarize_tree(&outputs.galaxy.tree);
+        job->summary = summarize_tree(job, &outputs.galaxy.tree);
         job_store_meanwhile(job, store_tree, &outputs);
     }
     if (run_ok(job->run) && gne_has_result(job->params, "features")) {

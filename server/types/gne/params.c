@@ -6,11 +6,16 @@
 #define QUOTED(text) #text
 #define AS_TEXT(macro) QUOTED(macro)
 
+enum { SPLITS_SIGNIFICANT, SPLITS_ALL };
+
 const Field GNE_PARAMS[] = {
     {"dimensions", FIELD_INTEGER, "Of `embedding` and `features`.", "64", .low = 2, .high = 1024},
     {"hierarchy", FIELD_ATTRIBUTE, "Attribute names, coarse to fine. By default Leiden finds the tree.",
      .list_up_to = ANY_LENGTH},
     {"refine", FIELD_BOOLEAN, "Go on splitting with Leiden below a given hierarchy.", .fallback = "false"},
+    {"splits", FIELD_TEXT,
+     "`significant` keeps a split only if it beats chance; `all` goes as far as modularity allows.", "\"significant\"",
+     .choices = CHOICES([SPLITS_SIGNIFICANT] = "significant", [SPLITS_ALL] = "all")},
     {"leaf_size", FIELD_INTEGER, "Stop splitting at this size.", "32", .low = 1, .high = GRAPH_MAX_VERTICES},
     {"resolution", FIELD_NUMBER, "Modularity's resolution.", "1.0", .above_low = true, .high = 1e6},
     {"solver", FIELD_TEXT, "`adam` is the paper's procedure.", "\"direct\"",
@@ -41,6 +46,7 @@ bool gne_has_result(const json_t *params, const char *result) {
 HierarchyParams gne_hierarchy_params(const json_t *params) {
     return (HierarchyParams){.given_count = json_array_size(json_object_get(params, "hierarchy")),
                              .refine = json_get_boolean(params, "refine"),
+                             .all_splits = fields_choice(GNE_PARAMS, params, "splits") == SPLITS_ALL,
                              .leaf_size = (uint32_t)json_get_integer(params, "leaf_size"),
                              .resolution = json_get_number(params, "resolution"),
                              .eta = json_get_number(params, "eta"),

@@ -26,6 +26,7 @@ size_t gne_given_bytes(const Job *job);
 
 // job.c and verify.c
 extern const Field GNE_SUMMARY[];
+json_t *gne_note(const Job *job); // the summary's, for a graph without structure
 bool gne_execute(Job *job);
 bool gne_verify(const Job *job, Transfer *check);
 

@@ -1,6 +1,7 @@
 // Checks of a result that a worker made, beyond what its arrays declare.
 #include "server/types/gne/parts.h"
 
+#include <math.h>
 #include <utf8proc.h>
 
 // Whether a community's children are the next ones in the list, and share out its members in order.
@@ -66,14 +67,45 @@ static bool are_labels(const Strings *labels, size_t bytes) {
     return ok;
 }
 
-static bool summary_agrees(const json_t *summary, const Hierarchy *tree) {
+// A modularity, or NAN itself if there should be none.
+static bool is_score(double score, bool expected, double resolution) {
+    const double rounding = 1e-6;
+    return expected ? score >= -resolution * (1 + rounding) - rounding && score <= 1 + rounding
+                    : isnan(score) && !signbit(score);
+}
+
+static bool evidence_fits(const Hierarchy *tree, const HierarchyParams *params) {
+    bool ok = true;
+    for (uint32_t id = 0; ok && id < tree->community_count; id++) {
+        Community own = tree->communities[id];
+        CommunityKind kind = tree->kinds[id];
+        bool given = params->given_count > 0 && own.level <= params->given_count, splits = own.child_count > 0;
+        bool searched = splits && own.level >= params->given_count && kind != COMMUNITY_BUNDLE;
+        ok = kind < COMMUNITY_KINDS && given == (kind == COMMUNITY_GIVEN) &&
+             (params->all_splits || kind != COMMUNITY_ARBITRARY) &&
+             is_score(tree->scores[id].modularity, splits, params->resolution) &&
+             is_score(tree->scores[id].chance, searched, params->resolution);
+    }
+    return ok;
+}
+
+static bool note_fits(const Job *job) {
+    const json_t *note = json_object_get(job->summary, "note");
+    json_t *expected = json_is_null(note) ? json_null() : gne_note(job);
+    bool fits = json_equal(note, expected);
+    json_decref(expected);
+    return fits;
+}
+
+static bool summary_agrees(const Job *job, const Hierarchy *tree) {
+    const json_t *summary = job->summary;
     const json_t *levels = json_object_get(summary, "levels");
     json_int_t counts[HIERARCHY_MAX_DEPTH + 1] = {0};
     for (uint32_t i = 0; i < tree->community_count; i++) {
         counts[tree->communities[i].level]++;
     }
     bool agrees = json_get_integer(summary, "depth") == tree->depth && json_array_size(levels) == tree->depth &&
-                  json_get_integer(summary, "communities") == tree->community_count;
+                  json_get_integer(summary, "communities") == tree->community_count && note_fits(job);
     for (uint32_t level = 1; agrees && level <= tree->depth; level++) {
         const json_t *row = json_array_get(levels, level - 1);
         agrees = json_get_integer(row, "level") == level && json_get_integer(row, "communities") == counts[level];
@@ -94,7 +126,9 @@ static bool verify_tree(const Job *job, Transfer *check, Galaxy *galaxy) {
     bool *seen = shaped ? memory_zeroed(job->run, tree->vertex_count, sizeof *seen) : NULL;
     bool ok = seen && verify_that(check, is_tree(tree), "communities") &&
               verify_that(check, leaves_hold_each_vertex(tree, seen), "order or leaf") &&
-              verify_that(check, !tree->labels.count || are_labels(&tree->labels, galaxy->label_bytes), "labels");
+              verify_that(check, !tree->labels.count || are_labels(&tree->labels, galaxy->label_bytes), "labels") &&
+              transfer_evidence(check, galaxy) && transfer_evidence(&(Transfer){.bundle = check->bundle}, galaxy) &&
+              verify_that(check, evidence_fits(tree, &params), "kinds or scores");
     memory_free(seen);
     tree->depth = ok ? tree->communities[tree->community_count - 1].level : 0;
     return ok;
@@ -112,8 +146,7 @@ static bool verify_map(Transfer *check, Galaxy *galaxy) {
 bool gne_verify(const Job *job, Transfer *check) {
     Galaxy galaxy = galaxy_measure(check->bundle);
     galaxy.dimensions = gne_embedding_params(job->params).dimensions;
-    return verify_tree(job, check, &galaxy) &&
-           verify_that(check, summary_agrees(job->summary, &galaxy.tree), "summary") &&
+    return verify_tree(job, check, &galaxy) && verify_that(check, summary_agrees(job, &galaxy.tree), "summary") &&
            (!gne_has_result(job->params, "embedding") || transfer_embedding(check, &galaxy)) &&
            (!gne_has_result(job->params, "features") || transfer_features(check, &galaxy)) &&
            (!gne_has_result(job->params, "map") || verify_map(check, &galaxy));
