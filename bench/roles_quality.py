@@ -20,7 +20,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from client import Client, Daemon
 from planted import SUITE, planted
-from scoring import Array, Sparse, load, print_table
+from scoring import Array, Sparse, edge_list, load, print_table
 
 # The defaults were chosen with these in view, so other graphs are reported apart.
 TUNING_GRAPHS = {
@@ -35,12 +35,6 @@ class Trial:
     found: int
     automatic: float
     given: float
-
-
-def edge_list(graph: Sparse, directed: bool) -> bytes:
-    edges = (graph if directed else sp.triu(graph)).tocoo()
-    cells = zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
-    return ("source,target,weight\n" + "".join(f"{i},{j},{weight!r}\n" for i, j, weight in cells)).encode()
 
 
 def trial(orrery: Client, graph: Sparse, directed: bool, truth: list[str], **params: Any) -> Trial:

@@ -55,6 +55,12 @@ def matrix_market(graph: Sparse) -> bytes:
     ).encode()
 
 
+def edge_list(graph: Sparse, directed: bool) -> bytes:
+    edges = (graph if directed else sp.triu(graph)).tocoo()
+    cells = zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
+    return ("source,target,weight\n" + "".join(f"{i},{j},{weight!r}\n" for i, j, weight in cells)).encode()
+
+
 def unit(vectors: Array) -> Array:
     rows = np.asarray(vectors, float)
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300))
