@@ -113,7 +113,7 @@ static bool lists(const Metis *file, uint64_t vertex, uint64_t neighbor) {
 
 // Each edge is on the lines of both its ends, which no edge list imitates for long.
 static bool is_metis(Text head, Metis *file) {
-    enum { CONVINCING = 8 };
+    enum { CONVINCING = 8, MOST_CHECKED = 256 };
     bool whole = head.size < STREAM_BLOCK, ragged = false;
     Text text = text_from(head, text_skip_comments(head, "%").data - head.data);
     if (!read_metis_counts(text_take_line(&text), file)) {
@@ -132,8 +132,8 @@ static bool is_metis(Text head, Metis *file) {
         Text line = file->lines[vertex - 1];
         uint64_t degree = 0;
         for (uint64_t other; (other = take_neighbor(file, &line)); degree++) {
-            if (other > file->vertices || other == vertex || degree == count + file->vertices ||
-                (other <= count && !lists(file, other, vertex))) {
+            if (other > file->vertices || other == vertex ||
+                (other <= count && mutual < MOST_CHECKED && !lists(file, other, vertex))) {
                 return false;
             }
             mutual += other <= count;

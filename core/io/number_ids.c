@@ -28,7 +28,8 @@ Text plain_integer(Text id, char space[PLAIN_INTEGER_SIZE]) {
         whole.size + exponent > PLAIN_INTEGER_SIZE) {
         return id;
     }
-    memset(mempcpy(space, whole.data, whole.size), '0', exponent);
+    memcpy(space, whole.data, whole.size);
+    memset(space + whole.size, '0', exponent);
     for (size_t i = 0; i < fraction.size; i++) {
         if (i < exponent) {
             space[whole.size + i] = fraction.data[i];

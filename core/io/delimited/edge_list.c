@@ -97,10 +97,14 @@ static bool weigh_columns(Delimited *file, const EdgeLayout *layout, ColumnUse *
         return run_fail_at(reader->run, ERROR_LIMIT, use->line, "the edge list has more columns than the limit of %d",
                            MAX_COLUMNS);
     }
+    const Header *header = &file->header;
+    size_t rows = sample->count - header->first;
+    bool little_to_weigh = layout->width <= THIRD ||
+                           (header->known && layout->width == THIRD + 1 && name_in(header->names[THIRD], "weight"));
     Survey survey;
-    bool ok = survey_take(reader->run, file->header.names, layout->width, sample->count - file->header.first, data_cell,
-                          file, &survey);
-    survey.whole = sample->whole;
+    bool ok = survey_take(reader->run, file->header.names, layout->width,
+                          little_to_weigh ? MIN(rows, MAX_TITLE_ROWS) : rows, data_cell, file, &survey);
+    survey.whole = sample->whole && survey.rows == rows;
     ok = ok && (!reader->weight || dicts || find_column(file, "weight", reader->weight, &use->weight)) &&
          (!options->source || find_column(file, "source", options->source, &use->source)) &&
          (!options->target || find_column(file, "target", options->target, &use->target)) &&

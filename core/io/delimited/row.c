@@ -21,10 +21,10 @@ static bool grow(Row *row) {
     return cells != NULL;
 }
 
-static inline bool ends_cell(const char *at, Dialect dialect) {
+static inline bool ends_cell(const char *at, char delimiter, bool doubled) {
     char c = *at;
-    return (c == dialect.delimiter && (!dialect.doubled || at[1] == c)) || is_line_end(c) || c == '\0' ||
-           (c == '\t' && dialect.delimiter == ' ');
+    return (c == delimiter && (!doubled || at[1] == c)) || is_line_end(c) || c == '\0' ||
+           (c == '\t' && delimiter == ' ');
 }
 
 static inline const char *skip_padding(const char *at, char delimiter) {
@@ -34,10 +34,9 @@ static inline const char *skip_padding(const char *at, char delimiter) {
     return at;
 }
 
-static inline const char *take_plain(const char *at, Dialect dialect, Text *cell) {
-    char delimiter = dialect.delimiter;
+static inline const char *take_plain(const char *at, char delimiter, bool doubled, Text *cell) {
     const char *stop = find_special(at, delimiter);
-    while (!ends_cell(stop, dialect)) {
+    while (!ends_cell(stop, delimiter, doubled)) {
         stop = find_special(stop + 1, delimiter);
     }
     const char *last = stop;
@@ -71,27 +70,28 @@ static const char *take_quoted(Row *row, const char *open, const char *end, Text
             return end;
         }
         if (is_line_end(*close) && delimiter == ' ') {
-            return take_plain(open, row->dialect, cell);
+            return take_plain(open, delimiter, row->dialect.doubled, cell);
         }
         broken |= is_line_end(*close);
         doubled |= *close == '"';
         close += *close == '"';
     }
     const char *stop = delimiter == ' ' ? close + 1 : skip_padding(close + 1, delimiter);
-    if (!ends_cell(stop, row->dialect)) {
-        return take_plain(open, row->dialect, cell);
+    if (!ends_cell(stop, delimiter, row->dialect.doubled)) {
+        return take_plain(open, delimiter, row->dialect.doubled, cell);
     }
     *cell = (Text){open + 1, close - open - 1};
     row->lines += broken ? count_line_ends(*cell) : 0;
     return !doubled || undouble_quotes(row, cell) ? stop : end;
 }
 
-bool row_split(Row *row, const char *at, const char *end) {
+// Inlined for each value of `doubled`, which would otherwise slow every cell of every file.
+__attribute__((always_inline)) static inline bool split(Row *row, const char *at, const char *end, bool doubled) {
     const Dialect dialect = row->dialect;
     size_t count = 0, filled = 0;
     row->lines = 1;
     row->opening = *skip_padding(at, dialect.delimiter);
-    for (;; at += 1 + dialect.doubled) {
+    for (;; at += 1 + doubled) {
         if (count == row->capacity && !grow(row)) {
             return false;
         }
@@ -100,8 +100,8 @@ bool row_split(Row *row, const char *at, const char *end) {
         if (*at == '"') {
             at = take_quoted(row, at, end, cell);
         } else {
-            at = take_plain(
-                at, dialect.braces && count == DATA_CELL && *at == '{' ? (Dialect){.delimiter = '\n'} : dialect, cell);
+            at = take_plain(at, dialect.braces && count == DATA_CELL && *at == '{' ? '\n' : dialect.delimiter, doubled,
+                            cell);
         }
         if (at == end) {
             return false;
@@ -116,6 +116,10 @@ bool row_split(Row *row, const char *at, const char *end) {
     row->filled = filled;
     row->next = at + 1 + (at[0] == '\r' && at[1] == '\n');
     return true;
+}
+
+bool row_split(Row *row, const char *at, const char *end) {
+    return row->dialect.doubled ? split(row, at, end, true) : split(row, at, end, false);
 }
 
 bool fail_open_quote(Run *run, uint64_t line) {

@@ -86,7 +86,7 @@ static const struct {
              {0x2665, "hearts diams"}};
 
 static int32_t named(Text name) {
-    int32_t basic = "\0&\"<>'"[word_in(name, "amp quot lt gt apos")];
+    int32_t basic = (uint8_t) "\0&\"<>'"[word_in(name, "amp quot lt gt apos")];
     for (size_t i = 0; !basic && i < COUNT_OF(NAMED); i++) {
         Text rest = text_of(NAMED[i].names);
         for (int32_t code = NAMED[i].first; rest.size; code++) {
