@@ -79,7 +79,7 @@ bool read_xml(Reader *reader);
 bool read_gml(Reader *reader);
 bool read_pajek(Reader *reader);
 bool read_npz(Reader *reader);
-// The sheet that member= names, or the only one with cells, as CSV whose lines are its rows.
+// The sheet that member= names, or the only one with a table, as CSV whose lines are its rows.
 Stream *stream_of_sheet(Input *input);
 
 // From the first bytes of a file.

@@ -46,6 +46,7 @@ static void workbooks(void **state) {
          NULL, "1~2", NULL},
         {ROWS("<row><c s='1'><v>45292</v></c><c s='0'><v>45292</v></c></row>"), NULL, "2024-01-01~45292", NULL},
         {ROWS("<row>" INLINE("a_x000A_b") "<c t='b'><v>1</v></c></row>"), NULL, "a\nb~TRUE", NULL},
+        {ROWS("<row>" INLINE("Notes") "</row>") SECOND_SHEET, NULL, "8~9", NULL},
         {ROWS("<row><c r='A1'/></row>") SECOND_SHEET, NULL, "8~9", "\"member\":\"links\""},
         {ROWS("<row>" NUMBER(1) NUMBER(2) "</row>") SECOND_SHEET, NULL, "!AMBIGUOUS 0 member=", NULL},
         {ROWS("<row>" NUMBER(1) NUMBER(2) "</row>") SECOND_SHEET, "member=links", "8~9", NULL},

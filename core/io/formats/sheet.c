@@ -261,7 +261,7 @@ static bool choose_sheet(const Workbook *book, size_t *out) {
     for (size_t i = 0; i < list_count(&book->names) && list_count(&book->names) > 1 && run_ok(input->run); i++) {
         Sheet *sheet = book->hidden[i] ? NULL : open_sheet(book, i);
         filled[count] = i;
-        count += sheet != NULL;
+        count += sheet && (sheet->most_commas || !sheet->parser.ended); // one column is only notes
         stream_close((Stream *)sheet);
     }
     *out = count ? filled[0] : 0;
