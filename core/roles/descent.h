@@ -3,15 +3,19 @@
 
 #include "core/roles/memberships.h"
 
-enum { DESCENT_WIDE = 72 };       // above this many roles, sweeps are dear and seldom settle
 #define DESCENT_LAST_PROGRESS 0.9 // which descents approach
+
+typedef enum {
+    PACE_HASTY, // for one ballot of many
+    PACE_BRISK, // as hasty, but lets the last level settle
+    PACE_STEADY,
+} Pace;
 
 typedef struct {
     uint32_t fewest, most; // roles
-    // With 0, the best level has the shortest description. Otherwise it has the most gain for its diversity, which is
-    // the effective number of roles to this power.
-    double coarseness;
-    bool thorough; // go on below a level that seems best
+    // The best level saves the most description length or, if coarse, the most for its effective number of roles.
+    bool coarse;
+    Pace pace;
 } Goal;
 
 typedef struct {
@@ -23,7 +27,7 @@ typedef struct {
     // The best level since descent_aim.
     Goal goal;
     Partition *best;
-    double score;
+    double score; // not of a hasty descent
 } Descent;
 
 // Room for `capacity` groups, in `scratch`.
@@ -34,3 +38,7 @@ void descent_aim(Descent *descent, Goal goal, Partition *best);
 
 // `start` may be the goal's `best`. If `refined` is not NULL, it gets the groups after their first refinement.
 bool descent_run(Descent *descent, const Partition *start, Partition *refined);
+
+// How many steps a search will take is not known, so each one covers a share of the progress that is left.
+// Threads may call this at once.
+void descent_progress(Run *run, double share);

@@ -7,13 +7,17 @@
 #include <string.h>
 
 enum { MISFIT_SAMPLE = 4096 };
-// The model holds if vertices differ from their role no more than by chance, and roles earn several times their price.
-// A small graph can always be fitted, so the first alone is not enough.
-static const double MOST_MISFIT = 1.1, LEAST_SUPPORT = 4;
-static const double MOST_PRECISION = 15, BALANCE_EMPHASIS = 2;
-// If the role of an edge's one end gives less than this share of the information in the other's, then who is a hub
-// says more about the graph than the pattern does, and degree counts this much.
-static const double WEAK_PATTERN = 0.17, HUB_PRECISION = 10;
+// The model holds if roles earn some times their price, and vertices differ from their role no more than by chance. A
+// small graph can always be fitted, so the misfit is forgiven only as far as the support is strong. Planted graphs have
+// misfits up to 1.01 at supports from 8; of 18 real ones, all but two have misfits from 1.04 to 2.
+static const double LEAST_SUPPORT = 2, FULL_SUPPORT = 10, MOST_EXCESS = 0.1;
+// Traits count for more than the likelihood says, since a vertex's edges are far from independent. At an emphasis of 1,
+// a fly's cell types fall from an ARI of 0.74 to 0.56; at 4, political blogs split into linkers and linked.
+static const double MOST_PRECISION = 15, EMPHASIS = 3;
+// The pattern is the share of the information in the role at an edge's end that the other end's gives. Where it is
+// weak, who is a hub says more about the graph, and degree counts this much: airports match their labels at 0.07 with
+// half of it, and at 0.2 with it. It fades in, so that no graph sits on an edge.
+static const double WEAK_PATTERN = 0.17, STRONG_PATTERN = 0.25, HUB_PRECISION = 11;
 
 typedef struct {
     double seen, due;
@@ -68,7 +72,8 @@ static double precision_gained(const Model *model, const Tally *tally, size_t tr
     for (size_t r = 0; r < tally->count; r++) {
         between += tally_facts(tally, r)[trait] * tally_facts(tally, r)[trait] / tally_facts(tally, r)[FACT_ONE];
     }
-    return 1 / fmax((total - between) / model->rows, least) - 1 / fmax(total / model->rows, least);
+    double within = (total - between) / fmax(model->rows - tally->count, 1);
+    return fmax(1 / fmax(within, least) - 1 / fmax(total / model->rows, least), 0);
 }
 
 bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *out) {
@@ -83,11 +88,13 @@ bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *o
     Dispersion dispersion = {.counts = scratch_zeroed(&scratch, count, sizeof(double))};
     if (run_ok(run) && tally_partition(run, model, roles, &tally) && merge_greedily(run, model, &tally, NULL, &path)) {
         double support = fmax(support_at(model, &path, count), support_at(model, &path, count / 2 + 1));
-        out->holds = support >= LEAST_SUPPORT && misfit(model, roles, &tally, &dispersion) <= MOST_MISFIT;
-        out->precision[FACT_BALANCE] = BALANCE_EMPHASIS * precision_gained(model, &tally, FACT_BALANCE);
-        if (tally_pattern(&tally) / model->total >= WEAK_PATTERN * tally_label_cost(&tally) / model->rows) {
-            out->precision[FACT_DEGREE] = precision_gained(model, &tally, FACT_DEGREE);
-        }
+        double excess = misfit(model, roles, &tally, &dispersion) - 1;
+        double pattern = tally_pattern(&tally) / model->total / (tally_label_cost(&tally) / model->rows);
+        double weakness = fmin((STRONG_PATTERN - pattern) / (STRONG_PATTERN - WEAK_PATTERN), 1);
+        out->holds = support >= LEAST_SUPPORT && excess <= MOST_EXCESS * fmin(support / FULL_SUPPORT, 1);
+        out->precision[FACT_BALANCE] = EMPHASIS * precision_gained(model, &tally, FACT_BALANCE);
+        out->precision[FACT_DEGREE] =
+            fmax(EMPHASIS * precision_gained(model, &tally, FACT_DEGREE), weakness * HUB_PRECISION);
     }
     scratch_free(&scratch);
     return run_ok(run);
@@ -96,4 +103,10 @@ bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *o
 void diagnosis_loosen(const Diagnosis *diagnosis, Model *model) {
     model->favour_large = false;
     memcpy(model->precision, diagnosis->precision, sizeof model->precision);
+}
+
+void diagnosis_tighten(Model *model) {
+    model->favour_large = true;
+    model->net_merges = false;
+    memset(model->precision, 0, sizeof model->precision);
 }

@@ -15,3 +15,6 @@ bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *o
 
 // Lets the traits count, and stops large roles from drawing in the vertices that have few edges.
 void diagnosis_loosen(const Diagnosis *diagnosis, Model *model);
+
+// Undoes that.
+void diagnosis_tighten(Model *model);

@@ -15,6 +15,10 @@ static uint32_t place_of(const uint32_t *sizes, uint32_t count, uint32_t index) 
     return place;
 }
 
+static bool has_own_typical(const RoleTree *tree, uint32_t count) {
+    return tree->role_typical && count == tree->count;
+}
+
 static bool number_roles(Run *run, const RoleTree *tree, RoleGraph *out) {
     uint32_t *cluster = memory_zeroed(run, (size_t)tree->groups + out->count, sizeof *cluster);
     if (!cluster) {
@@ -27,7 +31,11 @@ static bool number_roles(Run *run, const RoleTree *tree, RoleGraph *out) {
     }
     for (uint32_t g = 0; g < tree->groups; g++) {
         out->role_of_group[g] = place_of(sizes, out->count, cluster[g]);
-        out->roles[out->role_of_group[g]].size = sizes[cluster[g]];
+        Role *role = &out->roles[out->role_of_group[g]];
+        role->size = sizes[cluster[g]];
+        if (has_own_typical(tree, out->count)) {
+            memcpy(role->typical, tree->role_typical + (size_t)cluster[g] * ROLE_TYPICAL_MEMBERS, sizeof role->typical);
+        }
     }
     memory_free(cluster);
     return true;
@@ -86,6 +94,34 @@ static void measure_links(const RoleTree *tree, RoleGraph *out) {
     }
 }
 
+// Both ends of an undirected edge within a role are that role's.
+static int ends_in(const RoleTree *tree, size_t r, size_t s) {
+    return tree->symmetric && r == s ? 2 : 1;
+}
+
+// Sums of weights may pass the range of a double.
+static void measure_profiles(const RoleTree *tree, RoleGraph *out) {
+    size_t count = out->count;
+    for (size_t r = 0; r < count; r++) {
+        Role *role = &out->roles[r];
+        long double sent = 0, taken = 0;
+        for (size_t s = 0; s < count; s++) {
+            const RoleLink *to = &out->links[r * count + s], *from = &out->links[s * count + r];
+            role->degree_out += ends_in(tree, r, s) * to->edges;
+            role->degree_in += ends_in(tree, r, s) * from->edges;
+            sent += ends_in(tree, r, s) * (long double)to->weight;
+            taken += ends_in(tree, r, s) * (long double)from->weight;
+        }
+        role->degree_out /= role->size;
+        role->degree_in /= role->size;
+        for (size_t s = 0; s < count; s++) {
+            RoleLink *to = &out->links[r * count + s], *from = &out->links[s * count + r];
+            to->share_out = sent > 0 ? (double)(to->weight / sent * ends_in(tree, r, s)) : 0;
+            from->share_in = taken > 0 ? (double)(from->weight / taken * ends_in(tree, r, s)) : 0;
+        }
+    }
+}
+
 bool role_graph_cut(Run *run, const RoleTree *tree, uint32_t count, RoleGraph *out) {
     *out = (RoleGraph){0};
     if (count > tree->groups || (count == 0 && tree->groups > 0)) {
@@ -100,10 +136,11 @@ bool role_graph_cut(Run *run, const RoleTree *tree, uint32_t count, RoleGraph *o
         role_graph_free(out);
         return false;
     }
-    for (uint32_t role = 0; role < count; role++) {
+    for (uint32_t role = 0; role < count && !has_own_typical(tree, count); role++) {
         share_typical(tree, role, out);
     }
     measure_links(tree, out);
+    measure_profiles(tree, out);
     return true;
 }
 

@@ -237,6 +237,10 @@ static double sweep(Memberships *m, bool moving) {
 bool memberships_refine(Memberships *m, uint32_t sweeps) {
     for (uint32_t done = 0; done < sweeps && m->count > 1 && sweep(m, true) > SETTLED; done++) {
     }
+    return run_ok(m->run);
+}
+
+bool memberships_tally(Memberships *m) {
     sweep(m, false);
     return run_ok(m->run);
 }

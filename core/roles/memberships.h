@@ -27,8 +27,11 @@ bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Me
 
 bool memberships_start(Memberships *memberships, const Partition *partition);
 
-// Sweeps until the memberships settle, at most `sweeps` times.
+// Sweeps until the memberships settle, at most `sweeps` times. The tally is then half a sweep out of date.
 bool memberships_refine(Memberships *memberships, uint32_t sweeps);
+
+// Makes the tally exact.
+bool memberships_tally(Memberships *memberships);
 
 // Adds up the roles of each of `count` clusters.
 bool memberships_merge(Memberships *memberships, const uint32_t *cluster, uint32_t count);
@@ -36,7 +39,7 @@ bool memberships_merge(Memberships *memberships, const uint32_t *cluster, uint32
 // The entropy of the memberships at each level of `path`, indexed as its levels are.
 bool memberships_entropy(Memberships *memberships, const MergePath *path, double *entropy);
 
-// Each vertex's likeliest role, and the confidence in it.
+// Each vertex's likeliest role, and the confidence in it if `out` has room for that.
 bool memberships_harden(Memberships *memberships, Partition *out);
 
 // The confidence in the roles that `partition` gives, from one sweep that starts there.

@@ -79,12 +79,17 @@ KERNEL static void read_rows(void *context, size_t begin, size_t end, unsigned s
         MatrixF shares = matrixf_rows(m->shares, first, MIN(first + TILE, end));
         MatrixF tempered = matrixf_of(m->slot_space + slot * m->slot_floats, shares.rows, shares.columns);
         uint32_t *label = reading->partition->label + first;
+        for (size_t i = 0; i < shares.rows && reading->choosing; i++) {
+            label[i] = likeliest(matrixf_row(shares, i), m->count);
+        }
+        if (!reading->partition->confidence) {
+            continue;
+        }
         for (size_t i = 0; i < shares.rows * shares.columns; i++) {
             tempered.data[i] = vector_logf(shares.data[i]) / TEMPERATURE;
         }
         memberships_softmax(tempered);
         for (size_t i = 0; i < shares.rows; i++) {
-            label[i] = reading->choosing ? likeliest(matrixf_row(shares, i), m->count) : label[i];
             reading->partition->confidence[first + i] = matrixf_row(tempered, i)[label[i]];
         }
     }

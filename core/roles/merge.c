@@ -81,7 +81,8 @@ static double labels_saved(const Merger *merger, size_t r, size_t s) {
 }
 
 // The likelihood sees nothing lost in joining sources to sinks, since their edges never meet in one count. Yet they
-// could not be less alike, so such a merge is put off as if all their edges were at stake.
+// could not be less alike, so such a merge is put off as if all their edges were at stake. Without that, a food web
+// that is asked for three roles misses its levels half of the time.
 static double opposition(const Cluster *a, const Cluster *b) {
     bool opposed = fabs(a->out * b->in - a->in * b->out) > OPPOSED * (a->out + a->in) * (b->out + b->in);
     return opposed ? pooled(a->out + a->in, b->out + b->in) : 0;
@@ -91,7 +92,7 @@ static void price_pair(const Merger *merger, size_t r, size_t s) {
     double loss = INFINITY;
     if (merger->clusters[r].family == merger->clusters[s].family) {
         loss = opposition(&merger->clusters[r], &merger->clusters[s]) + fit_lost(merger, r, s) -
-               (merger->model->favour_large ? 0 : labels_saved(merger, r, s));
+               (merger->model->net_merges ? labels_saved(merger, r, s) : 0);
     }
     matrix_row(merger->loss, r)[s] = matrix_row(merger->loss, s)[r] = loss;
 }

@@ -17,8 +17,8 @@ typedef struct {
 // Room for `capacity` roles. Check run_ok.
 MergePath merge_path_new(Scratch *scratch, uint32_t capacity);
 
-// Merges down to one role, always losing the least fit; where the model does not favour large roles, net of the label
-// cost saved. If `family` is not NULL, roles of different families merge only when no other pair is left.
+// Merges down to one role, always losing the least fit, or the least net of labels if the model says so. If `family` is
+// not NULL, roles of different families merge only when no other pair is left.
 bool merge_greedily(Run *run, const Model *model, const Tally *tally, const uint32_t *family, MergePath *out);
 
 // Numbers, from 0, the cluster of each of `count` roles after the merges that leave `left`.

@@ -24,6 +24,7 @@ typedef struct {
     Csr out, in;
     bool symmetric;
     uint32_t rows;
+    uint64_t entries;   // of each matrix
     double scale;       // turns weights into independent Poisson counts
     double total;       // of those counts
     double reciprocity; // from 0 to 1
@@ -32,6 +33,7 @@ typedef struct {
     MatrixF facts;
     double precision[FACTS]; // how much each trait counts; 0 ignores it
     bool favour_large;       // a vertex is more likely to join a larger role
+    bool net_merges;         // a merge is credited with the cost of labels that it saves, so large roles merge sooner
 } Model;
 
 // The model borrows the flow, and keeps its own arrays in `scratch`. It ignores the weights if they show the groups of

@@ -1,5 +1,6 @@
 // A degree-corrected model loses nothing by putting pure sources and pure sinks in one role, since their edges never
 // meet in one count, though no vertices could be less alike.
+// Without this, a source and a sink that are linked to every vertex of a cycle of roles share a role.
 #pragma once
 
 #include "core/roles/model.h"

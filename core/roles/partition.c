@@ -25,6 +25,12 @@ void partition_copy(const Partition *from, Partition *to) {
     }
 }
 
+void partition_trust(Partition *partition) {
+    for (uint32_t row = 0; row < partition->rows; row++) {
+        partition->confidence[row] = 1;
+    }
+}
+
 bool partition_relabel(Run *run, Partition *partition, const uint32_t *map, uint32_t bound) {
     uint32_t *spare = memory_alloc(run, bound, sizeof *spare);
     if (spare) {

@@ -16,6 +16,9 @@ Partition partition_new(Scratch *scratch, uint32_t rows, bool confidence);
 
 void partition_copy(const Partition *from, Partition *to);
 
+// Sets every confidence to 1.
+void partition_trust(Partition *partition);
+
 // Replaces each label by map[label], if there is a map, and then closes the gaps. Mapped labels are below `bound`.
 bool partition_relabel(Run *run, Partition *partition, const uint32_t *map, uint32_t bound);
 

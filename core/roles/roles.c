@@ -1,6 +1,6 @@
 #include "core/roles/roles.h"
 
-#include "core/base/parallel.h"
+#include "core/base/random.h"
 #include "core/base/util.h"
 #include "core/roles/degree_classes.h"
 #include "core/roles/descent.h"
@@ -10,41 +10,21 @@
 #include "core/roles/opposites.h"
 #include "core/roles/search.h"
 #include "core/roles/tree.h"
+#include "core/roles/units.h"
 
-#include <math.h>
-
-enum { ROW_GRAIN = 4096, ALWAYS_FEW = 3 };
+enum { ALWAYS_FEW = 3, RESEEDED_RIVALS = 3, COMPARED_RIVALS = 3 };
 
 typedef struct {
     Run *run;
     const Flow *flow;
     const RolesParams *params;
     Matrix factors;
-    MatrixF units; // the factors' rows, of length 1 or 0
+    MatrixF units; // the factors' rows, scaled
     Model model;
     Partition groups, roles;
+    Rivals rivals;
     bool exact, judged; // the roles are certain; they have their confidence
 } Stage;
-
-static void scale_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
-    const Stage *stage = context;
-    for (size_t row = begin; row < end; row++) {
-        const double *factor = matrix_row(stage->factors, row);
-        double largest = 1e-300, squares = 0;
-        for (size_t c = 0; c < stage->factors.columns; c++) {
-            largest = MAX(largest, fabs(factor[c]));
-        }
-        double scale = 1 / largest;
-        for (size_t c = 0; c < stage->factors.columns; c++) {
-            squares += (factor[c] * scale) * (factor[c] * scale);
-        }
-        scale /= sqrt(MAX(squares, 1));
-        for (size_t c = 0; c < stage->factors.columns; c++) {
-            matrixf_row(stage->units, row)[c] = fabs(factor[c] * scale) > 1e-12 ? factor[c] * scale : 0;
-        }
-    }
-}
 
 // Few enough classes to be a summary of the graph, and not a list of its vertices.
 static bool few_classes(const Partition *classes) {
@@ -65,10 +45,12 @@ static bool all_have_company(const Partition *classes) {
 
 static void accept_exact(Stage *stage, const Partition *classes) {
     partition_copy(classes, &stage->roles);
+    stage->rivals.roles.count = 0;
     stage->exact = true;
 }
 
-// A graph in which the model sees nothing may just be too small for statistics.
+// A graph in which the model sees nothing may just be too small for statistics. Without this, a small wheel and a
+// set of separate arcs have one role.
 static bool try_small_patterns(Stage *stage, Partition *classes) {
     Model bare = stage->model;
     bare.out.weights = bare.in.weights = NULL;
@@ -78,6 +60,16 @@ static bool try_small_patterns(Stage *stage, Partition *classes) {
         accept_exact(stage, classes);
     }
     return ok;
+}
+
+static bool split_opposites(Stage *stage, Partition *spare) {
+    Divisions *rivals = &stage->rivals.roles;
+    for (uint32_t i = 0; i < rivals->count; i++) {
+        divisions_get(rivals, i, spare);
+        opposites_split(stage->run, &stage->model, stage->groups.count, spare);
+        divisions_put(rivals, i, spare);
+    }
+    return opposites_split(stage->run, &stage->model, stage->groups.count, &stage->roles);
 }
 
 static bool cluster_by_block_model(Stage *stage) {
@@ -94,13 +86,14 @@ static bool cluster_by_block_model(Stage *stage) {
     if (classes.count > 0 && (classes.count <= MAX(ALWAYS_FEW, wanted) || (!wanted && all_have_company(&classes)))) {
         accept_exact(stage, &classes);
         partition_copy(&classes, &stage->groups);
+        partition_copy(&classes, &stage->rivals.groups);
     } else if (search_roles(run, &stage->model, stage->units, wanted, stage->params->seed, &stage->groups,
-                            &stage->roles)) {
+                            &stage->roles, &stage->rivals)) {
         stage->judged = true;
         if (stage->roles.count == 1 && wanted != 1) {
             try_small_patterns(stage, &classes);
-        } else if (stage->roles.count > 1) {
-            opposites_split(run, &stage->model, stage->groups.count, &stage->roles);
+        } else if (stage->roles.count > 1 && !stage->model.symmetric) {
+            split_opposites(stage, &classes);
         }
     }
 cleanup:
@@ -108,24 +101,79 @@ cleanup:
     return run_ok(run);
 }
 
+static bool find_first_groups(const Stage *stage, uint64_t seed, Partition *out) {
+    KmeansParams first = search_first_groups(out->rows, stage->units.columns, stage->params->roles, seed);
+    return kmeans(stage->run, stage->units, &first, out->label, &out->count);
+}
+
+// The clusterings that see only the factors.
+static bool cluster_units(const Stage *stage, uint64_t seed, const Partition *groups, Partition *out) {
+    if (stage->params->clustering == CLUSTERING_KMEANS) {
+        KmeansParams direct = search_direct_groups(stage->params->roles, seed);
+        return kmeans(stage->run, stage->units, &direct, out->label, &out->count);
+    }
+    partition_copy(groups, out);
+    return modularity_cluster(stage->run, stage->units, stage->params->roles, out);
+}
+
 static bool cluster(Stage *stage) {
-    const RolesParams *params = stage->params;
-    if (params->clustering == CLUSTERING_KMEANS) {
-        KmeansParams direct = search_direct_groups(params->roles, params->seed);
-        return kmeans(stage->run, stage->units, &direct, stage->roles.label, &stage->roles.count);
+    Rivals *rivals = &stage->rivals;
+    uint64_t seed = stage->params->seed;
+    if (stage->params->clustering == CLUSTERING_BLOCKMODEL) {
+        return cluster_by_block_model(stage) &&
+               (rivals->groups.count > 0 || find_first_groups(stage, random_hash(seed, 0), &rivals->groups));
     }
-    if (params->clustering == CLUSTERING_MODULARITY) {
-        partition_copy(&stage->groups, &stage->roles);
-        return modularity_cluster(stage->run, stage->units, params->roles, &stage->roles);
+    for (; rivals->roles.count < RESEEDED_RIVALS; rivals->roles.count++) {
+        uint64_t other = random_hash(seed, rivals->roles.count);
+        bool needs_groups = rivals->groups.count == 0 || stage->params->clustering == CLUSTERING_MODULARITY;
+        if ((needs_groups && !find_first_groups(stage, other, &rivals->groups)) ||
+            !cluster_units(stage, other, &rivals->groups, &stage->roles)) {
+            return false;
+        }
+        divisions_put(&rivals->roles, rivals->roles.count, &stage->roles);
     }
-    return cluster_by_block_model(stage);
+    return cluster_units(stage, seed, &stage->groups, &stage->roles);
+}
+
+// Nests `groups` in `roles` and orders their merges. That settles the count, if the clustering left it wrong.
+static bool grow_tree(const Stage *stage, Partition *groups, Partition *roles, RoleTree *tree) {
+    uint32_t count = stage->params->roles ? stage->params->roles : MIN(roles->count, ROLES_MAX);
+    role_tree_nest(stage->run, stage->units, roles, groups);
+    return role_tree_order(stage->run, &stage->model, groups, count, roles, tree);
+}
+
+// Takes the rivals through the result's last steps, and compares the first few with it at every count.
+static bool measure_stability(Stage *stage, RoleTree *tree) {
+    Run *run = stage->run;
+    Scratch scratch = {.run = run};
+    Divisions *rivals = &stage->rivals.roles;
+    Partition roles = partition_new(&scratch, rivals->rows, false),
+              groups = partition_new(&scratch, rivals->rows, false);
+    if (run_ok(run) && rivals->count == 0) {
+        divisions_put(rivals, rivals->count++, &stage->roles);
+    }
+    uint32_t compared = MIN(rivals->count, COMPARED_RIVALS), wanted = stage->params->roles;
+    for (uint32_t i = 0; i < rivals->count && run_ok(run); i++) {
+        if (i >= compared && (!wanted || rivals->roles[i] == wanted)) {
+            continue;
+        }
+        RoleTree rival = {0};
+        divisions_get(rivals, i, &roles);
+        partition_copy(&stage->rivals.groups, &groups);
+        if (grow_tree(stage, &groups, &roles, &rival) &&
+            (i >= compared || stability_compare(run, tree, &stage->groups, &rival, &groups, i))) {
+            divisions_put(rivals, i, &roles);
+        }
+        role_tree_free(&rival);
+    }
+    stability_discount(run, rivals, &stage->roles);
+    scratch_free(&scratch);
+    return run_ok(run);
 }
 
 static bool judge(Stage *stage) {
     if (stage->exact) {
-        for (uint32_t row = 0; row < stage->roles.rows; row++) {
-            stage->roles.confidence[row] = 1;
-        }
+        partition_trust(&stage->roles);
     } else if (!stage->judged) {
         Scratch scratch = {.run = stage->run};
         Memberships memberships;
@@ -140,36 +188,35 @@ static bool judge(Stage *stage) {
 // Fills in the unit rows, their first groups and the model, all in `scratch`.
 static bool prepare(Scratch *scratch, Stage *stage) {
     uint32_t rows = stage->flow->out.rows, rank = stage->factors.columns;
-    KmeansParams first = search_first_groups(rows, rank, stage->params->roles, stage->params->seed);
     stage->units = matrixf_new(scratch, rows, rank);
     stage->groups = partition_new(scratch, rows, false);
     stage->roles = partition_new(scratch, rows, true);
-    parallel_for(stage->run, rows, ROW_GRAIN, scale_rows, stage);
-    kmeans(stage->run, stage->units, &first, stage->groups.label, &stage->groups.count);
+    stage->rivals = (Rivals){divisions_new(scratch, rows, RIVALS_MOST), partition_new(scratch, rows, false)};
+    units_fill(stage->run, stage->factors, stage->units);
+    find_first_groups(stage, stage->params->seed, &stage->groups);
     return model_build(scratch, stage->flow, &stage->groups, &stage->model);
 }
 
 static bool find_roles(Stage *stage, const Graph *graph, Roles *out) {
     Run *run = stage->run;
     Scratch scratch = {.run = run};
-    uint32_t wanted = stage->params->roles;
     if (!prepare(&scratch, stage)) {
         goto cleanup;
     }
     run_progress(run, 0.1);
-    if (!cluster(stage) || !role_tree_nest(run, stage->units, &stage->roles, &stage->groups)) {
+    if (!cluster(stage)) {
         goto cleanup;
     }
     run_progress(run, DESCENT_LAST_PROGRESS);
     uint32_t found = stage->roles.count;
-    if (!role_tree_order(run, &stage->model, &stage->groups, wanted ? wanted : MIN(found, ROLES_MAX), &stage->roles,
-                         &out->tree)) {
+    if (!grow_tree(stage, &stage->groups, &stage->roles, &out->tree)) {
         goto cleanup;
     }
     if (stage->roles.count != found) {
         stage->exact = stage->judged = false;
     }
-    if (judge(stage) && role_tree_describe(run, graph, stage->flow, stage->units, &stage->groups, &stage->roles, out)) {
+    if (judge(stage) && measure_stability(stage, &out->tree) &&
+        role_tree_describe(run, graph, stage->flow, &stage->groups, &stage->roles, out)) {
         run_progress(run, 1);
     }
 cleanup:
@@ -207,11 +254,7 @@ bool roles_compute(Run *run, const Graph *graph, const Flow *flow, Matrix factor
 }
 
 void roles_free(Roles *roles) {
-    memory_free(roles->tree.merges);
-    memory_free(roles->tree.sizes);
-    memory_free(roles->tree.weights);
-    memory_free(roles->tree.edges);
-    memory_free(roles->tree.typical);
+    role_tree_free(&roles->tree);
     memory_free(roles->group);
     memory_free(roles->confidence);
     *roles = (Roles){0};
@@ -241,13 +284,16 @@ void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factor
     scratch_alloc(&scratch, 1, tables);
     if (params->clustering == CLUSTERING_BLOCKMODEL) {
         partition_new(&scratch, flow->out.rows, false);
-        search_rehearse(run, flow, &stage.model, stage.units, params->roles);
+        search_rehearse(run, &stage.model, stage.units, params->roles);
+        exact_equitable(run, &stage.model, 0, &stage.roles);
     } else if (params->clustering == CLUSTERING_KMEANS) {
-        cluster(&stage);
+        cluster_units(&stage, 0, NULL, &stage.roles);
     }
+    find_first_groups(&stage, 0, &stage.groups);
     stage.groups.count = MAX(groups, EXACT_MOST_CLASSES);
     stage.roles.count = params->roles ? params->roles : groups;
     judge(&stage);
-    role_tree_describe(run, &(Graph){.edges.rows = vertices}, flow, stage.units, &stage.groups, &stage.roles, &roles);
+    measure_stability(&stage, &roles.tree);
+    role_tree_describe(run, &(Graph){.edges.rows = vertices}, flow, &stage.groups, &stage.roles, &roles);
     scratch_free(&scratch);
 }

@@ -26,6 +26,11 @@ typedef struct {
     double *weights;   // groups × groups: the weights as uploaded; symmetric if the graph is
     double *edges;     // groups × groups: the number of edges
     uint32_t *typical; // groups × ROLE_TYPICAL_MEMBERS vertices, best first, padded with NO_VERTEX
+
+    // NULL in a result that was stored without them.
+    uint32_t *role_typical; // the same for the chosen roles, in the order of merge_cut
+    float *fit;             // by count - 1: the block model's gain over one role, in bits an edge
+    float *stability; // by count - 1: the adjusted Rand index that another run is expected to have with that level
 } RoleTree;
 
 typedef struct {
@@ -45,10 +50,12 @@ void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factor
 typedef struct {
     uint32_t size;
     uint32_t typical[ROLE_TYPICAL_MEMBERS];
+    double degree_out, degree_in; // means; both count all edges if the graph is symmetric
 } Role;
 
 typedef struct {
     double weight, edges, density, lift;
+    double share_out, share_in; // of all the weight that leaves its first role, and that reaches its second
     bool present;
 } RoleLink;
 

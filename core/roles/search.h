@@ -3,6 +3,7 @@
 
 #include "core/linalg/kmeans.h"
 #include "core/roles/model.h"
+#include "core/roles/stability.h"
 
 // How stage 2 first divides `rows` vertices, when `roles` are wanted (0 if any number).
 KmeansParams search_first_groups(size_t rows, uint32_t rank, uint32_t roles, uint64_t seed);
@@ -13,6 +14,6 @@ KmeansParams search_direct_groups(uint32_t roles, uint64_t seed);
 // `groups` holds the first groups of the factors' unit rows, and may be replaced by better ones. The result can have
 // fewer roles than wanted. `model` is left with the settings that the roles were found under.
 bool search_roles(Run *run, Model *model, MatrixF units, uint32_t wanted, uint64_t seed, Partition *groups,
-                  Partition *out);
+                  Partition *out, Rivals *rivals);
 
-void search_rehearse(Run *run, const Flow *flow, Model *model, MatrixF units, uint32_t wanted);
+void search_rehearse(Run *run, Model *model, MatrixF units, uint32_t wanted);

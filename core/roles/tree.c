@@ -1,15 +1,13 @@
 #include "core/roles/tree.h"
 
-#include "core/base/parallel.h"
-#include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/roles/merge.h"
+#include "core/roles/typical.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { ROW_GRAIN = 4096 };
 
 // The vertices that one role and one group share.
 typedef struct {
@@ -105,6 +103,8 @@ bool role_tree_order(Run *run, const Model *model, const Partition *groups, uint
     MergePath path = merge_path_new(&scratch, groups->count);
     uint32_t *family = scratch_alloc(&scratch, groups->count, sizeof *family);
     tree->merges = memory_alloc(run, groups->count - 1, 2 * sizeof(uint32_t));
+    tree->fit = memory_alloc(run, groups->count, sizeof *tree->fit);
+    tree->stability = memory_zeroed(run, groups->count, sizeof *tree->stability);
     tally_partition(run, model, groups, &tally);
     for (uint32_t row = 0; row < groups->rows && run_ok(run); row++) {
         family[groups->label[row]] = roles->label[row];
@@ -113,6 +113,9 @@ bool role_tree_order(Run *run, const Model *model, const Partition *groups, uint
         goto cleanup;
     }
     memcpy(tree->merges, path.pairs, 2 * sizeof(uint32_t) * (groups->count - 1));
+    for (uint32_t count = 1; count <= groups->count; count++) {
+        tree->fit[count - 1] = (float)fmin(fmax(path.levels[count].fit / model->total / M_LN2, 0), FLT_MAX);
+    }
     tree->groups = groups->count;
     tree->count = wanted ? MIN(wanted, groups->count) : roles->count;
     if (tree->count != roles->count) {
@@ -125,53 +128,16 @@ cleanup:
     return run_ok(run);
 }
 
-typedef struct {
-    const Flow *flow;
-    MatrixF units;
-    const Partition *groups, *roles;
-    Matrix centres;
-    float *typicality;
-} Rating;
-
-// A typical member is surely in its role and near its group's centre. Among equals, more edges are better evidence.
-KERNEL static void rate_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
-    const Rating *rating = context;
-    for (size_t row = begin; row < end; row++) {
-        const double *centre = matrix_row(rating->centres, rating->groups->label[row]);
-        double cosine = 0, degree = csr_degree(&rating->flow->out, row) + csr_degree(&rating->flow->in, row);
-#pragma omp simd reduction(+ : cosine)
-        for (size_t c = 0; c < rating->units.columns; c++) {
-            cosine += centre[c] * matrixf_row(rating->units, row)[c];
-        }
-        rating->typicality[row] = rating->roles->confidence[row] * (2 + cosine) * degree / (degree + 0.1);
-    }
-}
-
-static bool choose_typical(Run *run, Rating *rating, uint32_t *typical) {
-    Scratch scratch = {.run = run};
-    const Partition *groups = rating->groups;
-    size_t places = (size_t)groups->count * ROLE_TYPICAL_MEMBERS;
-    const float *score = rating->typicality = scratch_alloc(&scratch, groups->rows, sizeof(float));
-    rating->centres = unit_centres(&scratch, rating->units, groups);
-    if (run_ok(run) && parallel_for(run, groups->rows, ROW_GRAIN, rate_rows, rating)) {
-        memset(typical, 0xff, places * sizeof *typical);
-        for (uint32_t row = 0; row < groups->rows; row++) {
-            uint32_t *best = typical + (size_t)groups->label[row] * ROLE_TYPICAL_MEMBERS;
-            for (int i = ROLE_TYPICAL_MEMBERS - 1; i >= 0 && (best[i] == NO_VERTEX || score[best[i]] < score[row]);
-                 i--) {
-                if (i + 1 < ROLE_TYPICAL_MEMBERS) {
-                    best[i + 1] = best[i];
-                }
-                best[i] = row;
-            }
-        }
-        for (size_t i = 0; i < places; i++) {
-            typical[i] = typical[i] == NO_VERTEX ? NO_VERTEX : rating->flow->vertex[typical[i]];
-        }
-    }
-    scratch_free(&scratch);
-    return run_ok(run);
+void role_tree_free(RoleTree *tree) {
+    memory_free(tree->merges);
+    memory_free(tree->sizes);
+    memory_free(tree->weights);
+    memory_free(tree->edges);
+    memory_free(tree->typical);
+    memory_free(tree->role_typical);
+    memory_free(tree->fit);
+    memory_free(tree->stability);
+    *tree = (RoleTree){0};
 }
 
 // Counts an undirected edge between two groups under both.
@@ -183,15 +149,14 @@ static void add_transpose(Matrix sums) {
     }
 }
 
-bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, MatrixF units, const Partition *groups,
-                        const Partition *roles, Roles *out) {
+bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, const Partition *groups, const Partition *roles,
+                        Roles *out) {
     RoleTree *tree = &out->tree;
     size_t count = groups->count;
     uint32_t *by_vertex = memory_alloc(run, graph->edges.rows, sizeof *by_vertex);
     tree->sizes = memory_zeroed(run, count, sizeof(uint32_t));
     tree->weights = memory_alloc(run, count * count, sizeof(double));
     tree->edges = memory_alloc(run, count * count, sizeof(double));
-    tree->typical = memory_alloc(run, count, ROLE_TYPICAL_MEMBERS * sizeof(uint32_t));
     for (uint32_t row = 0; row < groups->rows && run_ok(run); row++) {
         uint32_t vertex = flow->vertex[row];
         out->group[vertex] = by_vertex[vertex] = groups->label[row];
@@ -201,10 +166,9 @@ bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, MatrixF 
     Matrix weights = matrix_of(tree->weights, count, count), edges = matrix_of(tree->edges, count, count);
     Csr bare = flow->out;
     bare.weights = NULL;
-    Rating rating = {.flow = flow, .units = units, .groups = groups, .roles = roles};
     partition_sum_entries(run, &graph->edges, by_vertex, false, weights);
     partition_sum_entries(run, &bare, groups->label, flow->symmetric, edges);
-    bool ok = choose_typical(run, &rating, tree->typical);
+    bool ok = typical_choose(run, flow, groups, roles, tree);
     if (ok && flow->symmetric) {
         add_transpose(weights);
         add_transpose(edges);

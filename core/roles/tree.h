@@ -12,11 +12,13 @@ static inline uint32_t role_tree_capacity(uint32_t groups, uint32_t roles) {
     return groups > roles ? groups : roles;
 }
 
-// Fills tree->groups, count and merges, for groups that nest in the roles. With `wanted` not 0, `roles` becomes the
-// level of the tree nearest to that count.
+// Fills tree->groups, count, merges and fit, for groups that nest in the roles. With `wanted` not 0, `roles` becomes
+// the level of the tree nearest to that count.
 bool role_tree_order(Run *run, const Model *model, const Partition *groups, uint32_t wanted, Partition *roles,
                      RoleTree *tree);
 
+void role_tree_free(RoleTree *tree);
+
 // Fills the rest of `out`, whose tree is ordered.
-bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, MatrixF units, const Partition *groups,
-                        const Partition *roles, Roles *out);
+bool role_tree_describe(Run *run, const Graph *graph, const Flow *flow, const Partition *groups, const Partition *roles,
+                        Roles *out);

@@ -29,8 +29,11 @@ static uint32_t ORDER[] = {0, 1, 2, 3}, LEAVES[] = {1, 1, 2, 2}, DEGREES[] = {1,
 static Disc DISCS[] = {{0, 0, 1}, {-0.5, 0, 0.45}, {0.5, 0, 0.45}};
 static double POINTS[] = {-0.7, 0, -0.3, 0, 0.3, 0, 0.7, 0};
 static uint16_t GROUPS[] = {0, 0, 1, 1}, ROLE_OF_GROUP[] = {0, 1};
-static Role ROLES[] = {{2, {0, 1, NO_VERTEX}}, {2, {2, 3, NO_VERTEX}}};
-static RoleLink LINKS[] = {{1, 1, 1, 2, true}, {1, 1, 0.25, 0.5, false}, {1, 1, 0.25, 0.5, false}, {1, 1, 1, 2, true}};
+static Role ROLES[] = {{2, .typical = {0, 1, NO_VERTEX}}, {2, .typical = {2, 3, NO_VERTEX}}};
+static RoleLink LINKS[] = {{1, 1, 1, 2, .present = true},
+                           {1, 1, 0.25, 0.5, .present = false},
+                           {1, 1, 0.25, 0.5, .present = false},
+                           {1, 1, 1, 2, .present = true}};
 static uint64_t OFFSETS[] = {0, 1, 2, 3, 3};
 
 static bool view_everything(Run *run, void *context) {

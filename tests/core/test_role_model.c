@@ -95,7 +95,8 @@ static void every_level_of_a_merge_path_is_as_predicted(void **state) {
         double entropy[GROUPS + 1];
         uint32_t cluster[GROUPS], left = 1 + variant / 2;
         require_ok(run, memberships_new(&f.scratch, &f.model, GROUPS, &m) && memberships_start(&m, &f.groups) &&
-                            memberships_refine(&m, 1) && merge_greedily(run, &f.model, &m.tally, NULL, &path) &&
+                            memberships_refine(&m, 1) && memberships_tally(&m) &&
+                            merge_greedily(run, &f.model, &m.tally, NULL, &path) &&
                             memberships_entropy(&m, &path, entropy));
         double finest = plain_fit(&f.model, &m.tally);
         merge_cut(path.pairs, GROUPS, left, cluster);
