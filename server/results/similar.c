@@ -99,10 +99,16 @@ static bool make_similar(Subject *subject, const Field *columns) {
     Graph graph;
     Neighbors excluded = {0};
     uint32_t vertex = 0;
+    bool isolated = false;
     if (!subject_vertex(subject, "id", &vertex) || !subject_vectors(subject, &all.vectors) ||
+        !graph_is_isolated(subject->graph, vertex, &isolated) ||
         (json_has(subject->query, "exclude") &&
          !(graph_load(subject->graph, &graph) && neighbors_find(scratch, &graph, vertex, &excluded)))) {
         return false;
+    }
+    if (isolated) { // its vector says nothing of it
+        table->total = 0;
+        return table_add_fields(table, columns, score_cell, NULL);
     }
     const Array *array = ((const Cursor *)all.vectors.reader)->array;
     size_t k = MIN((size_t)json_get_integer(subject->query, "k"), array->rows);
@@ -133,8 +139,9 @@ static const Field SIMILAR_QUERY[] = {
     {0},
 };
 
-const Result SIMILAR = {"similar",           RESULT_VERTICES, "The nearest vertices", make_similar,
-                        FIELDS(SCORE_FIELD), SIMILAR_QUERY,   .title = "Similar"};
+const Result SIMILAR = {"similar",         RESULT_VERTICES,     "The nearest vertices; none for an isolated one",
+                        make_similar,      FIELDS(SCORE_FIELD), SIMILAR_QUERY,
+                        .title = "Similar"};
 
 static bool make_similarity(Subject *subject, const Field *members) {
     Vectors vectors;

@@ -36,7 +36,7 @@ static void a_vertex_without_edges_is_in_every_result(void **state) {
            "{\"nodes\":[{\"id\":\"a\"},{\"id\":\"b\"},{\"id\":\"y\"},{\"id\":\"z\"}],"
            "\"links\":[{\"source\":\"a\",\"target\":\"b\"}]}");
     check_both_jobs(daemon, "loners", 4);
-    assert_int_equal(json_array_size(get_items(daemon, "/v1/graphs/loners/gne/similar?id=z")), 3);
+    assert_int_equal(json_array_size(get_items(daemon, "/v1/graphs/loners/gne/similar?id=z")), 0);
 
     upload(daemon, "nothing", "*Vertices 1\n");
     check_both_jobs(daemon, "nothing", 1);

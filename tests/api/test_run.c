@@ -59,9 +59,9 @@ static void gne_tables_equal_the_daemons(void **state) {
 static void roles_from_a_pipe_equal_the_daemons(void **state) {
     Daemon *daemon = *state;
     expect_files(daemon, run(daemon, "--type roles --out out --directed true --roles 3 --solver rsd --threads 1 -"),
-                 "factors.csv role-links.csv roles.csv summary.json\n");
+                 "factors.csv role-counts.csv role-links.csv roles.csv summary.json\n");
     expect_tables(daemon, run_job(daemon, "g", "roles", "{\"roles\": 3, \"solver\": \"rsd\"}"),
-                  LIST("roles", "factors", "role-links"), "");
+                  LIST("roles", "factors", "role-links", "role-counts"), "");
 }
 
 static void attributes_give_a_hierarchy_and_columns(void **state) {

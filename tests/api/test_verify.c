@@ -1,4 +1,5 @@
 // The test is the worker here, and a faulty one.
+#include "core/roles/roles.h"
 #include "tests/support/cluster.h"
 
 #include "core/base/random.h"
@@ -271,13 +272,17 @@ static void faulty_roles_results_are_refused(void **state) {
     refuse_value(impostor, "merges", 1, good->data[position_of(good, "merges")], sizeof(uint32_t));
     refuse_value(impostor, "group", 0, &(uint16_t){1000}, sizeof(uint16_t));
     refuse_value(impostor, "typical", 0, &(uint32_t){120}, sizeof(uint32_t));
+    refuse_value(impostor, "role_typical", ROLE_TYPICAL_MEMBERS, good->data[position_of(good, "role_typical")],
+                 sizeof(uint32_t));
+    refuse_value(impostor, "fit", 0, &(float){-1}, sizeof(float));
+    refuse_value(impostor, "stability", 0, &(float){1.5F}, sizeof(float));
     refuse_value(impostor, "confidence", 0, &(float){1.5F}, sizeof(float));
     refuse_value(impostor, "block_edges", 0, &(double){-1}, sizeof(double));
     refuse_value(impostor, "factors", 0, &(double){INFINITY}, sizeof(double));
     refuse_report(impostor, "summary", "rank", "0");
     refuse_report(impostor, "summary", "max_count", "1000");
     survive_random_faults(impostor, LIST("roles.csv", "roles?count=1", "factors", "role-graph", "role-graph?count=2",
-                                         "density", "vertex?id=5", "similar?id=5", "makeup?label=kind"));
+                                         "role-counts", "density", "vertex?id=5", "similar?id=5", "makeup?label=kind"));
     impostor_free(impostor);
 }
 

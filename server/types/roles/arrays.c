@@ -30,6 +30,9 @@ bool transfer_roles(Transfer *transfer, Roles *roles, const GraphShape *shape) {
                {"block_weights", ROWS(tree->weights, groups * groups, 1), HOLDS_DOUBLES, 0, INFINITY},
                {"block_edges", ROWS(tree->edges, groups * groups, 1), HOLDS_DOUBLES, 0, 2 * (double)shape->edges},
                {"typical", ROWS(tree->typical, groups, ROLE_TYPICAL_MEMBERS)},
+               {"role_typical", ROWS(tree->role_typical, tree->count, ROLE_TYPICAL_MEMBERS), .added = true},
+               {"fit", ROWS(tree->fit, groups, 1), HOLDS_FLOATS, 0, FLT_MAX, .added = true},
+               {"stability", ROWS(tree->stability, groups, 1), HOLDS_FLOATS, 0, 1, .added = true},
                {"group", ROWS(roles->group, shape->vertices, 1)},
                {"confidence", ROWS(roles->confidence, shape->vertices, 1), HOLDS_FLOATS, 0, 1}));
 }

@@ -54,36 +54,58 @@ const Result ROLES_LINKS = {"role-links",
                             .title = "RoleLinks",
                             .reach = REACH_SAVED};
 
-static const Field ROLE[] = {{"id", .kind = FIELD_INTEGER},
-                             {"size", .kind = FIELD_INTEGER},
-                             {"isolated", .kind = FIELD_BOOLEAN},
-                             {"typical", FIELD_TEXT, .list_up_to = ANY_LENGTH},
-                             {0}};
+#define SHARES(name, help) \
+    { name, FIELD_NUMBER, help, .list_up_to = ANY_LENGTH }
 
-static json_t *role_json(uint32_t id, const Role *role, bool isolated, const Ids *ids) {
-    json_t *typical = json_array();
-    for (size_t i = 0; i < ROLE_TYPICAL_MEMBERS && role->typical[i] != NO_VERTEX; i++) {
-        Text name = strings_at(&ids->names, role->typical[i]);
-        json_array_append_new(typical, json_stringn(name.data, name.size));
+static const Field ROLE[] = {
+    {"id", .kind = FIELD_INTEGER},
+    {"size", .kind = FIELD_INTEGER},
+    {"isolated", .kind = FIELD_BOOLEAN},
+    {"typical", FIELD_TEXT, "The members nearest to its profile, nearest first.", .list_up_to = ANY_LENGTH},
+    {"degree_out", FIELD_NUMBER, .help = "The mean number of edges that leave a member; all its edges, if undirected."},
+    {"degree_in", FIELD_NUMBER, .help = "The same for edges that arrive."},
+    SHARES("shares_out", "For each role, the share of this one's outgoing weight that goes to it."),
+    SHARES("shares_in", "For each role, the share of this one's incoming weight that comes from it."),
+    {"description", FIELD_TEXT, .help = "Its profile in a sentence, for people."},
+    {0},
+};
+
+static json_t *shares_json(const RoleGraph *graph, uint32_t role, bool inward) {
+    json_t *shares = json_array();
+    for (uint32_t partner = 0; partner < graph->count; partner++) {
+        json_array_append_new(shares, json_real(role < graph->count ? role_share(graph, role, partner, inward) : 0));
     }
-    return json_pack("{si si sb so}", "id", (int)id, "size", (int)role->size, "isolated", isolated, "typical", typical);
+    return shares;
 }
 
-static json_t *role_level_json(const RoleLevel *level, const Ids *ids) {
+static json_t *role_json(const Subject *subject, const RoleLevel *level, uint32_t id, const Role *role) {
+    json_t *typical = json_array();
+    for (size_t i = 0; i < ROLE_TYPICAL_MEMBERS && role->typical[i] != NO_VERTEX; i++) {
+        Text name = strings_at(&subject->ids.names, role->typical[i]);
+        json_array_append_new(typical, json_stringn(name.data, name.size));
+    }
+    const RoleGraph *graph = &level->graph;
+    return json_pack("{si si sb so sf sf so so so}", "id", (int)id, "size", (int)role->size, "isolated",
+                     id == graph->count, "typical", typical, "degree_out", role->degree_out, "degree_in",
+                     role->degree_in, "shares_out", shares_json(graph, id, false), "shares_in",
+                     shares_json(graph, id, true), "description", role_description(subject->run, level, id));
+}
+
+static json_t *role_level_json(const Subject *subject, const RoleLevel *level) {
     json_t *roles = json_array();
     for (uint32_t role = 0; role < level->graph.count; role++) {
-        json_array_append_new(roles, role_json(role, &level->graph.roles[role], false, ids));
+        json_array_append_new(roles, role_json(subject, level, role, &level->graph.roles[role]));
     }
     Role isolated = {.size = level->roles.tree.isolated};
-    uint32_t vertex = 0;
+    uint32_t vertex = 0, vertices = subject->ids.names.count;
     for (size_t i = 0; isolated.size && i < ROLE_TYPICAL_MEMBERS; i++) {
-        while (vertex < ids->names.count && level->roles.group[vertex] != NO_GROUP) {
+        while (vertex < vertices && level->roles.group[vertex] != NO_GROUP) {
             vertex++;
         }
-        isolated.typical[i] = vertex < ids->names.count ? vertex++ : NO_VERTEX;
+        isolated.typical[i] = vertex < vertices ? vertex++ : NO_VERTEX;
     }
     if (isolated.size) {
-        json_array_append_new(roles, role_json(level->graph.count, &isolated, true, ids));
+        json_array_append_new(roles, role_json(subject, level, level->graph.count, &isolated));
     }
     return roles;
 }
@@ -98,7 +120,7 @@ static bool make_graph(Subject *subject, const Field *members) {
     Buffer *opening = subject->text;
     buffer_printf(opening, "{\"%s\":%s,\"%s\":", members[0].name, level->roles.tree.symmetric ? "false" : "true",
                   members[1].name);
-    encode_json_value(owner_keep(subject->owner, role_level_json(level, &subject->ids)), opening);
+    encode_json_value(owner_keep(subject->owner, role_level_json(subject, level)), opening);
     buffer_printf(opening, ",\"%s\":", members[2].name);
     buffer_append_byte(opening, 0);
     *encoder = (Encoder){&JSON_FORMAT, subject->table, .end = subject->table->total, .opening = opening->data};

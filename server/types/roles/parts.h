@@ -23,9 +23,14 @@ extern const Field ROLES_SUMMARY[];
 bool roles_execute(Job *job);
 bool roles_verify(const Job *job, Transfer *check);
 
-// tables.c, links.c and figures.c
+// description.c
+// The share of a role's weight that goes to a partner, or that comes from it.
+double role_share(const RoleGraph *graph, size_t role, size_t partner, bool inward);
+json_t *role_description(Run *run, const RoleLevel *level, uint32_t role);
+
+// tables.c, links.c, counts.c and figures.c
 extern const Result ROLES_ROLES, ROLES_FACTORS, ROLES_VERTEX, ROLES_MAKEUP;
-extern const Result ROLES_GRAPH, ROLES_LINKS;
+extern const Result ROLES_GRAPH, ROLES_LINKS, ROLES_COUNTS;
 extern const Result ROLES_DENSITY, ROLES_PLOT, ROLES_GEXF;
 
 #define COUNT_QUERY                                                                                                  \

@@ -4,9 +4,10 @@
 #include "core/base/sort.h"
 #include "server/results/makeup.h"
 
-#define ROLE_FIELDS                                                             \
-    {"role", FIELD_INTEGER, .help = "From 0, largest first."}, {                \
-        "confidence", FIELD_NUMBER, "`null` at other counts.", .nullable = true \
+#define ROLE_FIELDS                                                                                            \
+    {"role", FIELD_INTEGER, .help = "From 0, largest first."}, {                                               \
+        "confidence", FIELD_NUMBER, "The chance that another run gives it this role. `null` at other counts.", \
+            .nullable = true                                                                                   \
     }
 #define ROLE_QUERY \
     { "role", FIELD_INTEGER, .help = "Only this role." }

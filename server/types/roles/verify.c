@@ -1,6 +1,9 @@
 // Checks of a result that a worker made, beyond what its arrays declare.
 #include "server/types/roles/parts.h"
 
+#include "core/base/util.h"
+#include "core/roles/merge.h"
+
 // Each merge joins two clusters that are still there, and ends the second.
 static bool merges_form_a_tree(const RoleTree *tree, bool *gone) {
     for (size_t i = 0; i + 1 < tree->groups; i++) {
@@ -34,16 +37,30 @@ static bool sizes_count_the_members(const Roles *roles, size_t vertices, uint32_
     return ok;
 }
 
-static bool typical_are_members(const Roles *roles, size_t vertices) {
-    const RoleTree *tree = &roles->tree;
+// `typical` lists members of each of `count` sets of groups, which have these sizes.
+static bool lists_members(const Roles *roles, size_t vertices, const uint32_t *typical, size_t count,
+                          const uint32_t *set_of_group, const uint32_t *sizes) {
     bool ok = true;
-    for (size_t i = 0; ok && i < (size_t)tree->groups * ROLE_TYPICAL_MEMBERS; i++) {
-        size_t group = i / ROLE_TYPICAL_MEMBERS;
-        uint32_t vertex = tree->typical[i];
-        ok = i % ROLE_TYPICAL_MEMBERS < tree->sizes[group] ? vertex < vertices && roles->group[vertex] == group
-                                                           : vertex == NO_VERTEX;
+    for (size_t i = 0; ok && i < count * ROLE_TYPICAL_MEMBERS; i++) {
+        size_t set = i / ROLE_TYPICAL_MEMBERS;
+        uint32_t group = typical[i] < vertices ? roles->group[typical[i]] : NO_GROUP;
+        ok = i % ROLE_TYPICAL_MEMBERS < sizes[set] ? group != NO_GROUP && set_of_group[group] == set
+                                                   : typical[i] == NO_VERTEX;
     }
     return ok;
+}
+
+// `spare` has two zeros for each group.
+static bool typical_are_members(const Roles *roles, size_t vertices, uint32_t *spare) {
+    const RoleTree *tree = &roles->tree;
+    uint32_t *set_of_group = spare, *role_sizes = spare + tree->groups;
+    fill_identity(set_of_group, tree->groups);
+    bool ok = lists_members(roles, vertices, tree->typical, tree->groups, set_of_group, tree->sizes);
+    merge_cut(tree->merges, tree->groups, tree->count, set_of_group);
+    for (size_t group = 0; group < tree->groups; group++) {
+        role_sizes[set_of_group[group]] += tree->sizes[group];
+    }
+    return ok && lists_members(roles, vertices, tree->role_typical, tree->count, set_of_group, role_sizes);
 }
 
 static bool has_an_edge(const RoleTree *tree) {
@@ -74,13 +91,13 @@ bool roles_verify(const Job *job, Transfer *check) {
     FlowParams flow = roles_flow_params(job->params);
     Scratch scratch = {.run = job->run};
     bool *gone = scratch_zeroed(&scratch, tree->groups, sizeof *gone);
-    uint32_t *counts = scratch_zeroed(&scratch, tree->groups, sizeof *counts);
+    uint32_t *counts = scratch_zeroed(&scratch, tree->groups, 3 * sizeof *counts);
     bool ok = gone && counts &&
               verify_that(check, tree->count <= tree->groups && (tree->count || !tree->groups), "facts") &&
               verify_that(check, tree->symmetric == flow_is_symmetric(job->shape.direction, &flow), "facts") &&
               verify_that(check, merges_form_a_tree(tree, gone), "merges") &&
               verify_that(check, sizes_count_the_members(&roles, vertices, counts), "group or sizes") &&
-              verify_that(check, typical_are_members(&roles, vertices), "typical") &&
+              verify_that(check, typical_are_members(&roles, vertices, counts + tree->groups), "typical") &&
               verify_that(check, has_an_edge(tree), "block_edges") &&
               verify_that(check, summary_agrees(job->summary, tree), "summary");
     scratch_free(&scratch);

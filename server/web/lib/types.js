@@ -61,7 +61,7 @@
  * @property {Tally} [roles]
  */
 
-/** @typedef {{id: number, size: number, isolated: boolean, typical: string[]}} Role */
+/** @typedef {{id: number, size: number, isolated: boolean, typical: string[], description: string}} Role */
 /** @typedef {{from: number, to: number, weight: number, density: number, lift: number, present: boolean}} RoleLink */
 /** @typedef {{directed: boolean, roles: Role[], links: RoleLink[]}} RoleGraph */
 

@@ -69,6 +69,7 @@ function roleCard(role, makeup, cast, linkTo) {
     "section",
     { class: "card role-card", "aria-label": `Role ${role.id}`, tabindex: -1, style: `--tint: ${cast.colorOf(role)}` },
     el("div", { class: "row" }, swatch(cast.colorOf(role)), el("h2", { class: "spacer" }, `Role ${role.id}`), size),
+    !role.isolated && el("p", { class: "note" }, role.description),
     el("div", {}, el("h4", {}, role.isolated ? "Without edges" : "Typical members"), el("p", {}, typical)),
     makeupBars(makeup).slice(0, MOST_TALLIES),
   );
