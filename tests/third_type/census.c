@@ -31,7 +31,7 @@ static bool execute(Job *job) {
     Bundle *attribute = job_input(job->inputs, "only_with");
     Bundle *beside = job_input(job->inputs, "beside");
     Graph graph;
-    Strings values;
+    Attribute values;
     Ids others = {0};
     if (!graph_load(job_input(job->inputs, "graph"), &graph) || (attribute && !attribute_load(attribute, &values)) ||
         (beside && !graph_load_ids(beside, &others))) {
@@ -44,7 +44,7 @@ static bool execute(Job *job) {
     }
     double *counts = memory_zeroed(job->run, graph.edges.rows, sizeof *counts);
     for (uint32_t vertex = 0; counts && vertex < graph.edges.rows; vertex++) {
-        if (!attribute || strings_at(&values, vertex).size) {
+        if (!attribute || attribute_at(&values, vertex).size) {
             counts[vertex] = json_get_number(job->params, "scale") * (double)csr_degree(&graph.edges, vertex);
         }
     }
