@@ -1,5 +1,7 @@
 #include "server/data/graph_bundle.h"
 
+#include "server/base/json.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <xxhash.h>
@@ -96,6 +98,19 @@ json_t *shape_json(const GraphShape *shape) {
                      known ? json_boolean(shape->direction == DIRECTION_DIRECTED) : json_null(), "weighted",
                      shape->weighted, "components", (json_int_t)shape->components, "isolated",
                      (json_int_t)shape->isolated, "self_loops", (json_int_t)shape->self_loops);
+}
+
+GraphShape shape_from_json(const json_t *json) {
+    bool directed = json_get_boolean(json, "directed");
+    return (GraphShape){.vertices = (size_t)json_get_integer(json, "vertices"),
+                        .edges = (size_t)json_get_integer(json, "edges"),
+                        .components = (size_t)json_get_integer(json, "components"),
+                        .isolated = (size_t)json_get_integer(json, "isolated"),
+                        .self_loops = (size_t)json_get_integer(json, "self_loops"),
+                        .weighted = json_get_boolean(json, "weighted"),
+                        .direction = !json_has(json, "directed") ? DIRECTION_UNKNOWN
+                                     : directed                  ? DIRECTION_DIRECTED
+                                                                 : DIRECTION_UNDIRECTED};
 }
 
 bool attribute_write(Sink *sink, const Attribute *column) {

@@ -22,6 +22,7 @@ void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);
 
 // With the names that users see in a graph.
 json_t *shape_json(const GraphShape *shape);
+GraphShape shape_from_json(const json_t *json);
 
 bool attribute_write(Sink *sink, const Attribute *column);
 // Leaves the name as it is.

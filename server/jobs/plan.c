@@ -135,19 +135,6 @@ json_t *plan_run(Plan *plan, Run *run, Sink *sink, Progress *progress) {
     return ok ? json_incref(summary) : NULL;
 }
 
-static GraphShape shape_from_json(const json_t *json) {
-    bool directed = json_get_boolean(json, "directed");
-    return (GraphShape){.vertices = (size_t)json_get_integer(json, "vertices"),
-                        .edges = (size_t)json_get_integer(json, "edges"),
-                        .components = (size_t)json_get_integer(json, "components"),
-                        .isolated = (size_t)json_get_integer(json, "isolated"),
-                        .self_loops = (size_t)json_get_integer(json, "self_loops"),
-                        .weighted = json_get_boolean(json, "weighted"),
-                        .direction = !json_has(json, "directed") ? DIRECTION_UNKNOWN
-                                     : directed                  ? DIRECTION_DIRECTED
-                                                                 : DIRECTION_UNDIRECTED};
-}
-
 json_t *plan_order(const Plan *plan) {
     json_t *tokens = json_object();
     const Bundle *next = plan->inputs.bundles;

@@ -26,17 +26,10 @@ bool store_find_graph(Store *store, Run *run, const char *name, StoredGraph *out
     if (!or_report_missing(run, row, name)) {
         return false;
     }
-    Direction known = json_get_boolean(row, "directed") ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED;
     *out = (StoredGraph){.id = json_get_integer(row, "id"),
                          .bundle = json_get_integer(row, "bundle"),
                          .revision = bundles_revision(row),
-                         .shape = {.direction = json_has(row, "directed") ? known : DIRECTION_UNKNOWN,
-                                   .vertices = (size_t)json_get_integer(row, "vertices"),
-                                   .edges = (size_t)json_get_integer(row, "edges"),
-                                   .components = (size_t)json_get_integer(row, "components"),
-                                   .isolated = (size_t)json_get_integer(row, "isolated"),
-                                   .self_loops = (size_t)json_get_integer(row, "self_loops"),
-                                   .weighted = json_get_boolean(row, "weighted")}};
+                         .shape = shape_from_json(row)};
     json_decref(row);
     return true;
 }
