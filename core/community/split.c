@@ -203,6 +203,10 @@ static uint32_t assign_children(Split *split, const double *ranked, bool may_bun
 // The score is that of the children, which are not always the parts that were tested.
 static bool score_children(Split *split, uint32_t children) {
     SplitScore *score = &split->outcome.score;
+    if (children == 1 && split->splitter->params->resolution == 1) { // exactly, and without a pass over the edges
+        score->modularity = 0;
+        return true;
+    }
     if (children == split->part_count && !isnan(score->modularity)) {
         return true;
     }

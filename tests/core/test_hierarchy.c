@@ -1,5 +1,6 @@
 #include "core/base/random.h"
 #include "core/graph/generate.h"
+#include "tests/support/features.h"
 #include "tests/support/specimen.h"
 
 #include <math.h>
@@ -173,6 +174,26 @@ static void every_shape_gives_a_sound_tree(void **state) {
             check_specimen(run, &specimen);
             specimen_free(&specimen);
         }
+    }
+}
+
+// In a few large and sparse groups, parts get joined or dissolved and members move.
+static void regrouped_trees_are_sound(void **state) {
+    Run *run = *state;
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        Random random = random_stream(seed, 0);
+        HierarchicalModel model = {600, {2, 1 + seed % 2}, 2, .heavy_tails = seed % 3 == 0, .seed = seed};
+        model.degree = 4 + random_below(&random, 10);
+        model.mixing = 0.2 * random_uniform(&random);
+        Graph graph;
+        Attributes truth = {0};
+        require_ok(run, generate_hierarchical(run, &model, &graph, &truth));
+        Specimen specimen;
+        specimen_adopt(run, seed % 4 == 1 ? with_weights(run, graph, 0.5, 1) : graph, &specimen);
+        specimen.params.resolution = seed % 5 == 4 ? 1.3 : 1;
+        check_specimen(run, &specimen);
+        attributes_free(&truth);
+        specimen_free(&specimen);
     }
 }
 
@@ -386,6 +407,7 @@ static void each_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shape_gives_a_sound_tree),
+        cmocka_unit_test(regrouped_trees_are_sound),
         cmocka_unit_test(a_large_graph_is_shared_among_threads),
         cmocka_unit_test(faint_groups_are_found_in_a_sparse_graph),
         cmocka_unit_test(a_random_graph_is_searched_with_care),
