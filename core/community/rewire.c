@@ -42,8 +42,8 @@ static inline void flip_bit(const PairSet *set, uint64_t bit, uint64_t whether) 
 }
 
 // Copies the rows into `edges`, and leaves only its loop in each node's volume.
-static void take_edges(Network *network, Edges *edges, const PairSet *set) {
-    for (uint32_t node = 0; node < network->size; node++) {
+static void take_edges(const Run *run, Network *network, Edges *edges, const PairSet *set) {
+    for (uint32_t node = 0; node < network->size && run_ok(run); node++) {
         double row = 0;
         for (uint64_t e = network->begin[node]; e < network->end[node]; e++) {
             edges->ends[edges->count] = (Arc){node, network->neighbors[e]};
@@ -156,8 +156,8 @@ bool network_rewire(Run *run, Network *network, uint64_t seed) {
     }
     if (run_ok(run)) {
         Random random = {seed};
-        take_edges(network, &edges, &set);
-        if (edges.weights) {
+        take_edges(run, network, &edges, &set);
+        if (edges.weights && run_ok(run)) {
             factor_weights(network, &edges);
         }
         trade_ends(run, edges, set, &random);

@@ -44,11 +44,11 @@ static Member survey_member(const Leaf *leaf, const uint32_t *leaf_at, const Dis
 }
 
 // Draws each point to its neighbours, then centres them all.
-static void smooth(const Leaf *leaf) {
+static void smooth(const Run *run, const Leaf *leaf) {
     const Csr *a = leaf->ordered;
     uint32_t first = leaf->community.begin;
     Point total = {0};
-    for (uint32_t i = 0; i < leaf->community.size; i++) {
+    for (uint32_t i = 0; i < leaf->community.size && run_ok(run); i++) {
         const Member *member = &leaf->members[i];
         Point sum = {0};
         for (uint64_t e = a->offsets[first + i] + member->inside_from; e < a->offsets[first + i] + member->inside_to;
@@ -98,7 +98,7 @@ bool map_leaf(Run *run, const Csr *ordered, const Hierarchy *tree, const uint32_
         state.points[i] = point_along(members[i].pull, START_SCALE, start);
     }
     for (int step = 0; step < SMOOTHING_STEPS && run_ok(run); step++) {
-        smooth(&state);
+        smooth(run, &state);
     }
     if (run_ok(run)) {
         deal_to_rings(run, &state, items, (uint32_t *)(items + community.size));
