@@ -111,7 +111,21 @@ static json_t *commit_and_describe(Db *db, int64_t graph) {
     return described;
 }
 
+// Before any column is written; the transaction checks again.
+static bool check_room(Store *store, Run *run, int64_t graph, const Attributes *attributes) {
+    json_t *stored = store_attributes(store, run, graph);
+    size_t before = json_object_size(stored), after = before;
+    for (size_t i = 0; i < attributes->count; i++) {
+        after += !json_has(stored, attributes->columns[i].name);
+    }
+    json_decref(stored);
+    return run_ok(run) && check_attribute_count(run, before, after);
+}
+
 json_t *store_put_attributes(Store *store, Run *run, int64_t graph, const Attributes *attributes) {
+    if (!check_room(store, run, graph, attributes)) {
+        return NULL;
+    }
     NewColumns columns = write_columns(store, run, attributes);
     Db *db = db_begin(store, run, WRITE_SYNCED);
     if (!db_integer(db, "SELECT 1 FROM graphs WHERE id = ?", WITH(INTEGER(graph)))) {

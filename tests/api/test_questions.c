@@ -140,14 +140,14 @@ static const Reply *put_columns(Daemon *daemon, const char *graph, int first, in
 
 static void sparse_columns_cost_what_they_hold(void **state) {
     (void)state;
-    enum { COLUMNS = 600 }; // of 20,000 vertices each, their offsets alone would not fit
+    enum { COLUMNS = 200 }; // of 50,000 vertices each, their offsets alone would not fit
     Daemon *daemon = daemon_start(LIST("--memory", "64M"));
-    generate(daemon, "wide", "{\"model\": \"hierarchical\", \"vertices\": 20000, \"branching\": [2], \"degree\": 2}");
+    generate(daemon, "wide", "{\"model\": \"hierarchical\", \"vertices\": 50000, \"branching\": [2], \"degree\": 2}");
     expect(200, put_columns(daemon, "wide", 0, COLUMNS));
     expect_member(json_object_get(json_array_get(get_items(daemon, "/v1/graphs/wide/vertices?offset=9&limit=1"), 0),
                                   "attributes"),
-                  "c599", "\"nine599\"");
-    expect_body(http_get(daemon, "/v1/graphs/wide/search.csv?q=NINE599"), "id,attribute,value\n9,c599,nine599\n");
+                  "c199", "\"nine199\"");
+    expect_body(http_get(daemon, "/v1/graphs/wide/search.csv?q=NINE199"), "id,attribute,value\n9,c199,nine199\n");
     daemon_free(daemon);
 }
 

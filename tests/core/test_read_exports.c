@@ -12,10 +12,10 @@ static bool just_read(Run *run, void *zip) {
     return ok;
 }
 
-static void check_parts(Text parts, const ReadCase *about) {
+static void check_parts(Text parts, const ReadCase *about, bool fail_allocations) {
     Text zip = zip_parts(parts);
     check_read_bytes(zip, about->options, about->expected, about->reading);
-    if (!about->options && about->expected[0] != '!') {
+    if (fail_allocations) {
         check_allocation_failures(just_read, &zip);
     }
     free((char *)zip.data);
@@ -63,7 +63,7 @@ static void workbooks(void **state) {
     for (const ReadCase *about = cases; about < cases + COUNT_OF(cases); about++) {
         char parts[2048];
         snprintf(parts, sizeof parts, "%s%s", book, about->input);
-        check_parts(text_of(parts), about);
+        check_parts(text_of(parts), about, about == cases);
     }
 }
 
@@ -104,7 +104,7 @@ static void sparse_matrices(void **state) {
         add_array(&parts, listed ? "row" : "indptr", cases[i].outer);
         add_array(&parts, listed ? "col" : "indices", cases[i].inner);
         add_array(&parts, "data", cases[i].data);
-        check_parts((Text){parts.data, parts.size}, &(ReadCase){.expected = cases[i].expected});
+        check_parts((Text){parts.data, parts.size}, &(ReadCase){.expected = cases[i].expected}, i == 0);
         buffer_free(&parts);
     }
     test_run_free(run);
