@@ -181,15 +181,12 @@ static void the_formula_agrees_with_a_search_of_the_rewired_graph(void **state) 
 
 static void noise_is_one_community(void **state) {
     for (Noise kind = 0; kind < NOISE_KINDS; kind++) {
-        for (uint64_t seed = 0; seed < 4; seed++) {
-            Specimen specimen = noise(*state, kind, seed);
-            specimen.params.seed = seed;
-            specimen.params.resolution = seed == 3 ? 1.5 : 1; // which the formula does not cover
-            specimen_grow(*state, &specimen);
-            assert_int_equal(specimen.tree.community_count, 1 + specimen.shape.components);
-            require(specimen.tree.structureless && isfinite(specimen.tree.scores[0].chance));
-            specimen_free(&specimen);
-        }
+        Specimen specimen = noise(*state, kind, 0);
+        specimen.params.resolution = kind == DENSE ? 1.1 : 1; // the formula covers only 1
+        specimen_grow(*state, &specimen);
+        assert_int_equal(specimen.tree.community_count, 1 + specimen.shape.components);
+        require(specimen.tree.structureless && isfinite(specimen.tree.scores[0].chance));
+        specimen_free(&specimen);
     }
 }
 

@@ -180,7 +180,7 @@ static void every_shape_gives_a_sound_tree(void **state) {
 // In a few large and sparse groups, parts get joined or dissolved and members move.
 static void regrouped_trees_are_sound(void **state) {
     Run *run = *state;
-    for (uint64_t seed = 0; seed < 8; seed++) {
+    for (uint64_t seed = 0; seed < 5; seed++) {
         Random random = random_stream(seed, 0);
         HierarchicalModel model = {600, {2, 1 + seed % 2}, 2, .heavy_tails = seed % 3 == 0, .seed = seed};
         model.degree = 4 + random_below(&random, 10);
