@@ -8,8 +8,9 @@
 
 enum { MISFIT_SAMPLE = 4096 };
 // The model holds if roles earn some times their price, and vertices differ from their role no more than by chance. A
-// small graph can always be fitted, so the misfit is forgiven only as far as the support is strong. Planted graphs have
-// misfits up to 1.01 at supports from 8; of 18 real ones, all but two have misfits from 1.04 to 2.
+// small graph can always be fitted, so the misfit is forgiven only as far as the support is strong, and a pattern that
+// is not strong needs twice the least. Planted graphs have misfits up to 1.01 at supports from 8, and most real ones
+// have misfits over 1.2 at supports under 6.
 static const double LEAST_SUPPORT = 2, FULL_SUPPORT = 10, MOST_EXCESS = 0.1;
 // Traits count for more than the likelihood says, since a vertex's edges are far from independent. At an emphasis of 1,
 // a fly's cell types fall from an ARI of 0.74 to 0.56; at 4, political blogs split into linkers and linked.
@@ -91,7 +92,8 @@ bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *o
         double excess = misfit(model, roles, &tally, &dispersion) - 1;
         double pattern = tally_pattern(&tally) / model->total / (tally_label_cost(&tally) / model->rows);
         double weakness = fmin((STRONG_PATTERN - pattern) / (STRONG_PATTERN - WEAK_PATTERN), 1);
-        out->holds = support >= LEAST_SUPPORT && excess <= MOST_EXCESS * fmin(support / FULL_SUPPORT, 1);
+        out->holds = support >= LEAST_SUPPORT * (weakness > 0 ? 2 : 1) &&
+                     excess <= MOST_EXCESS * fmin(support / FULL_SUPPORT, 1);
         out->precision[FACT_BALANCE] = EMPHASIS * precision_gained(model, &tally, FACT_BALANCE);
         out->precision[FACT_DEGREE] =
             fmax(EMPHASIS * precision_gained(model, &tally, FACT_DEGREE), weakness * HUB_PRECISION);

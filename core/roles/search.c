@@ -94,12 +94,28 @@ static bool complete(Search *search, const Diagnosis *diagnosis, const Partition
            descent_run(&search->descent, &search->trial, NULL);
 }
 
+typedef struct {
+    Model model; // as the search left it
+    double score;
+} Standing;
+
+// A search that ends with one role has only failed to find what the first did.
+static Standing standing_of(const Search *search, const Partition *roles) {
+    return (Standing){*search->model, roles->count > 1 ? search->descent.score : -INFINITY};
+}
+
+// A score under the loosened model is on another scale, and means that the wanted roles were not found unaided.
+static bool outranks(const Standing *a, const Standing *b) {
+    return a->model.favour_large == b->model.favour_large ? a->score > b->score : a->model.favour_large;
+}
+
 // Searches from new starts until one finds the best roles so far again. Those that lose are the rivals. The first
 // is brisk, which is enough where the roles are clear, and is passed over if it strays.
 static bool confirm(Search *search, const Diagnosis *diagnosis, Partition *best, Rivals *rivals) {
     Scratch scratch = {.run = search->run};
     Partition roles = partition_new(&scratch, best->rows, true), *groups = &rivals->groups;
-    double score = search->descent.score, agreement = 0;
+    Standing leader = standing_of(search, best);
+    double agreement = 0;
     for (search->pace = PACE_BRISK; agreement < FOUND_AGAIN && rivals->roles.count < MOST_RESTARTS;
          search->pace = PACE_STEADY) {
         search->first.seed = random_mix(search->first.seed + 1);
@@ -108,15 +124,18 @@ static bool confirm(Search *search, const Diagnosis *diagnosis, Partition *best,
             !partitions_agreement(search->run, best, &roles, NULL, &agreement)) {
             break;
         }
-        bool wins = search->descent.score > score;
-        if (search->pace == PACE_STEADY || agreement >= FOUND_AGAIN) {
-            divisions_put(&rivals->roles, rivals->roles.count++, wins ? best : &roles);
-            if (wins) {
-                score = search->descent.score;
-                partition_copy(&roles, best);
-            }
+        if (search->pace == PACE_BRISK && agreement < FOUND_AGAIN) {
+            continue;
+        }
+        Standing challenger = standing_of(search, &roles);
+        bool wins = outranks(&challenger, &leader);
+        divisions_put(&rivals->roles, rivals->roles.count++, wins ? best : &roles);
+        if (wins) {
+            leader = challenger;
+            partition_copy(&roles, best);
         }
     }
+    *search->model = leader.model;
     scratch_free(&scratch);
     return run_ok(search->run);
 }

@@ -7,9 +7,9 @@
 #include "core/roles/consensus.h"
 #include "core/roles/descent.h"
 
-enum { FEWEST_BALLOTS = 12, JURIES = 3, LARGEST_ROUND = 48 };
+enum { FEWEST_BALLOTS = 12, JURIES = 3, LARGEST_ROUND = 48, ALL_THE_WAY_STEP = 4 };
 // From 16 groups, runs on eight real graphs agree at 0.85 in place of 0.91; 48 are no better than 32.
-enum { START_GROUPS = 32, GROUPS_A_ROLE = 8, START_ITERATIONS = 3, SAMPLE_A_GROUP = 32 };
+enum { START_GROUPS = 32, GROUPS_A_ROLE = 12, START_ITERATIONS = 3, SAMPLE_A_GROUP = 32 };
 enum { LANES_BYTES = 64 << 20 };
 // Juries of a third are as far from the whole vote as two votes are from each other. Smaller ones also show what
 // rests on the factors, which all ballots share.
@@ -20,7 +20,7 @@ static const double CHEAP_SWEEP = 1.2e7;
 // What stage 1 and the diagnosis settle by chance, the ballots vary, so that it is voted on too: they drop up to this
 // share of the factors' last columns, and weigh the balance up to this many times more or less. Without the first, runs
 // on cora agree at 0.90 in place of 0.94; without the second, on celegans-chem at 0.88 in place of 0.95.
-static const double RANK_SPREAD = 0.25, BALANCE_SPREAD = 1.7;
+static const double RANK_SPREAD = 0.25, BALANCE_SPREAD = 2.2;
 
 typedef struct {
     Run *run;
@@ -52,11 +52,10 @@ static Vote vote_new(Scratch *scratch, const Model *model, MatrixF units, const 
 }
 
 // With a count given, most ballots still stop where the graph suggests, since to press on is to guess. The rest go all
-// the way, and so say which of the clear roles are to be joined. With all of them going on, runs agree at 0.84,
-// and so at 0.92.
+// the way, and so say which of the clear roles are to be joined. If all go on, runs agree at 0.84 in place of 0.9.
 static Goal ballot_goal(const VoteParams *params, uint32_t index) {
     uint32_t fewest = params->wanted ? params->wanted : 2;
-    bool all_the_way = params->wanted && index % (int)4 == 0;
+    bool all_the_way = params->wanted && index % ALL_THE_WAY_STEP == 0;
     return (Goal){fewest, all_the_way ? fewest : MAX(fewest, params->most), .coarse = true, .pace = PACE_HASTY};
 }
 
@@ -152,13 +151,18 @@ static bool elect_rivals(Vote *vote, const Consensus *consensus, Partition *spar
     return true;
 }
 
+// A few ballots can agree by luck, so a vote that can afford many starts with a third of those.
+static uint32_t first_round(const Vote *vote) {
+    return FEWEST_BALLOTS * parallel_blocks(vote->most, 3 * (size_t)FEWEST_BALLOTS);
+}
+
 bool vote_roles(Run *run, const Model *model, MatrixF units, const VoteParams *params, Partition *out, Rivals *rivals) {
     Scratch scratch = {.run = run}, round = {.run = run};
     Vote vote = vote_new(&scratch, model, units, params);
     vote.rivals = rivals;
     Consensus consensus;
     bool ok = run_ok(run), settled = false;
-    for (uint32_t count = MIN(2 * FEWEST_BALLOTS, vote.most); ok && !settled;
+    for (uint32_t count = first_round(&vote); ok && !settled;
          count = MIN(count + MIN(count, LARGEST_ROUND), vote.most)) {
         scratch_free(&round);
         ok = cast_up_to(&vote, count) && consensus_new(&round, &vote.ballots, params->wanted, params->seed, &consensus);
