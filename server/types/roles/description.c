@@ -45,7 +45,7 @@ static void describe_edges(Buffer *text, const RoleGraph *graph, uint32_t role, 
     int decimals = (int)fmax(1 - floor(log10(degree)), 0); // for two digits
     double scale = pow(10, decimals), rounded = round(degree * scale) / scale;
     buffer_printf(text, "%.10g edge%s%s", rounded, rounded == 1 ? "" : "s", way);
-    uint32_t partners[MOST_PARTNERS];
+    uint32_t partners[MOST_PARTNERS] = {0};
     size_t count = main_partners(graph, role, inward, partners);
     for (size_t i = 0; i < count; i++) {
         buffer_printf(text, "%s%.0f%%%s %s ", i ? ", " : " (", 100 * role_share(graph, role, partners[i], inward),
