@@ -161,7 +161,7 @@ static json_t *served_parameter(const Served *served, size_t count, const char *
     for (size_t i = 0; i < count; i++) {
         const Field *field = query_field(served[i].result, name);
         json_t *parameter = field ? parameter_of(field, "query") : NULL;
-        if (parameter && !alike) {
+        if (parameter && !alike && served[i].type) {
             json_object_set_new(parameter, "description", json_sprintf("%s: %s", served[i].type->name, field->help));
         }
         merged = schema_merge(merged, parameter);

@@ -26,7 +26,7 @@ typedef struct {
     const Field *query;   // may be NULL
     const char *suffixes; // that the address may end in, each followed by a space: ".csv "
     BodyKind body;
-    Handler *check;    // refuses before the body is read, and does not respond; may be NULL
     bool vital;        // brief, and served even when the server has all the connections that it may
+    Handler *check;    // refuses before the body is read, and does not respond; may be NULL
     const void *about; // the handler's own; the server never reads it
 } Route;
