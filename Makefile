@@ -105,7 +105,10 @@ test:
 # ThreadSanitizer's fixed address ranges clash with the wider randomisation of newer kernels.
 LAUNCH_tsan := setarch -R
 
-check: all check-schema check-core $(API_TESTS:%=%.run)
+# The longest start first, so that no core is idle at the end.
+LONG_TESTS := $(addprefix $(OUT)/tests/api/test_,workers pitfalls estimates worker_network)
+
+check: all check-schema $(LONG_TESTS:%=%.run) $(API_TESTS:%=%.run) check-core
 check-core: $(CORE_TESTS:%=%.run)
 
 $(OUT)/tests/%.run: $(OUT)/tests/%
