@@ -16,6 +16,10 @@ const char *dense_kernel_name(void) {
     return openblas_get_corename();
 }
 
+double dense_row_length(Matrix a, size_t row) {
+    return cblas_dnrm2((blasint)a.columns, matrix_row(a, row), 1);
+}
+
 void dense_multiply(Product form, double alpha, Matrix a, Matrix b, double beta, Matrix c) {
     if (c.rows == 0 || c.columns == 0) {
         return;

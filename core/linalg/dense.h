@@ -14,6 +14,9 @@ typedef enum { PRODUCT_AB, PRODUCT_AT_B, PRODUCT_A_BT } Product;
 // c = alpha (a b, aᵀ b or a bᵀ) + beta c, on the calling thread.
 void dense_multiply(Product form, double alpha, Matrix a, Matrix b, double beta, Matrix c);
 
+// The Euclidean length, without overflow or underflow on the way.
+double dense_row_length(Matrix a, size_t row);
+
 // Replaces the symmetric `a` by its eigenvectors, one to a row, largest eigenvalue first. Refuses values that are not
 // finite.
 bool dense_eigen(Run *run, Matrix a, double *values);

@@ -1,8 +1,8 @@
 #include "core/roles/units.h"
 
+#include "core/linalg/dense.h"
 #include "core/linalg/sums.h"
 
-#include <cblas.h>
 #include <float.h>
 #include <math.h>
 
@@ -17,15 +17,11 @@ typedef struct {
     double mean_length;
 } Scaling;
 
-static double length_of(Matrix factors, size_t row) {
-    return cblas_dnrm2((blasint)factors.columns, matrix_row(factors, row), 1);
-}
-
 static void add_lengths(void *context, size_t begin, size_t end, unsigned slot, Matrix mean) {
     (void)slot;
     const Scaling *scaling = context;
     for (size_t row = begin; row < end; row++) {
-        *mean.data += length_of(scaling->factors, row) / (double)scaling->factors.rows;
+        *mean.data += dense_row_length(scaling->factors, row) / (double)scaling->factors.rows;
     }
 }
 
@@ -34,7 +30,7 @@ static void scale_rows(void *context, size_t begin, size_t end, unsigned slot) {
     const Scaling *scaling = context;
     double shortest = fmax(SHORTEST * scaling->mean_length, DBL_MIN);
     for (size_t row = begin; row < end; row++) {
-        double scale = 1 / fmax(length_of(scaling->factors, row), shortest);
+        double scale = 1 / fmax(dense_row_length(scaling->factors, row), shortest);
         for (size_t c = 0; c < scaling->factors.columns; c++) {
             double value = matrix_row(scaling->factors, row)[c] * scale;
             matrixf_row(scaling->units, row)[c] = fabs(value) > NEGLIGIBLE ? (float)value : 0;
