@@ -43,36 +43,6 @@ bool graph_load(Bundle *bundle, Graph *out) {
     return run_ok(bundle->run);
 }
 
-// A byte for each vertex: whether it has an edge. Holds one chunk of the graph at a time.
-static bool mark_linked(void *context, void *out) {
-    const Bundle *bundle = context;
-    bool *linked = out;
-    Cursor offsets = {.bundle = bundle, .array = bundle_find(bundle, "offsets")};
-    Cursor targets = {.bundle = bundle, .array = bundle_find(bundle, "targets")};
-    const uint64_t *end = NULL;
-    uint64_t begin = 0;
-    for (size_t vertex = 0; vertex + 1 < offsets.array->rows && (end = cursor_row(&offsets, vertex + 1)); vertex++) {
-        linked[vertex] = *end > begin;
-        begin = *end;
-    }
-    for (size_t entry = 0; entry < targets.array->rows && run_ok(bundle->run); entry += targets.count) {
-        const uint32_t *chunk = cursor_row(&targets, entry);
-        for (size_t i = 0; chunk && i < targets.count; i++) {
-            linked[chunk[i]] = true;
-        }
-    }
-    cursor_close(&offsets);
-    cursor_close(&targets);
-    return run_ok(bundle->run);
-}
-
-bool graph_is_isolated(Bundle *bundle, uint32_t vertex, bool *isolated) {
-    Loaded linked = bundle_derive(bundle, 0, bundle_rows(bundle, "offsets") * sizeof(bool), mark_linked, bundle);
-    *isolated = linked.data && !((const bool *)linked.data)[vertex];
-    bundle_release(bundle, &linked);
-    return run_ok(bundle->run);
-}
-
 typedef struct {
     Sink sink;
     XXH128_hash_t hash;

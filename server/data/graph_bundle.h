@@ -13,9 +13,6 @@ bool graph_load(Bundle *bundle, Graph *out);
 bool graph_load_ids(Bundle *bundle, Ids *out);
 Direction graph_load_direction(Bundle *bundle);
 
-// The first call takes a pass over the edges, whose outcome the cache keeps.
-bool graph_is_isolated(Bundle *bundle, uint32_t vertex, bool *isolated);
-
 // Equal for equal graphs, in hexadecimal.
 enum { GRAPH_DIGEST_SIZE = 33 };
 void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);

@@ -5,6 +5,7 @@
 #include "core/graph/neighbors.h"
 #include "core/search/nearest.h"
 #include "server/data/graph_bundle.h"
+#include "server/results/derived.h"
 #include "server/types/type.h"
 
 enum { CHUNKS_PER_BLOCK = 4 };
@@ -99,14 +100,14 @@ static bool make_similar(Subject *subject, const Field *columns) {
     Graph graph;
     Neighbors excluded = {0};
     uint32_t vertex = 0;
-    bool isolated = false;
+    const uint32_t *degrees = NULL;
     if (!subject_vertex(subject, "id", &vertex) || !subject_vectors(subject, &all.vectors) ||
-        !graph_is_isolated(subject->graph, vertex, &isolated) ||
+        !(degrees = derived_degrees(subject)) ||
         (json_has(subject->query, "exclude") &&
          !(graph_load(subject->graph, &graph) && neighbors_find(scratch, &graph, vertex, &excluded)))) {
         return false;
     }
-    if (isolated) { // its vector says nothing of it
+    if (degrees[vertex] == 0) { // an isolated vertex's vector says nothing of it
         table->total = 0;
         return table_add_fields(table, columns, score_cell, NULL);
     }

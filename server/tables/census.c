@@ -11,11 +11,14 @@ enum { ENCODING_BATCH = 256 };
 static const double DISTINCT_SHARE_OF_NAMES = 0.9;
 
 bool degrees_count(Bundle *graph, uint32_t *degrees) {
-    size_t rows = 0;
-    const uint64_t *offsets = bundle_load(graph, "offsets", &rows);
-    for (size_t vertex = 0; offsets && vertex + 1 < rows; vertex++) {
-        degrees[vertex] = (uint32_t)(offsets[vertex + 1] - offsets[vertex]);
+    Cursor offsets = {.bundle = graph, .array = bundle_find(graph, "offsets")};
+    const uint64_t *end = NULL;
+    uint64_t begin = 0;
+    for (size_t vertex = 0; vertex + 1 < offsets.array->rows && (end = cursor_row(&offsets, vertex + 1)); vertex++) {
+        degrees[vertex] = (uint32_t)(*end - begin);
+        begin = *end;
     }
+    cursor_close(&offsets);
     Cursor cursor = {.bundle = graph, .array = bundle_find(graph, "targets")};
     for (size_t entry = 0; entry < cursor.array->rows && run_ok(graph->run); entry += cursor.count) {
         const uint32_t *targets = cursor_row(&cursor, entry);

@@ -8,7 +8,7 @@
 
 enum { CENSUS_MAX_TOP = 18, CENSUS_HUBS = 3 };
 
-// The edges that end at each vertex, whichever way they run. A loop counts twice.
+// The edges that end at each vertex, whichever way they run. A loop counts twice. Holds one chunk at a time.
 bool degrees_count(Bundle *graph, uint32_t *degrees);
 
 // An attribute with a code for each value: its first position in `values`. A missing value's code is NO_VERTEX.
