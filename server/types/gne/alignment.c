@@ -1,28 +1,15 @@
 // Turning a job's features onto the axes of an earlier job's.
 #include "server/types/gne/parts.h"
 
+#include "core/base/scope.h"
 #include "core/gne/features/features.h"
-#include "server/data/graph_bundle.h"
+#include "server/results/alignment.h"
 
-// Each vertex's row in the earlier job, or NO_VERTEX. Refuses graphs with no vertex in common.
-static uint32_t *match_vertices(Run *run, JobInputs *inputs, size_t *shared) {
-    Ids now;
-    Ids before;
-    bool ok = graph_load_ids(job_input(inputs, "graph"), &now) &&
-              graph_load_ids(job_input(inputs, "align_to.graph"), &before);
-    uint32_t *rows = ok ? memory_alloc(run, now.names.count, sizeof *rows) : NULL;
-    *shared = 0;
-    for (uint32_t vertex = 0, next = 0; rows && vertex < now.names.count; vertex++) {
-        Text id = strings_at(&now.names, vertex);
-        bool follows = next < before.names.count && text_equal(id, strings_at(&before.names, next));
-        rows[vertex] = follows ? next : ids_find(&before, id);
-        next = rows[vertex] == NO_VERTEX ? next : rows[vertex] + 1;
-        *shared += rows[vertex] != NO_VERTEX;
-    }
-    if (rows && *shared == 0) {
-        run_record(run, ERROR_INVALID, 0, "the job in \"align_to\" has no vertex id in common with this graph");
-    }
-    return rows;
+// Refuses graphs with no vertex in common.
+static bool match_some(Run *run, JobInputs *inputs, VertexMatch *out) {
+    return alignment_match(run, inputs, out) &&
+           (out->shared ||
+            run_fail(run, ERROR_INVALID, "the job in \"align_to\" has no vertex id in common with this graph"));
 }
 
 bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs) {
@@ -39,8 +26,8 @@ bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs) {
         return run_fail(run, ERROR_INVALID, "the job in \"align_to\" has %zu dimensions; set \"dimensions\" to match",
                         dimensions);
     }
-    memory_free(match_vertices(run, inputs, &(size_t){0}));
-    return run_ok(run);
+    SCOPED(match_free) VertexMatch match = {0};
+    return match_some(run, inputs, &match);
 }
 
 size_t gne_alignment_bytes(const Job *job, size_t dimensions) {
@@ -53,17 +40,16 @@ size_t gne_alignment_bytes(const Job *job, size_t dimensions) {
 }
 
 void gne_align(Job *job, MatrixF features) {
-    size_t shared = 0;
     size_t earlier_rows = 0;
     double cosine = 0;
-    uint32_t *rows = match_vertices(job->run, job->inputs, &shared);
+    SCOPED(match_free) VertexMatch match = {0};
+    match_some(job->run, job->inputs, &match);
     float *earlier =
         run_ok(job->run) ? bundle_load(job_input(job->inputs, "align_to"), FEATURES_ARRAY, &earlier_rows) : NULL;
     if (earlier) {
-        features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), rows, &cosine);
+        features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), match.earlier, &cosine);
     }
     json_object_set_new(job->summary, "alignment",
-                        json_pack("{sI so}", "vertices", (json_int_t)shared, "mean_cosine", json_finite(cosine)));
-    memory_free(rows);
+                        json_pack("{sI so}", "vertices", (json_int_t)match.shared, "mean_cosine", json_finite(cosine)));
     job_inputs_unload(job->inputs);
 }
