@@ -1,6 +1,6 @@
 # make        builds build/orrery
 # make run    installs what is missing, builds, and serves with a demo graph
-# make test   installs what it needs and runs every test: plain, then under ASan with UBSan, then under TSan
+# make test   installs what it needs and runs every test: plain, under ASan with UBSan, and under TSan
 # make lint   runs the formatters and linters
 
 VERSION := 0.1.0
@@ -12,7 +12,13 @@ JOBS := -j$(shell nproc)
 OUT := $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
 FLAGS_release := -O3 -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 FLAGS_asan := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-FLAGS_tsan := -O2 -fsanitize=thread
+FLAGS_tsan := -O2 -fsanitize=thread -D__SANITIZE_THREAD__
+
+# clang 14's ThreadSanitizer runs the tests in a third of the time that gcc 12's takes.
+TSAN_CC ?= clang
+ifeq ($(VARIANT),tsan)
+override CC := $(TSAN_CC)
+endif
 
 CORE_LIBRARIES := openblas lapacke jansson zlib liblzma libzstd libarchive expat libutf8proc libxxhash
 SERVER_LIBRARIES := $(CORE_LIBRARIES) libmicrohttpd sqlite3 libnats libcurl
@@ -38,7 +44,8 @@ ASSETS := $(sort $(wildcard migrations/*.sql) schema/openapi.json $(shell find s
 CORE_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/core/test_*.c))
 API_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/api/test_*.c))
 
-.PHONY: all library-versions again run test check check-core check-schema soak bench paper schema lint lint-c lint-python lint-shell format clean
+.PHONY: all library-versions again run test check check-asan check-tsan check-core check-schema check-soak soak bench paper
+.PHONY: schema lint lint-c lint-python lint-shell format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -93,14 +100,16 @@ run:
 	@$(MAKE) $(JOBS)
 	build/orrery serve --demo
 
+# One job more than there are cores, since many tests spend their time waiting for a daemon.
 test:
 	@deploy/install-dependencies.sh build test
-	@$(MAKE) $(JOBS) -O check
-	@$(MAKE) check-examples check-warnings
-	@python3 -B bench/soak.py --kills 10 --seconds 10 --hardship 2 --vertices 0
-	@$(MAKE) check-browser
-	@$(MAKE) $(JOBS) -O check VARIANT=asan
-	@$(MAKE) $(JOBS) -O check VARIANT=tsan
+	@$(MAKE) -j$$(($$(nproc) + 1)) -O check check-examples check-warnings check-soak check-browser check-tsan check-asan
+
+check-asan check-tsan: check-%:
+	@$(MAKE) check VARIANT=$*
+
+check-soak: all
+	python3 -B bench/soak.py --kills 10 --seconds 10 --hardship 2 --vertices 0
 
 # ThreadSanitizer's fixed address ranges clash with the wider randomisation of newer kernels.
 LAUNCH_tsan := setarch -R

@@ -12,7 +12,8 @@ packages_for() {
             libarchive-dev libexpat1-dev libutf8proc-dev libxxhash-dev libnats-dev libcurl4-openssl-dev
         ;;
     test)
-        echo libcmocka-dev nats-server curl ca-certificates openssl python3 prometheus python3-pandas python3-sklearn
+        echo libcmocka-dev clang libclang-rt-dev nats-server curl ca-certificates openssl prometheus \
+            python3 python3-pandas python3-sklearn
         command -v "${CHROMIUM:-chromium}" >/dev/null || echo chromium
         { command -v node && command -v npm; } >/dev/null || echo nodejs npm
         ;;
