@@ -1,6 +1,7 @@
 #include "core/io/columns/survey.h"
 
 #include "core/base/util.h"
+#include "core/io/gap.h"
 #include "core/io/number_ids.h"
 
 #include <math.h>
@@ -57,8 +58,7 @@ static bool parse_figure(Text cell, double *value) {
 
 static void add_cell(Profile *column, Text cell, double *last) {
     double value;
-    if (cell.size == 0 ||
-        (cell.size <= strlen("null") && !is_digit(cell.data[0]) && word_in(cell, "NA n/a NaN null None \\N"))) {
+    if (cell_is_gap(cell)) {
         column->blanks++;
     } else if (parse_figure(cell, &value)) {
         column->fractions += value != floor(value);
