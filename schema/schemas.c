@@ -23,12 +23,19 @@ static json_t *schema_of_number(const Field *field, Use use) {
     return schema;
 }
 
-static json_t *schema_of_text(const Field *field) {
+// NULL if it has none.
+static json_t *choices_of(const Field *field) {
     json_t *choices = field->choices ? json_array() : NULL;
     for (size_t i = 0; choices && field->choices[i]; i++) {
         json_array_append_new(choices, json_string(field->choices[i]));
     }
-    return json_pack("{ss so*}", "type", "string", "enum", choices);
+    return choices;
+}
+
+// Says what a value names, so that a form can offer those that there are.
+static json_t *naming(json_t *schema, const char *kind, json_t *job_types) {
+    json_object_update_new(schema, json_pack("{ss so*}", "x-names", kind, "x-job-types", job_types));
+    return schema;
 }
 
 static json_t *schema_of_one(const Field *field, Use use) {
@@ -41,8 +48,11 @@ static json_t *schema_of_one(const Field *field, Use use) {
         return json_pack("{ss}", "type", "boolean");
     case FIELD_INTEGER:
     case FIELD_NUMBER:
-    case FIELD_JOB:
         return schema_of_number(field, use);
+    case FIELD_JOB:
+        return naming(schema_of_number(field, use), "job", choices_of(field));
+    case FIELD_ATTRIBUTE:
+        return naming(json_pack("{ss}", "type", "string"), "attribute", NULL);
     case FIELD_OBJECT:
         return field->members ? schema_of_record(field->members, inner) : json_pack("{ss}", "type", "object");
     case FIELD_MAP:
@@ -50,7 +60,7 @@ static json_t *schema_of_one(const Field *field, Use use) {
     case FIELD_ANY:
         return json_object();
     default:
-        return schema_of_text(field);
+        return json_pack("{ss so*}", "type", "string", "enum", choices_of(field));
     }
 }
 

@@ -7,9 +7,18 @@
 
 #include <ctype.h>
 
+static const char CODE_HELP[] =
+    "Stable. The request's fault: `bad_request`, `invalid_json`, `unknown_parameter`, `invalid_parameter`, "
+    "`not_found`, "
+    "`method_not_allowed`, `conflict`, `precondition_failed`, `job_not_finished`, `job_has_no_result`. A file's: "
+    "`malformed_file`, `ambiguous_file`. Access: `unauthorized`, `forbidden`, `host_not_allowed`, "
+    "`origin_not_allowed`. Size: `too_large`, `out_of_memory`, `limit_exceeded`, `job_too_large`. Worth another try: "
+    "`queue_full`, `memory_busy`, `too_many_connections`, `stopping`. Workers: `no_queue`, `version_mismatch`. The "
+    "daemon's: `storage_failure`, `disk_full`, `numeric_failure`, `crashed`.";
+
 // clang-format off
 #define ERROR_FIELDS \
-    {"code", FIELD_TEXT, .help = "Stable; docs/api.md lists them."}, \
+    {"code", FIELD_TEXT, .help = CODE_HELP}, \
     {"detail", FIELD_TEXT, .help = "The cause and the fix."}, \
     {"line", FIELD_INTEGER, "Of a fault in a file, from 1.", .optional = true}
 // clang-format on

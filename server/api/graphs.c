@@ -14,7 +14,9 @@ const Field GRAPH_COLUMNS[] = {
     {"self_loops", .kind = FIELD_INTEGER},
     {"attributes", FIELD_TEXT, "Their names.", .list_up_to = ANY_LENGTH},
     {"created_at", FIELD_TEXT, .title = "Time"},
-    {"reading", FIELD_OBJECT, .help = "How the file was understood; see docs/input.md."},
+    {"reading", FIELD_OBJECT,
+     .help = "How the file was understood: its `format`, the columns used as `source`, `target` and "
+             "`weight`, the reason for its `direction`, and counts such as `rows`, `merged_rows` and `dropped_rows`."},
     {0},
 };
 

@@ -9,7 +9,8 @@
     {"merge_ids", FIELD_BOOLEAN, .help = "Whether ids such as 10.0 and 1e+05 are the whole numbers 10 and 100000."}
 
 #define GRAPH_OPTIONS \
-    {"format", FIELD_TEXT, .help = "Overrides the format that the content shows; see docs/input.md."}, \
+    {"format", FIELD_TEXT, .help = "Overrides the format that the content shows: `edges`, `matrix`, `sif`, " \
+                                   "`adjlist`, `mtx`, `npz`, `json`, `graphml`, `gexf`, `gml` or `pajek`."}, \
     {"directed", FIELD_BOOLEAN, .help = "Whether the edges have a direction; overrides what the file says."}, \
     {"source", FIELD_TEXT, .help = "The column of sources, by name or number."}, \
     {"target", FIELD_TEXT, .help = "The column of targets."}, \

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { RANGE_SAMPLE = 4096, SWATCH_RADIUS = 6, SWATCH_INDENT = 20, COUNT_GAP = 8 };
 
@@ -42,20 +41,10 @@ static void paint_values(const Categories *attribute, Members members, const Cen
     }
 }
 
-static int rising(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // Where each range but the first starts; returns the number of ranges.
-static uint32_t find_cuts(const Categories *attribute, Members members, uint32_t present, double *cuts) {
+static uint32_t find_cuts(const Categories *attribute, Members members, uint32_t numbers, double *cuts) {
     double sample[RANGE_SAMPLE];
-    size_t size = 0;
-    for (uint32_t i = 0, seen = 0, stride = present / RANGE_SAMPLE + 1; i < members.count; i++) {
-        if (categories_code(attribute, members.vertices[i]) != NO_VERTEX && seen++ % stride == 0) {
-            categories_number(attribute, members.vertices[i], &sample[size++]);
-        }
-    }
-    qsort(sample, size, sizeof *sample, rising);
+    size_t size = categories_sample(attribute, members, numbers, sample, RANGE_SAMPLE);
     uint32_t count = 0;
     for (size_t range = 1; size > 0 && range < MOST_RANGES; range++) {
         double cut = sample[range * size / MOST_RANGES];
@@ -69,7 +58,7 @@ static uint32_t find_cuts(const Categories *attribute, Members members, uint32_t
 static void paint_ranges(const Categories *attribute, Members members, const Census *census, Coloring *out) {
     double cuts[MOST_RANGES];
     Range ranges[MOST_RANGES];
-    out->count = out->named = find_cuts(attribute, members, members.count - census->missing, cuts);
+    out->count = out->named = find_cuts(attribute, members, census->range.count, cuts);
     for (uint32_t i = 0; i < MOST_RANGES; i++) {
         ranges[i] = (Range){.min = INFINITY, .max = -INFINITY};
     }
@@ -114,7 +103,7 @@ bool coloring_choose(Scratch *scratch, const Categories *attribute, Members memb
     coloring->name = attribute->name;
     coloring->swatch_of = swatch_of;
     (measurements ? paint_ranges : paint_values)(attribute, members, &census, coloring);
-    if (census.missing) {
+    if (measurements ? census.range.count < members.count : census.missing > 0) {
         coloring->swatches[coloring->count++] = (Swatch){{COLOR_MISSING, false}, .phrase = {"no value"}};
     }
     uint32_t counts[COLORING_MAX_SWATCHES];

@@ -58,6 +58,7 @@ static const Result SEARCH = {
     "Find up to 1000 vertices: whole values first, then beginnings, then the rest",
     make_search,
     MATCH_COLUMNS,
-    .query = FIELDS({"q", FIELD_TEXT, "Part of an id or attribute value, in any case.", .required = true})};
+    .query =
+        FIELDS({"q", FIELD_TEXT, "Part of an id or attribute value; case and accents are ignored.", .required = true})};
 
 const Result *const *const GRAPH_RESULTS = RESULTS(&VERTICES, &EDGES, &NEIGHBORS, &SEARCH);

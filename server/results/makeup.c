@@ -2,7 +2,7 @@
 
 #include "server/types/type.h"
 
-enum { TOP_VALUES = 8, DEFAULT_ATTRIBUTES = 16 };
+enum { TOP_VALUES = 8, DEFAULT_ATTRIBUTES = 16, QUANTILE_SAMPLE = 256 };
 enum { COLUMN_ID, COLUMN_SIZE, COLUMN_LABEL, COLUMN_HUBS, COLUMN_ATTRIBUTES, COLUMN_OTHER };
 
 const Field MAKEUP_HUB[] = {{"id", .kind = FIELD_TEXT},
@@ -11,7 +11,13 @@ const Field MAKEUP_HUB[] = {{"id", .kind = FIELD_TEXT},
                             {0}};
 
 static const Field NUMBERS[] = {
-    {"min", .kind = FIELD_NUMBER}, {"max", .kind = FIELD_NUMBER}, {"mean", .kind = FIELD_NUMBER}, {0}};
+    {"count", FIELD_INTEGER, .help = "Members with a number."},
+    {"min", .kind = FIELD_NUMBER},
+    {"max", .kind = FIELD_NUMBER},
+    {"mean", .kind = FIELD_NUMBER},
+    {"quantiles", FIELD_NUMBER, "At 5%, 50% and 95%, of up to 256 members.", .list_up_to = 3},
+    {0},
+};
 
 const Field MAKEUP_CENSUS[] = {
     {"", FIELD_OBJECT,
@@ -75,20 +81,27 @@ typedef struct {
     const Categories *attribute;
 } Question;
 
+static json_t *numbers_json(const Categories *attribute, Members members, Range range) {
+    double sample[QUANTILE_SAMPLE] = {range.mean}; // stands in if every member sampled has a mark such as NA
+    size_t size = categories_sample(attribute, members, range.count, sample, QUANTILE_SAMPLE);
+    size_t last = size ? size - 1 : 0;
+    return json_pack("{sI sf sf sf s[fff]}", "count", (json_int_t)range.count, "min", range.min, "max", range.max,
+                     "mean", range.mean, "quantiles", sample[last / 20], sample[last / 2], sample[last - last / 20]);
+}
+
 static Cell census_cell(const Column *column, Row row) {
     const Question *question = column->context;
     const Strings *values = &question->attribute->values;
-    Census census = census_of_values(question->makeup->groups[row.index], question->attribute, TOP_VALUES,
-                                     question->makeup->counts);
+    Members members = question->makeup->groups[row.index];
+    uint32_t room = question->attribute == &question->makeup->other ? CENSUS_MAX_TOP : TOP_VALUES;
+    Census census = census_of_values(members, question->attribute, room, question->makeup->counts);
     json_t *top = json_array();
     for (uint32_t i = 0; i < census.length; i++) {
         Ranked entry = census.top[i];
         json_t *value = values->count ? text_json(strings_at(values, entry.key)) : json_integer(entry.key);
         json_array_append_new(top, json_pack("{so sI}", "value", value, "count", (json_int_t)entry.count));
     }
-    Range range = census.range;
-    json_t *numbers =
-        census.numeric ? json_pack("{sf sf sf}", "min", range.min, "max", range.max, "mean", range.mean) : NULL;
+    json_t *numbers = census.numeric ? numbers_json(question->attribute, members, census.range) : NULL;
     return hold(question->makeup, json_pack("{sI sI so so*}", "distinct", (json_int_t)census.distinct, "missing",
                                             (json_int_t)census.missing, "top", top, "numbers", numbers));
 }

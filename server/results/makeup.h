@@ -15,7 +15,7 @@
 // The members of a count of values, which are of this kind.
 #define CENSUS_FIELDS(value_kind)                                                                          \
     {"distinct", .kind = FIELD_INTEGER}, {"missing", FIELD_INTEGER, .help = "Members without a value."}, { \
-        "top", FIELD_OBJECT, "Up to 8 values, commonest first.",                                           \
+        "top", FIELD_OBJECT, "Up to 8 values or 18 groups, commonest first.",                              \
             .list_up_to = ANY_LENGTH,                                                                      \
             .members = FIELDS({"value", .kind = (value_kind)}, {"count", .kind = FIELD_INTEGER})           \
     }
@@ -23,13 +23,13 @@
 extern const Field MAKEUP_HUB[], MAKEUP_CENSUS[];
 
 // A type may follow these with one more, a census of another job's groups.
-#define MAKEUP_COLUMNS                                                                                          \
-    {"id", FIELD_INTEGER, .help = "Of the group."}, {"size", .kind = FIELD_INTEGER},                            \
-        {"label", FIELD_TEXT, "The attribute that names the hubs.", .nullable = true},                          \
-        {"hubs", FIELD_OBJECT, "Up to 3 members, best connected first.", .members = MAKEUP_HUB,                 \
-         .list_up_to = ANY_LENGTH},                                                                             \
-    {                                                                                                           \
-        ATTRIBUTES_GROUP, FIELD_MAP, "With `numbers` if the members' values all are.", .members = MAKEUP_CENSUS \
+#define MAKEUP_COLUMNS                                                                                            \
+    {"id", FIELD_INTEGER, .help = "Of the group."}, {"size", .kind = FIELD_INTEGER},                              \
+        {"label", FIELD_TEXT, "The attribute that names the hubs.", .nullable = true},                            \
+        {"hubs", FIELD_OBJECT, "Up to 3 members, best connected first.", .members = MAKEUP_HUB,                   \
+         .list_up_to = ANY_LENGTH},                                                                               \
+    {                                                                                                             \
+        ATTRIBUTES_GROUP, FIELD_MAP, "With `numbers` if the values all are, or are NA.", .members = MAKEUP_CENSUS \
     }
 
 // `groups` has the members of `count` groups, whose ids start at `first`.

@@ -2,9 +2,11 @@
 
 #include "core/base/util.h"
 #include "core/graph/id_table.h"
+#include "core/io/gap.h"
 #include "core/io/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { ENCODING_BATCH = 256 };
 
@@ -70,6 +72,21 @@ bool categories_number(const Categories *categories, uint32_t vertex, double *ou
     return code_number(categories, categories_code(categories, vertex), out);
 }
 
+static int rising(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+size_t categories_sample(const Categories *categories, Members members, uint32_t count, double *sample, size_t room) {
+    size_t size = 0;
+    for (uint32_t i = 0, seen = 0, stride = count / room + 1; i < members.count && size < room; i++) {
+        if (categories_code(categories, members.vertices[i]) != NO_VERTEX && seen++ % stride == 0) {
+            size += categories_number(categories, members.vertices[i], &sample[size]);
+        }
+    }
+    qsort(sample, size, sizeof *sample, rising);
+    return size;
+}
+
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex) {
     uint32_t code = names ? categories_code(names, vertex) : NO_VERTEX;
     return code == NO_VERTEX ? strings_at(&ids->names, vertex) : strings_at(&names->values, code);
@@ -90,14 +107,15 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) 
     list[at] = entry;
 }
 
-// `share` is that of the members with a value who have this one.
-static bool add_number(Range *range, const Categories *attribute, uint32_t code, double share) {
+// False if the value, which `count` members have, is neither a number nor the mark of a missing one.
+static bool add_number(Range *range, const Categories *attribute, uint32_t code, uint32_t count) {
     double value = 0;
     if (!code_number(attribute, code, &value)) {
-        return false;
+        return cell_is_gap(strings_at(&attribute->values, code));
     }
-    *range = (Range){MIN(range->min, value), MAX(range->max, value), range->mean + share * value,
-                     range->whole && value == floor(value)};
+    double share = (double)count / (range->count + count);
+    *range = (Range){MIN(range->min, value), MAX(range->max, value), (1 - share) * range->mean + share * value,
+                     range->whole && value == floor(value), range->count + count};
     return true;
 }
 
@@ -111,17 +129,17 @@ Census census_of_values(Members members, const Categories *attribute, uint32_t r
             census.distinct += counts[code]++ == 0;
         }
     }
-    double present = members.count - census.missing;
     census.numeric = attribute->values.count && census.distinct;
     for (uint32_t i = 0, left = census.distinct; left > 0; i++) {
         uint32_t code = categories_code(attribute, members.vertices[i]);
         if (code != NO_VERTEX && counts[code]) {
             ranking_offer(census.top, &census.length, room, (Ranked){code, counts[code]});
-            census.numeric = census.numeric && add_number(&census.range, attribute, code, counts[code] / present);
+            census.numeric = census.numeric && add_number(&census.range, attribute, code, counts[code]);
             counts[code] = 0;
             left--;
         }
     }
+    census.numeric = census.numeric && census.range.count > 0;
     census.range.mean = fmax(census.range.min, fmin(census.range.mean, census.range.max)); // despite rounding
     return census;
 }

@@ -37,6 +37,9 @@ bool categories_are_names(const Categories *categories);
 // False if the vertex's value is missing, or is not a finite number.
 bool categories_number(const Categories *categories, uint32_t vertex, double *out);
 
+// Up to `room` of the members' `count` numbers, taken at even steps and then sorted; returns how many.
+size_t categories_sample(const Categories *categories, Members members, uint32_t count, double *sample, size_t room);
+
 // A vertex's value of `names`; its id if that is missing or `names` is NULL.
 Text vertex_name(const Ids *ids, const Categories *names, uint32_t vertex);
 
@@ -50,13 +53,14 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry);
 typedef struct {
     double min, max, mean;
     bool whole; // none has a fraction
+    uint32_t count;
 } Range;
 
 typedef struct {
     uint32_t distinct, missing, length;
     Ranked top[CENSUS_MAX_TOP]; // the keys are codes
-    bool numeric;               // there are values, and all are numbers
-    Range range;                // of those
+    bool numeric;               // some values are numbers, and the rest are marks such as NA
+    Range range;                // of the numbers
 } Census;
 
 // Finds the `room` commonest. `counts` has a zero for each vertex of the graph, and is left so.

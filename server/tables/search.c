@@ -5,8 +5,8 @@
 
 #include <utf8proc.h>
 
-// Folding turns a character into at most three, and at most triples its bytes.
-enum { FOLDED_CHARACTERS = 3, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096, VERTICES_PER_GLANCE = 64 };
+// Folding turns a character into at most four, and at most triples its bytes.
+enum { FOLDED_CHARACTERS = 4, FOLDED_GROWTH = 3, VERTICES_PER_BLOCK = 4096, VERTICES_PER_GLANCE = 64 };
 
 typedef enum { MATCH_NONE, MATCH_INSIDE, MATCH_BEGINNING, MATCH_WHOLE } Match;
 
@@ -16,13 +16,31 @@ typedef struct {
     Text query;       // folded
     uint8_t *matches; // by vertex
     Buffer folded;    // the calling thread's
+    Buffer folded_query;
 } Search;
+
+// Accents are dropped. The marks of other scripts, such as Devanagari's vowels, tell words apart and stay.
+static bool is_accent(utf8proc_int32_t character) {
+    return character >= 0x300 && character <= 0x36F;
+}
+
+// Unicode does not take these letters apart.
+static utf8proc_int32_t without_stroke(utf8proc_int32_t character) {
+    static const utf8proc_int32_t PLAIN[][2] = {{U'ø', 'o'}, {U'ł', 'l'}, {U'đ', 'd'}, {U'ħ', 'h'}, {U'ı', 'i'}};
+    for (size_t i = 0; i < COUNT_OF(PLAIN); i++) {
+        if (PLAIN[i][0] == character) {
+            return PLAIN[i][1];
+        }
+    }
+    return character;
+}
 
 static char *fold_character(char *end, utf8proc_int32_t character) {
     utf8proc_int32_t folded[FOLDED_CHARACTERS];
-    utf8proc_ssize_t count = utf8proc_decompose_char(character, folded, FOLDED_CHARACTERS, UTF8PROC_CASEFOLD, NULL);
-    for (utf8proc_ssize_t i = 0; i < count; i++) {
-        end += utf8proc_encode_char(folded[i], (utf8proc_uint8_t *)end);
+    utf8proc_ssize_t count =
+        utf8proc_decompose_char(character, folded, FOLDED_CHARACTERS, UTF8PROC_CASEFOLD | UTF8PROC_DECOMPOSE, NULL);
+    for (utf8proc_ssize_t i = 0; i < MIN(count, FOLDED_CHARACTERS); i++) {
+        end += is_accent(folded[i]) ? 0 : utf8proc_encode_char(without_stroke(folded[i]), (utf8proc_uint8_t *)end);
     }
     return end;
 }
@@ -126,35 +144,58 @@ static Cell value_cell(const Column *column, Row row) {
     return TEXT_CELL(attribute_at(((const Found *)column->context)->fields[row.position], row.index));
 }
 
-bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attributes, Text query) {
-    size_t field_count = attributes->count + 1;
-    Attribute *fields = scratch_alloc(&table->scratch, field_count, sizeof *fields);
-    if (!fields) {
-        return false;
-    }
-    for (size_t i = 0; i < field_count; i++) {
+static void search_free(Search *search) {
+    memory_free(search->matches);
+    buffer_free(&search->folded);
+    buffer_free(&search->folded_query);
+}
+
+// Finds how well each vertex matches. The fields last as long as the scratch.
+static bool search_run(Scratch *scratch, const Ids *ids, const Attributes *attributes, Text query, Search *search) {
+    Run *run = scratch->run;
+    size_t field_count = attributes->count + 1, vertices = ids->names.count;
+    Attribute *fields = scratch_alloc(scratch, field_count, sizeof *fields);
+    for (size_t i = 0; fields && i < field_count; i++) {
         fields[i] = i ? attributes->columns[i - 1] : (Attribute){.values = ids->names};
     }
-    Run *run = table->scratch.run;
-    size_t vertices = table->total;
-    Buffer folded_query = {.run = run};
-    Search search = {fields, field_count, fold(query, &folded_query), memory_zeroed(run, vertices, 1), {.run = run}};
+    *search = (Search){fields, field_count, .matches = memory_zeroed(run, vertices, 1), {.run = run}, {.run = run}};
+    search->query = fold(query, &search->folded_query);
+    return fields && search->matches && parallel_for(run, vertices, VERTICES_PER_BLOCK, match_block, search);
+}
+
+bool table_keep_matches(Table *table, const Ids *ids, const Attributes *attributes, Text query) {
+    SCOPED(search_free) Search search = {0};
     Found *found = scratch_alloc(&table->scratch, 1, sizeof *found);
-    bool ok = found && search.matches && parallel_for(run, vertices, VERTICES_PER_BLOCK, match_block, &search);
+    if (!found || !search_run(&table->scratch, ids, attributes, query, &search)) {
+        return false;
+    }
     size_t count = 0;
-    for (Match match = MATCH_WHOLE; ok && match > MATCH_NONE; match--) {
-        for (size_t vertex = 0; vertex < vertices && count < SEARCH_MAX_MATCHES; vertex++) {
+    for (Match match = MATCH_WHOLE; match > MATCH_NONE; match--) {
+        for (size_t vertex = 0; vertex < table->total && count < SEARCH_MAX_MATCHES; vertex++) {
             if (search.matches[vertex] == match) {
                 found->vertices[count] = (uint32_t)vertex;
                 found->fields[count++] = best_field(&search, vertex);
             }
         }
     }
-    table->selection = ok ? found->vertices : NULL;
+    table->selection = found->vertices;
     table->total = count;
-    memory_free(search.matches);
-    buffer_free(&search.folded);
-    buffer_free(&folded_query);
-    return ok && table_add(table, (Column){MATCH_COLUMNS[0].name, attribute_cell, .context = found}) &&
+    return table_add(table, (Column){MATCH_COLUMNS[0].name, attribute_cell, .context = found}) &&
            table_add(table, (Column){MATCH_COLUMNS[1].name, value_cell, .context = found});
+}
+
+bool table_keep_containing(Table *table, const Ids *ids, const Attributes *attributes, Text query) {
+    SCOPED(search_free) Search search = {0};
+    uint32_t *kept = scratch_alloc(&table->scratch, table->total, sizeof *kept);
+    if (!kept || !search_run(&table->scratch, ids, attributes, query, &search)) {
+        return false;
+    }
+    size_t count = 0;
+    for (size_t position = 0; position < table->total; position++) {
+        kept[count] = table->selection ? table->selection[position] : (uint32_t)position;
+        count += search.matches[kept[count]] != MATCH_NONE;
+    }
+    table->selection = kept;
+    table->total = count;
+    return true;
 }

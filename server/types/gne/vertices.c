@@ -57,23 +57,52 @@ static bool add_other_job(Subject *subject, const Field *column) {
            table_add_fields(subject->table, column, group_cell, groups);
 }
 
+enum { BOX_LEFT, BOX_TOP, BOX_RIGHT, BOX_BOTTOM, BOX_SIDES };
+
+// Copies the members whose points lie in the box to `kept`.
+static bool keep_in_box(Subject *subject, Galaxy *galaxy, Members members, uint32_t *kept, size_t *count) {
+    const json_t *sides = json_object_get(subject->query, "box");
+    if (json_array_size(sides) != BOX_SIDES) {
+        return run_fail(subject->run, ERROR_INVALID,
+                        "\"box\" takes four numbers: the least x and y, then the greatest");
+    }
+    if (!galaxy_load_map(subject->result, galaxy)) {
+        return false;
+    }
+    double box[BOX_SIDES];
+    for (size_t side = 0; side < BOX_SIDES; side++) {
+        box[side] = json_number_value(json_array_get(sides, side));
+    }
+    *count = 0;
+    for (uint32_t i = 0; i < members.count; i++) {
+        const double *point = galaxy->map.points + 2 * (size_t)members.vertices[i];
+        if (point[0] >= box[BOX_LEFT] && point[0] < box[BOX_RIGHT] && point[1] >= box[BOX_TOP] &&
+            point[1] < box[BOX_BOTTOM]) {
+            kept[(*count)++] = members.vertices[i];
+        }
+    }
+    return true;
+}
+
 // A query that asks for nothing does not load the tree.
 static bool keep_members(Subject *subject) {
     Table *table = subject->table;
     uint32_t community = 0;
-    bool asked = json_has(subject->query, "community") || json_has(subject->query, "count");
-    const Galaxy *galaxy = asked ? gne_load(subject, "community", &community) : NULL;
-    if (!galaxy || community == 0) {
+    bool boxed = json_has(subject->query, "box");
+    bool asked = boxed || json_has(subject->query, "community") || json_has(subject->query, "count");
+    Galaxy *galaxy = asked ? gne_load(subject, "community", &community) : NULL;
+    if (!galaxy || (community == 0 && !boxed)) {
         return run_ok(subject->run);
     }
     Members members = community_members(&galaxy->tree, community);
-    uint32_t *sorted = scratch_alloc(&table->scratch, members.count, sizeof *sorted);
-    if (sorted) {
-        sort_u32(memcpy(sorted, members.vertices, members.count * sizeof *sorted), members.count);
-        table->selection = sorted;
-        table->total = members.count;
+    uint32_t *kept = scratch_alloc(&table->scratch, members.count, sizeof *kept);
+    table->total = members.count;
+    if (!kept || (boxed && !keep_in_box(subject, galaxy, members, kept, &table->total))) {
+        return false;
     }
-    return sorted != NULL;
+    sort_u32(boxed ? kept : memcpy(kept, members.vertices, members.count * sizeof *kept), table->total);
+    table->selection = kept;
+    return true;
 }
 
 static bool make_embedding(Subject *subject, const Field *columns) {
@@ -119,7 +148,10 @@ const Result GNE_MAP = {"map",
                         "Points in nested discs, for drawing",
                         make_map,
                         FIELDS(VECTOR_FIELD("vector"), {"role", FIELD_INTEGER, .help = "With `by`."}),
-                        FIELDS(MEMBERS_QUERY, OTHER_JOB_QUERY),
+                        FIELDS(MEMBERS_QUERY,
+                               {"box", FIELD_NUMBER, "`x0,y0,x1,y1`: only points with x0 ≤ x < x1 and y0 ≤ y < y1.",
+                                .low = -2, .high = 2, .list_up_to = BOX_SIDES},
+                               OTHER_JOB_QUERY),
                         .title = "Points",
                         .reach = REACH_SAVED};
 

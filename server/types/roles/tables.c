@@ -3,6 +3,7 @@
 
 #include "core/base/sort.h"
 #include "server/results/makeup.h"
+#include "server/tables/search.h"
 
 #define ROLE_FIELDS                                                                                            \
     {"role", FIELD_INTEGER, .help = "From 0, largest first."}, {                                               \
@@ -52,24 +53,33 @@ static bool order_by_confidence(Table *table, const RoleLevel *level) {
     return ok;
 }
 
+static bool keep_sought(Subject *subject) {
+    const char *sought = json_get_string(subject->query, "q");
+    Attributes attributes;
+    return !sought || (subject_load_attributes(subject, &attributes) &&
+                       table_keep_containing(subject->table, &subject->ids, &attributes, text_of(sought)));
+}
+
 static bool make_roles(Subject *subject, const Field *columns) {
     Table *table = subject->table;
     RoleFilter filter = {.level = roles_load(subject)};
     return filter.level && table_add_fields(table, columns, role_cell, filter.level) &&
            subject_member(subject, "role", "role", role_level_size(filter.level), &filter.role) &&
-           (!json_has(subject->query, "role") || table_filter(table, has_role, &filter)) &&
+           (!json_has(subject->query, "role") || table_filter(table, has_role, &filter)) && keep_sought(subject) &&
            (!json_has(subject->query, "order") || order_by_confidence(table, filter.level));
 }
 
-const Result ROLES_ROLES = {"roles",
-                            RESULT_VERTICES,
-                            "Each vertex's role",
-                            make_roles,
-                            ROLE,
-                            FIELDS(COUNT_QUERY, ROLE_QUERY,
-                                   {"order", FIELD_TEXT, "The least certain first.", .choices = CHOICES("confidence")}),
-                            .title = "Roles",
-                            .reach = REACH_SAVED};
+const Result ROLES_ROLES = {
+    "roles",
+    RESULT_VERTICES,
+    "Each vertex's role",
+    make_roles,
+    ROLE,
+    FIELDS(COUNT_QUERY, ROLE_QUERY,
+           {"q", FIELD_TEXT, .help = "Only vertices whose id or attribute has this text, as in `search`."},
+           {"order", FIELD_TEXT, "The least certain first.", .choices = CHOICES("confidence")}),
+    .title = "Roles",
+    .reach = REACH_SAVED};
 
 static bool add_factors(Subject *subject, const Field *column) {
     return table_add_vectors(subject->table, column->name, subject->result, FACTORS_ARRAY,
@@ -90,8 +100,13 @@ static bool make_vertex(Subject *subject, const Field *columns) {
            add_factors(subject, columns + ROLE_COLUMNS);
 }
 
-const Result ROLES_VERTEX = {
-    "vertex", RESULT_VERTEX, VERTEX_HELP, make_vertex, FIELDS(ROLE_FIELDS, VECTOR_FIELD("factors")), .title = "Vertex"};
+const Result ROLES_VERTEX = {"vertex",
+                             RESULT_VERTEX,
+                             VERTEX_HELP,
+                             make_vertex,
+                             FIELDS(ROLE_FIELDS, VECTOR_FIELD("factors")),
+                             FIELDS(COUNT_QUERY),
+                             .title = "Vertex"};
 
 static bool make_makeup(Subject *subject, const Field *columns) {
     const RoleLevel *level = roles_load(subject);
