@@ -133,6 +133,46 @@ static void test_spectral_finds_the_dense_eigenvectors(void **state) {
     }
 }
 
+// Three contexts make the leaves small. Every seventh vertex stands for an island.
+static void test_small_leaves_are_drawn_to_their_means(void **state) {
+    Stages *stages = *state;
+    Run *run = stages->work.run;
+    const Hierarchy *tree = &stages->input.tree;
+    MatrixF before = matrixf_new(&stages->scratch, VERTICES, CONTEXTS);
+    MatrixF after = matrixf_new(&stages->scratch, VERTICES, CONTEXTS);
+    uint32_t island[VERTICES], moved = 0;
+    require(before.data && after.data);
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        island[v] = v % 7 ? NO_VERTEX : v;
+    }
+    memcpy(before.data, stages->lift.data, sizeof(float[VERTICES][CONTEXTS]));
+    require_ok(run, features_normalize(run, before, true, 1));
+    memcpy(after.data, before.data, sizeof(float[VERTICES][CONTEXTS]));
+    require_ok(run, features_tighten_leaves(&stages->work, tree, island, 3, after));
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        Community leaf = tree->communities[tree->leaf[tree->order[v]]];
+        double share = 0, members = 0, expected[CONTEXTS] = {0}, squares = 0;
+        for (uint32_t u = leaf.begin; u < leaf.begin + leaf.size; u++) {
+            share += 3.0 * (csr_degree(&stages->input.ordered, u) + 1) /
+                     (double)(csr_entries(&stages->input.ordered) + VERTICES);
+            members += island[u] == NO_VERTEX;
+            for (size_t j = 0; island[u] == NO_VERTEX && j < CONTEXTS; j++) {
+                expected[j] += matrixf_row(before, tree->order[u])[j];
+            }
+        }
+        double weight = island[v] == NO_VERTEX ? fmax(0, 1 - share / 0.4) / members : 0;
+        moved += weight > 0;
+        for (size_t j = 0; j < CONTEXTS; j++) {
+            expected[j] = matrixf_row(before, tree->order[v])[j] + weight * expected[j];
+            squares += expected[j] * expected[j];
+        }
+        for (size_t j = 0; j < CONTEXTS; j++) {
+            assert_near(matrixf_row(after, tree->order[v])[j], expected[j] / sqrt(squares), 1e-5);
+        }
+    }
+    require(moved > VERTICES / 2);
+}
+
 // Even and odd rows lie on different axes, so a sample with an even step would miss one.
 static void test_sampled_components_see_every_kind_of_row(void **state) {
     Stages *stages = *state;
@@ -154,6 +194,7 @@ int main(void) {
         cmocka_unit_test(test_contexts_are_even_and_follow_the_tree),
         cmocka_unit_test(test_walks_match_dense_powers),
         cmocka_unit_test(test_spectral_finds_the_dense_eigenvectors),
+        cmocka_unit_test(test_small_leaves_are_drawn_to_their_means),
         cmocka_unit_test(test_sampled_components_see_every_kind_of_row),
     };
     return cmocka_run_group_tests(tests, run_to_walks, free_stages);

@@ -24,10 +24,6 @@ typedef struct {
     uint32_t piece_count;
 } Cut;
 
-static uint64_t vertex_mass(const Csr *adjacency, uint32_t position) {
-    return (uint64_t)csr_degree(adjacency, position) + 1;
-}
-
 static bool find_islands(Run *run, const Csr *adjacency, const Hierarchy *tree, uint32_t count, uint32_t *island) {
     uint32_t components = 0;
     if (!csr_components(run, adjacency, island, &components)) {
@@ -41,10 +37,10 @@ static bool find_islands(Run *run, const Csr *adjacency, const Hierarchy *tree, 
         return false;
     }
     for (uint32_t i = 0; i < adjacency->rows; i++) {
-        tally[island[i]].mass += vertex_mass(adjacency, i);
+        tally[island[i]].mass += features_mass(adjacency, i, i + 1);
         tally[island[i]].name = MAX(tally[island[i]].name, tree->order[i]);
     }
-    uint64_t context_mass = (csr_entries(adjacency) + adjacency->rows) / count;
+    uint64_t context_mass = features_mass(adjacency, 0, adjacency->rows) / count;
     for (uint32_t i = 0; i < adjacency->rows; i++) {
         island[i] = tally[island[i]].mass <= context_mass ? tally[island[i]].name : NO_VERTEX;
     }
@@ -167,7 +163,7 @@ bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, ui
     }
     cut.mass_before[0] = 0;
     for (uint32_t i = 0; i < vertices; i++) {
-        cut.mass_before[i + 1] = cut.mass_before[i] + (island[i] == NO_VERTEX ? vertex_mass(adjacency, i) : 0);
+        cut.mass_before[i + 1] = cut.mass_before[i] + (island[i] == NO_VERTEX ? features_mass(adjacency, i, i + 1) : 0);
     }
     cut.sizeable = cut.mass_before[vertices] / most_pieces;
     offer_piece(&cut, 0, vertices, 0);

@@ -8,14 +8,13 @@
 #include "core/gne/features/stages.h"
 #include "core/linalg/sparse.h"
 
-enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288, LINE_FLOATS = 16 };
+enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288 };
 static const float SPECTRAL_LENGTH = 1.4F; // beside walks of length 1
 static const double VARIANCE_CAP = 4.5;
 // A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_DEGREE: the lower its
 // degree, the noisier its own row.
 static const float SMOOTHING = 1.1F, SMOOTHING_DEGREE = 32;
 static const float ISLAND_LENGTH = 1; // of the direction that tells an island from all else
-static const float NO_LENGTH = 1e-5F;
 
 typedef struct {
     size_t contexts, components, block, stride;
@@ -25,7 +24,7 @@ static Widths plan_widths(size_t vertices, size_t dimensions) {
     size_t wanted = MAX(dimensions, FEWEST_COLUMNS), extra = MIN(wanted, MOST_EXTRA_CONTEXTS);
     Widths widths = {.contexts = MIN(vertices, wanted + extra), .components = MIN(vertices, wanted + extra / 2)};
     widths.block = MIN(widths.components, WIDEST_BLOCK);
-    widths.stride = roundup(MAX(widths.contexts, widths.components + widths.block), LINE_FLOATS);
+    widths.stride = roundup(MAX(widths.contexts, widths.components + widths.block), FEATURES_LINE_FLOATS);
     return widths;
 }
 
@@ -127,22 +126,6 @@ KERNEL_INLINE void add_direction(float *row, size_t width, uint64_t key, float l
     }
 }
 
-// False, leaving the row as it is, if it has no length to speak of.
-KERNEL_INLINE bool make_unit(float *row, size_t width) {
-    float squares = 0;
-#pragma omp simd reduction(+ : squares)
-    for (size_t j = 0; j < width; j++) {
-        squares += row[j] * row[j];
-    }
-    bool has_length = squares > NO_LENGTH * NO_LENGTH;
-    float factor = has_length ? 1 / sqrtf(squares) : 1;
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] *= factor;
-    }
-    return has_length;
-}
-
 KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Smoothing *job = context;
@@ -151,10 +134,10 @@ KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned
         float *row = matrixf_row(job->to, job->order[v]);
         memset(row + filled, 0, (width - filled) * sizeof(float));
         bool is_island = job->island[v] != NO_VERTEX;
-        if (!make_unit(row, width) || is_island) {
+        if (!features_make_unit(row, width) || is_island) {
             uint64_t key = random_hash(~job->seed, is_island ? job->island[v] : job->order[v]);
             add_direction(row, width, key, ISLAND_LENGTH);
-            make_unit(row, width);
+            features_make_unit(row, width);
         }
     }
 }
@@ -209,7 +192,10 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     smoothing.influence = scratch_alloc(&scratch, vertices, sizeof(float));
     smoothing.influence_sum = scratch_alloc(&scratch, vertices, sizeof(float));
     smoothing.to = matrixf_of(memory_alloc(run, vertices, dimensions * sizeof(float)), vertices, dimensions);
-    if (run_ok(run) && smooth(&work, smoothing)) {
+    if (run_ok(run)) {
+        smooth(&work, smoothing);
+    }
+    if (features_tighten_leaves(&work, tree, island, widths.contexts, smoothing.to)) {
         *out = smoothing.to.data;
     } else {
         memory_free(smoothing.to.data);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "core/base/parallel.h"
+#include "core/base/simd.h"
 #include "core/community/hierarchy.h"
 #include "core/linalg/matrix.h"
+
+#include <math.h>
 
 // Sparse products take this many columns at a time, which is what keeps the workspace small.
 enum { FEATURES_PANEL = 32 };
 enum { FEATURES_ROW_GRAIN = 1024 }; // rows to a block of parallel_for
+enum { FEATURES_LINE_FLOATS = 16 }; // to a cache line
 
 typedef struct {
     Run *run;
@@ -30,6 +34,11 @@ static inline bool features_have_paths(const FeatureWork *work) {
 // Fills in the effective degrees of `work`, whose arrays are allocated.
 bool features_measure_degrees(FeatureWork *work);
 
+// What the vertices from `begin` to `end` count for in a context.
+static inline uint64_t features_mass(const Csr *adjacency, size_t begin, size_t end) {
+    return adjacency->offsets[end] - adjacency->offsets[begin] + (end - begin);
+}
+
 // Gives each vertex one of `count` contexts: communities, or bundles of them, with like numbers of edges.
 // island[v] is NO_VERTEX unless v's component is smaller than a context; then it is a vertex that names the component.
 bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, uint32_t count, uint64_t seed,
@@ -45,11 +54,40 @@ bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF 
 size_t features_spectral_columns(size_t block);
 size_t features_spectral_kept(size_t block);
 
+// Draws the rows of each leaf that is much smaller than a context towards their mean. x has unit rows, by id.
+bool features_tighten_leaves(const FeatureWork *work, const Hierarchy *tree, const uint32_t *island, size_t contexts,
+                             MatrixF x);
+
 // Passes A x to `body`, in parallel, a few rows at a time while they are in the cache. x has at most
 // FEATURES_SWEEP_COLUMNS columns, and `body` must not change it.
 enum { FEATURES_SWEEP_COLUMNS = 64 };
 typedef void FeaturesSweepBody(void *context, size_t first_row, MatrixF product);
 bool features_sweep(FeatureWork *work, MatrixF x, FeaturesSweepBody *body, void *context);
+
+// row += factor × other.
+KERNEL_INLINE void features_add_row(float *row, float factor, const float *other, size_t width) {
+#pragma omp simd
+    for (size_t j = 0; j < width; j++) {
+        row[j] += factor * other[j];
+    }
+}
+
+// False, leaving the row as it is, if it has no length to speak of.
+KERNEL_INLINE bool features_make_unit(float *row, size_t width) {
+    const float no_length = 1e-5F;
+    float squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (size_t j = 0; j < width; j++) {
+        squares += row[j] * row[j];
+    }
+    bool has_length = squares > no_length * no_length;
+    float factor = has_length ? 1 / sqrtf(squares) : 1;
+#pragma omp simd
+    for (size_t j = 0; j < width; j++) {
+        row[j] *= factor;
+    }
+    return has_length;
+}
 
 // to = from, with each row multiplied by its factor. The two may be one view.
 bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to);
