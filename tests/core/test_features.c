@@ -165,47 +165,11 @@ static void test_memory_estimate_is_close(void **state) {
     test_run_free(run);
 }
 
-static void test_alignment_undoes_a_rotation(void **state) {
-    (void)state;
-    Run *run = test_run_new(2);
-    Scratch scratch = {.run = run};
-    MatrixF x = features_of(run, nested_graph(run, 600, 5), 16), earlier = matrixf_new(&scratch, 600, 16);
-    uint32_t earlier_row[600];
-    require(earlier.data);
-    for (uint32_t v = 0; v < 600; v++) {
-        for (size_t j = 0; j < 16; j++) {
-            matrixf_row(earlier, 599 - v)[j] = matrixf_row(x, v)[(j + 3) % 16] * (j % 3 ? 1.0F : -1.0F);
-        }
-        earlier_row[v] = v % 10 ? 599 - v : NO_VERTEX;
-    }
-    double cosine = 0;
-    require_ok(run, features_align(run, x, earlier, earlier_row, &cosine));
-    assert_near(cosine, 1, 1e-5);
-    for (uint32_t v = 0; v < 600; v++) {
-        assert_near(row_dot(x, v, earlier, 599 - v), 1, 1e-5);
-        earlier_row[v] = v ? NO_VERTEX : 0;
-    }
-    // One shared vertex leaves the rotation open, but it must still be one.
-    double angle = row_dot(x, 1, x, 2);
-    require_ok(run, features_align(run, x, earlier, earlier_row, &cosine));
-    assert_near(row_dot(x, 0, earlier, 0), 1, 1e-5);
-    assert_near(row_dot(x, 1, x, 2), angle, 1e-5);
-    assert_false(features_align(run, x, matrixf_columns(earlier, 0, 8), earlier_row, &cosine));
-    assert_int_equal(run->error.kind, ERROR_INVALID);
-    memory_free(x.data);
-    scratch_free(&scratch);
-    test_run_free(run);
-}
-
-static bool compute_and_align(Run *run, void *context) {
+static bool compute(Run *run, void *context) {
     const FeatureInput *input = context;
-    MatrixF x = matrixf_of(NULL, 120, 8);
-    uint32_t earlier_row[120];
-    fill_identity(earlier_row, 120);
-    double cosine = 0;
-    bool ok = features_compute(run, &input->ordered, &input->tree, 8, 0, &x.data) &&
-              features_align(run, x, x, earlier_row, &cosine);
-    memory_free(x.data);
+    float *features = NULL;
+    bool ok = features_compute(run, &input->ordered, &input->tree, 8, 0, &features);
+    memory_free(features);
     return ok;
 }
 
@@ -213,7 +177,7 @@ static void test_allocation_failures(void **state) {
     (void)state;
     Run *run = test_run_new(1);
     FeatureInput input = feature_input(run, nested_graph(run, 120, 6));
-    check_allocation_failures(compute_and_align, &input);
+    check_allocation_failures(compute, &input);
     feature_input_free(&input);
     test_run_free(run);
 }
@@ -229,7 +193,6 @@ int main(void) {
         cmocka_unit_test(test_graphs_without_communities),
         cmocka_unit_test(test_random_small_graphs),
         cmocka_unit_test(test_memory_estimate_is_close),
-        cmocka_unit_test(test_alignment_undoes_a_rotation),
         cmocka_unit_test(test_allocation_failures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -109,23 +109,6 @@ KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product)
     }
 }
 
-KERNEL_INLINE float seeded_entry(uint64_t key, size_t column) {
-    return (float)(int32_t)random_mix(key + column * 0x9e3779b97f4a7c15U) * 0x1p-31F;
-}
-
-KERNEL_INLINE void add_direction(float *row, size_t width, uint64_t key, float length) {
-    float squares = 0;
-#pragma omp simd reduction(+ : squares)
-    for (size_t j = 0; j < width; j++) {
-        squares += seeded_entry(key, j) * seeded_entry(key, j);
-    }
-    float factor = length / sqrtf(squares);
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] += factor * seeded_entry(key, j);
-    }
-}
-
 KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Smoothing *job = context;
@@ -136,7 +119,7 @@ KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned
         bool is_island = job->island[v] != NO_VERTEX;
         if (!features_make_unit(row, width) || is_island) {
             uint64_t key = random_hash(~job->seed, is_island ? job->island[v] : job->order[v]);
-            add_direction(row, width, key, ISLAND_LENGTH);
+            features_add_direction(row, width, key, ISLAND_LENGTH);
             features_make_unit(row, width);
         }
     }

@@ -11,8 +11,3 @@
 bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint32_t dimensions, uint64_t seed,
                       float **out);
 void features_rehearse(Run *run, size_t vertices, uint32_t dimensions);
-
-// Rotates `features` onto `earlier` by orthogonal Procrustes. earlier_row[v] is v's row there, or NO_VERTEX; at least
-// one vertex has one. Gives the mean cosine of those vertices afterwards. Both have unit rows of one width. Can be
-// rehearsed.
-bool features_align(Run *run, MatrixF features, MatrixF earlier, const uint32_t *earlier_row, double *mean_cosine);

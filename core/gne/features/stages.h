@@ -2,11 +2,9 @@
 #pragma once
 
 #include "core/base/parallel.h"
-#include "core/base/simd.h"
 #include "core/community/hierarchy.h"
+#include "core/gne/features/row.h"
 #include "core/linalg/matrix.h"
-
-#include <math.h>
 
 // Sparse products take this many columns at a time, which is what keeps the workspace small.
 enum { FEATURES_PANEL = 32 };
@@ -58,36 +56,16 @@ size_t features_spectral_kept(size_t block);
 bool features_tighten_leaves(const FeatureWork *work, const Hierarchy *tree, const uint32_t *island, size_t contexts,
                              MatrixF x);
 
+// Moves each row of x towards its neighbours' as far as its share of changed edges calls for. Both are by id. The rows
+// have length 1 afterwards, and before unless their share is 1. Can be rehearsed.
+bool features_settle(Run *run, const Csr *adjacency, const uint32_t *order, const float *shares, uint64_t seed,
+                     MatrixF x);
+
 // Passes A x to `body`, in parallel, a few rows at a time while they are in the cache. x has at most
 // FEATURES_SWEEP_COLUMNS columns, and `body` must not change it.
 enum { FEATURES_SWEEP_COLUMNS = 64 };
 typedef void FeaturesSweepBody(void *context, size_t first_row, MatrixF product);
 bool features_sweep(FeatureWork *work, MatrixF x, FeaturesSweepBody *body, void *context);
-
-// row += factor × other.
-KERNEL_INLINE void features_add_row(float *row, float factor, const float *other, size_t width) {
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] += factor * other[j];
-    }
-}
-
-// False, leaving the row as it is, if it has no length to speak of.
-KERNEL_INLINE bool features_make_unit(float *row, size_t width) {
-    const float no_length = 1e-5F;
-    float squares = 0;
-#pragma omp simd reduction(+ : squares)
-    for (size_t j = 0; j < width; j++) {
-        squares += row[j] * row[j];
-    }
-    bool has_length = squares > no_length * no_length;
-    float factor = has_length ? 1 / sqrtf(squares) : 1;
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] *= factor;
-    }
-    return has_length;
-}
 
 // to = from, with each row multiplied by its factor. The two may be one view.
 bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to);

@@ -1,8 +1,9 @@
-// Turning a job's features onto the axes of an earlier job's.
+// Comparing a job's graph with that of the job in "align_to".
 #include "server/types/gne/parts.h"
 
 #include "core/base/scope.h"
-#include "core/gne/features/features.h"
+#include "core/lineage/difference.h"
+#include "server/data/graph_bundle.h"
 #include "server/results/alignment.h"
 
 // Refuses graphs with no vertex in common.
@@ -30,26 +31,21 @@ bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs) {
     return match_some(run, inputs, &match);
 }
 
-size_t gne_alignment_bytes(const Job *job, size_t dimensions) {
-    const Bundle *earlier = job_input(job->inputs, "align_to");
-    if (!earlier) {
-        return 0;
-    }
-    return bundle_bytes(job_input(job->inputs, "graph")) + bundle_bytes(job_input(job->inputs, "align_to.graph")) +
-           (bundle_find(earlier, FEATURES_ARRAY)->rows * dimensions + job->shape.vertices) * sizeof(float);
+bool gne_compare_graphs(Job *job, VertexMatch *match, float *shares) {
+    Graph now, before;
+    bool ok = match_some(job->run, job->inputs, match) && graph_load(job_input(job->inputs, "graph"), &now) &&
+              graph_load(job_input(job->inputs, "align_to.graph"), &before) &&
+              difference_shares(job->run, &now, &before, match, json_get_boolean(job->params, "weights"), shares);
+    job_inputs_unload(job->inputs);
+    return ok;
 }
 
-void gne_align(Job *job, MatrixF features) {
-    size_t earlier_rows = 0;
-    double cosine = 0;
-    SCOPED(match_free) VertexMatch match = {0};
-    match_some(job->run, job->inputs, &match);
-    float *earlier =
-        run_ok(job->run) ? bundle_load(job_input(job->inputs, "align_to"), FEATURES_ARRAY, &earlier_rows) : NULL;
-    if (earlier) {
-        features_align(job->run, features, matrixf_of(earlier, earlier_rows, features.columns), match.earlier, &cosine);
-    }
-    json_object_set_new(job->summary, "alignment",
-                        json_pack("{sI so}", "vertices", (json_int_t)match.shared, "mean_cosine", json_finite(cosine)));
-    job_inputs_unload(job->inputs);
+void gne_rehearse_comparison(Scratch *holder, const Job *job) {
+    const Bundle *before = job_input(job->inputs, "align_to.graph");
+    Scratch graphs = {.run = holder->run};
+    scratch_alloc(holder, job->shape.vertices, sizeof(uint32_t) + sizeof(float));
+    scratch_alloc(&graphs, 1, bundle_bytes(job_input(job->inputs, "graph")) + bundle_bytes(before));
+    difference_rehearse(holder->run, job->shape.vertices, bundle_rows(before, "offsets"),
+                        bundle_rows(before, "targets"));
+    scratch_free(&graphs);
 }

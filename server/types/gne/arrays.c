@@ -44,10 +44,22 @@ bool transfer_embedding(Transfer *transfer, Galaxy *galaxy) {
                           HOLDS_DIRECTIONS, .large = true}));
 }
 
+bool transfer_feature_chain(Transfer *transfer, FeatureChain *chain) {
+    uint64_t *recipe = &chain->recipe;
+    double *drift = &chain->drift;
+    if (!transfer_arrays(transfer, STORED({"features.recipe", ROWS(recipe, 1, 1), .added = true},
+                                          {"features.drift", ROWS(drift, 1, 1), HOLDS_DOUBLES, 0, 1, .added = true}))) {
+        return false;
+    }
+    *chain = (FeatureChain){*recipe, *drift};
+    return true;
+}
+
 bool transfer_features(Transfer *transfer, Galaxy *galaxy) {
     return transfer_arrays(
-        transfer, STORED({FEATURES_ARRAY, ROWS(galaxy->features, galaxy->tree.vertex_count, galaxy->dimensions),
-                          HOLDS_DIRECTIONS, .large = true}));
+               transfer, STORED({FEATURES_ARRAY, ROWS(galaxy->features, galaxy->tree.vertex_count, galaxy->dimensions),
+                                 HOLDS_DIRECTIONS, .large = true})) &&
+           transfer_feature_chain(transfer, &galaxy->chain);
 }
 
 bool transfer_discs(Transfer *transfer, Galaxy *galaxy) {

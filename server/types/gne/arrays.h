@@ -14,17 +14,27 @@
 
 #define LACKS_OUTPUT(output) "this job has no " output "; submit one whose \"outputs\" has \"" output "\""
 
+// What a later job needs, beside the features, to follow them.
+typedef struct {
+    uint64_t recipe;
+    double drift; // since fresh features were last mixed in
+} FeatureChain;
+
 typedef struct {
     Hierarchy tree; // stored without its fragments, and without what is in the summary
     size_t label_bytes, dimensions;
     Embedding embedding;
     float *features;
+    FeatureChain chain;
     Map map;
 } Galaxy;
 
 // One for each part, which needs the sizes to be set.
 typedef bool GalaxyTransfer(Transfer *transfer, Galaxy *galaxy);
 GalaxyTransfer transfer_tree, transfer_evidence, transfer_embedding, transfer_features, transfer_discs, transfer_points;
+
+// Part of transfer_features. Loading leaves *chain alone if the result has none.
+bool transfer_feature_chain(Transfer *transfer, FeatureChain *chain);
 
 // Sets those sizes as the bundle has them.
 Galaxy galaxy_measure(const Bundle *bundle);

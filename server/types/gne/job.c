@@ -1,6 +1,5 @@
 #include "server/types/gne/parts.h"
 
-#include "core/gne/features/features.h"
 #include "server/data/graph_bundle.h"
 
 // Finds the tree, and puts the adjacency matrix in its order.
@@ -38,7 +37,9 @@ const Field GNE_SUMMARY[] = {
     {"stress", FIELD_NUMBER, "How far the spheres distort proximity, on average.", .nullable = true},
     {"smallest_radius", FIELD_NUMBER, .nullable = true},
     {"alignment", FIELD_OBJECT, .nullable = true,
-     .members = FIELDS({"vertices", .kind = FIELD_INTEGER}, {"mean_cosine", .kind = FIELD_NUMBER})},
+     .members = FIELDS(
+         {"vertices", .kind = FIELD_INTEGER}, {"mean_cosine", .kind = FIELD_NUMBER},
+         {"renewal", FIELD_NUMBER, "The weight of fresh features in the result, from 0 to 1.", .optional = true})},
     {0},
 };
 
@@ -95,15 +96,17 @@ static void store_map(void *context) {
 }
 
 static void make_features(Job *job, Outputs *outputs) {
-    const EmbeddingParams *params = &outputs->params;
+    VertexMatch match = {0};
+    float *shares = NULL;
     job_phase(job, "features", 0.72);
-    if (features_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, params->dimensions, params->seed,
-                         &outputs->galaxy.features)) {
-        if (job_input(job->inputs, "align_to")) {
-            gne_align(job, matrixf_of(outputs->galaxy.features, outputs->galaxy.tree.vertex_count, params->dimensions));
-        }
+    if (job_input(job->inputs, "align_to") && (shares = memory_alloc(job->run, job->shape.vertices, sizeof *shares))) {
+        gne_compare_graphs(job, &match, shares);
+    }
+    if (run_ok(job->run) && gne_make_features(job, &outputs->ordered, &outputs->galaxy, &match, shares)) {
         job_store_meanwhile(job, store_features, outputs);
     }
+    memory_free(shares);
+    match_free(&match);
 }
 
 static void make_embedding(Job *job, Outputs *outputs) {

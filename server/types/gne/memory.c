@@ -1,7 +1,5 @@
 #include "server/types/gne/parts.h"
 
-#include "core/gne/features/features.h"
-
 size_t gne_given_bytes(const Job *job) {
     size_t bytes = 0;
     for (size_t i = 0; i < gne_hierarchy_params(job->params).given_count; i++) {
@@ -27,14 +25,6 @@ static CsrShape rehearse_tree(Scratch *held, const Job *job, size_t communities)
     return adjacency;
 }
 
-static void rehearse_alignment(Run *dry, const Job *job, size_t dimensions) {
-    Scratch inputs = {.run = dry};
-    scratch_alloc(&inputs, 1, gne_alignment_bytes(job, dimensions));
-    MatrixF features = matrixf_of(NULL, job->shape.vertices, dimensions);
-    features_align(dry, features, features, NULL, NULL);
-    scratch_free(&inputs);
-}
-
 static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
     EmbeddingParams params = gne_embedding_params(job->params);
     Run dry = rehearsal_of(job->run);
@@ -42,10 +32,12 @@ static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
     dry.peak = has_tree ? dry.held : dry.peak;
     size_t before_outputs = dry.held;
     if (gne_has_result(job->params, "features")) {
-        features_rehearse(&dry, ordered.rows, params.dimensions);
+        Scratch compared = {.run = &dry};
         if (job_input(job->inputs, "align_to")) {
-            rehearse_alignment(&dry, job, params.dimensions);
+            gne_rehearse_comparison(&compared, job);
         }
+        gne_rehearse_features(&dry, job);
+        scratch_free(&compared);
     }
     if (gne_has_result(job->params, "embedding")) {
         size_t features = dry.held - before_outputs;

@@ -1,7 +1,7 @@
 // What the files of the gne job type share.
 #pragma once
 
-#include "core/linalg/matrix.h"
+#include "core/lineage/match.h"
 #include "server/types/gne/arrays.h"
 #include "server/types/type.h"
 
@@ -14,8 +14,15 @@ EmbeddingParams gne_embedding_params(const json_t *params);
 
 // alignment.c
 bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs);
-size_t gne_alignment_bytes(const Job *job, size_t dimensions);
-void gne_align(Job *job, MatrixF features);
+bool gne_compare_graphs(Job *job, VertexMatch *match, float *shares);
+void gne_rehearse_comparison(Scratch *holder, const Job *job);
+
+// features.c. Sets the galaxy's features, and unloads the inputs. `match` and `shares` (difference.h) are read only if
+// the job in "align_to" has features.
+bool gne_make_features(Job *job, const Csr *ordered, Galaxy *galaxy, const VertexMatch *match, const float *shares);
+// Leaves them on the count.
+void gne_rehearse_features(Run *dry, const Job *job);
+bool gne_verify_features(const Job *job, Transfer *check, Galaxy *galaxy);
 
 // memory.c
 size_t gne_memory(const Job *job);

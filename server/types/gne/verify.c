@@ -148,6 +148,6 @@ bool gne_verify(const Job *job, Transfer *check) {
     galaxy.dimensions = gne_embedding_params(job->params).dimensions;
     return verify_tree(job, check, &galaxy) && verify_that(check, summary_agrees(job, &galaxy.tree), "summary") &&
            (!gne_has_result(job->params, "embedding") || transfer_embedding(check, &galaxy)) &&
-           (!gne_has_result(job->params, "features") || transfer_features(check, &galaxy)) &&
+           (!gne_has_result(job->params, "features") || gne_verify_features(job, check, &galaxy)) &&
            (!gne_has_result(job->params, "map") || verify_map(check, &galaxy));
 }

@@ -1,0 +1,103 @@
+#include "core/gne/features/follow.h"
+
+#include "core/gne/features/stages.h"
+#include "core/linalg/dense.h"
+#include "core/linalg/sums.h"
+#include "core/linalg/tall.h"
+
+// Fresh features cost ten times the rest, so they wait for this much drift.
+static const double LEAST_DRIFT = 0.01;
+// After this much, nothing but the axes is kept. At 0.15, a chain that doubled cora's edges ended 0.6 points of
+// micro-F1 behind fresh features, where this one is level, and kept only 0.2 more of the ten nearest in a step.
+static const double FULL_DRIFT = 0.05;
+
+double features_drift(const Csr *ordered, const Hierarchy *tree, const float *shares) {
+    double changed = 0;
+    for (size_t v = 0; v < ordered->rows; v++) {
+        changed += shares[tree->order[v]] * (double)features_mass(ordered, v, v + 1);
+    }
+    return changed / (double)features_mass(ordered, 0, ordered->rows);
+}
+
+double features_renewal(double drift) {
+    return drift < LEAST_DRIFT ? 0 : fmin(1, drift / FULL_DRIFT);
+}
+
+typedef struct {
+    const FeatureFollowing *job;
+    MatrixF x;
+} Rows;
+
+// A new vertex gets zeros, which count for nothing in a rotation or a mean.
+static void copy_earlier(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Rows *rows = context;
+    size_t bytes = rows->x.columns * sizeof(float);
+    for (size_t v = begin; v < end; v++) {
+        uint32_t earlier = rows->job->match->earlier[v];
+        if (earlier == NO_VERTEX) {
+            memset(matrixf_row(rows->x, v), 0, bytes);
+        } else {
+            memcpy(matrixf_row(rows->x, v), matrixf_row(rows->job->earlier, earlier), bytes);
+        }
+    }
+}
+
+// Orthogonal Procrustes.
+static bool rotate_onto(Run *run, MatrixF x, MatrixF target) {
+    Scratch scratch = {.run = run};
+    Matrix rotation = matrix_new(&scratch, x.columns, x.columns);
+    MatrixF narrowed = matrixf_new(&scratch, x.columns, x.columns);
+    tall_cross(run, x, target, rotation);
+    if (dense_polar(run, rotation, &(double){0})) {
+        for (size_t i = 0; i < x.columns * x.columns; i++) {
+            narrowed.data[i] = (float)rotation.data[i];
+        }
+    }
+    tall_transform(run, x, narrowed);
+    scratch_free(&scratch);
+    return run_ok(run);
+}
+
+// Every vertex takes the same share. No rotation matches the directions that two runs give to thousands of small
+// communities, so a vertex that took more than its neighbours would leave them.
+KERNEL static void mix_in_fresh(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Rows *rows = context;
+    for (size_t v = begin; v < end; v++) {
+        float *row = matrixf_row(rows->x, v);
+        const float *fresh = matrixf_row(rows->job->fresh, v);
+        features_mix_row(row, (float)rows->job->renewal, fresh, rows->x.columns);
+    }
+}
+
+KERNEL static void sum_cosines(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
+    (void)slot;
+    const Rows *rows = context;
+    for (size_t v = begin; v < end; v++) {
+        uint32_t earlier = rows->job->match->earlier[v];
+        if (earlier != NO_VERTEX) {
+            sums.data[0] +=
+                features_dot(matrixf_row(rows->x, v), matrixf_row(rows->job->earlier, earlier), rows->x.columns);
+        }
+    }
+}
+
+bool features_follow(Run *run, const FeatureFollowing *job, MatrixF out, double *mean_cosine) {
+    Rows rows = {job, out};
+    parallel_for(run, out.rows, FEATURES_ROW_GRAIN, copy_earlier, &rows);
+    if (job->renewal > 0) {
+        rotate_onto(run, job->fresh, out);
+    }
+    if (job->renewal < 1) {
+        features_settle(run, job->ordered, job->tree->order, job->shares, job->seed, out);
+    }
+    if (job->renewal > 0) {
+        parallel_for(run, out.rows, FEATURES_ROW_GRAIN, mix_in_fresh, &rows);
+    }
+    double sum = 0;
+    if (sums_by_block(run, out.rows, FEATURES_ROW_GRAIN, sum_cosines, &rows, matrix_of(&sum, 1, 1))) {
+        *mean_cosine = fmax(-1, fmin(1, sum / job->match->shared));
+    }
+    return run_ok(run);
+}
