@@ -1,24 +1,10 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
-import { addressOf, button, region, saved, settled, suite } from "./harness.js";
+import { addressOf, button, drop, fact, region, saved, settled, suite } from "./harness.js";
 
 const FRIENDS = "source,target\nAda,Bo\nBo,Cy\nCy,Ada\nCy,Di\n";
 const YEARS = "a b 1999\nb c 2004\nc a 2001\nc d 2010\n";
 const KEY = "a-key-for-the-browser-tests";
-
-async function drop(page, target, name, text) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, text]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
-      return transfer;
-    },
-    [name, text],
-  );
-  await page.dispatchEvent(target, "drop", { dataTransfer });
-}
-
-const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`).textContent();
 
 suite("the first minute", { flags: ["--demo"] }, (test) => {
   test("from the demo to the results of a dropped file", "/", async ({ page }) => {
@@ -42,7 +28,7 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
 
     const job = page.locator(".jobs > li");
     const file = await saved(page, button(job, "Download"));
-    assert.equal(file.name, "my-friends-embedding.csv");
+    assert.equal(file.name, "my-friends-job3-embedding.csv");
     assert.match(file.text, /^id,v0,v1,v2\r?\nAda,/);
     for (const result of await job.locator("option").evaluateAll((all) => all.map((option) => option.value))) {
       await job.getByLabel("Result").selectOption(result);

@@ -26,8 +26,8 @@ export async function startDaemon(flags = [], key = undefined) {
     const headers = key ? { Authorization: `Bearer ${key}` } : {};
     const text = typeof body === "string" ? body : JSON.stringify(body);
     const response = await fetch(`${url}/v1/${path}`, { method, headers, body: text });
-    const reply = await response.json();
-    assert.ok(response.ok, reply.detail);
+    const reply = response.status === 204 ? undefined : await response.json();
+    assert.ok(response.ok, reply?.detail);
     return reply;
   }
 
@@ -101,6 +101,26 @@ export function suite(name, { flags, key, prepare }, define) {
   });
 }
 
+export async function drop(page, target, ...namesAndTexts) {
+  const dataTransfer = await page.evaluateHandle((parts) => {
+    const transfer = new DataTransfer();
+    for (let i = 0; i < parts.length; i += 2) {
+      transfer.items.add(new File([parts[i + 1]], parts[i]));
+    }
+    return transfer;
+  }, namesAndTexts);
+  await page.dispatchEvent(target, "drop", { dataTransfer });
+}
+
+// Makes the next request whose address has this text fail with a 503.
+export const failOnce = (page, text) =>
+  page.route(
+    (url) => url.href.includes(text),
+    (route) => route.fulfill({ status: 503, json: { code: "stopping", detail: "the daemon is busy" } }),
+    { times: 1 },
+  );
+
+export const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`).textContent();
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const region = (page, name) => page.getByRole("region", { name });
 export const addressOf = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));

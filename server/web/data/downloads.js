@@ -5,8 +5,6 @@ import { curlBox } from "../lib/curl.js";
 import { el, fill, select } from "../lib/dom.js";
 import { formsOf, loadDescription } from "../lib/openapi.js";
 
-const OF_EVERY_JOB = ["plot.svg", "graph.gexf"];
-
 /**
  * @param {Graph} graph
  * @param {Job} [job] Without one, the graph's own tables are offered.
@@ -14,16 +12,15 @@ const OF_EVERY_JOB = ["plot.svg", "graph.gexf"];
 export async function downloads(graph, job) {
   const description = await loadDescription();
   const linked = Object.keys(job?.links ?? {}).filter((name) => name !== "self" && name !== "events");
-  const hasPicture = job?.type === "roles" || linked.includes("map");
-  const extras = OF_EVERY_JOB.filter((name) => hasPicture || name !== "plot.svg");
-  const results = job ? [...new Set([...linked, ...extras])] : ["vertices", "edges"];
+  const results = job ? linked : ["vertices", "edges"];
   const route = job ? "/v1/jobs/{id}/" : "/v1/graphs/{name}/";
   const choices = results.flatMap((name) => [
     ...formsOf(description, route + name).map((suffix) => [name + suffix]),
     [name, name.includes(".") ? name : `${name}.json`],
   ]);
   const call = () => ({ path: `${job ? `jobs/${job.id}` : graphPath(graph.name)}/${picker.value}` });
-  const fileName = () => `${graph.name.replace(/^-/, "_")}-${picker.selectedOptions[0].text}`;
+  const fileName = () =>
+    `${graph.name.replace(/^-/, "_")}-${job ? `job${job.id}-` : ""}${picker.selectedOptions[0].text}`;
   const onchange = () => fill(curl, curlBox(call(), fileName()));
   const onclick = async () => {
     button.textContent = "Downloading…";

@@ -1,6 +1,7 @@
 // Form fields made from the API's schemas, so that their defaults and bounds are the daemon's own.
 /** @import {Schema} from "../lib/openapi.js" */
-import { el, prose, select } from "../lib/dom.js";
+/** @import {Context} from "../lib/types.js" */
+import { el, fill, prose, select } from "../lib/dom.js";
 import { typeOf } from "../lib/openapi.js";
 
 /**
@@ -12,21 +13,45 @@ import { typeOf } from "../lib/openapi.js";
  */
 
 /**
+ * Text that is not of the schema's type is passed on as it is, for the daemon to take or refuse.
  * @param {string} text
  * @param {Schema} schema
+ * @returns {unknown}
  */
 function parse(text, schema) {
-  switch (typeOf(schema)) {
-    case "boolean":
-      return text === "true";
-    case "integer":
-    case "number":
-      return Number(text);
-    case "array":
-      return text.split(",").map((item) => item.trim());
-    default:
-      return text;
+  if (schema.items) {
+    return text.split(",").map((item) => parse(item.trim(), schema.items ?? {}));
   }
+  const types = [schema, ...(schema.anyOf ?? [])].map(typeOf);
+  if (types.includes("boolean")) {
+    return text === "true";
+  }
+  const numeric = types.includes("integer") || types.includes("number");
+  return numeric && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+/**
+ * Each is a value and its text. Undefined if the value is typed freely.
+ * @param {Schema} schema
+ * @param {Context} [context] Has the attributes and jobs that a value may name.
+ * @returns {string[][] | undefined}
+ */
+function choicesOf(schema, context) {
+  if (schema.anyOf) {
+    const choices = schema.anyOf.flatMap((one) => choicesOf(one, context) ?? []);
+    return choices.length > 0 ? choices : undefined;
+  }
+  if (context && schema["x-names"] === "attribute") {
+    return context.graph.attributes.map((name) => [name]);
+  }
+  if (context && schema["x-names"] === "job") {
+    const fitting = context.jobs.filter(
+      ({ type, status }) => status === "succeeded" && schema["x-job-types"]?.includes(type),
+    );
+    return fitting.map(({ id }) => [String(id), `job ${id}`]).reverse();
+  }
+  const values = typeOf(schema) === "boolean" ? [true, false] : schema.enum;
+  return values?.filter((one) => one !== null).map((one) => [String(one)]);
 }
 
 /**
@@ -34,12 +59,8 @@ function parse(text, schema) {
  * @param {Schema} schema
  * @param {string} value
  */
-function inputFor(name, schema, value) {
+function textInput(name, schema, value) {
   const type = typeOf(schema);
-  const choices = type === "boolean" ? [true, false] : schema.enum;
-  if (choices) {
-    return select({ name }, [...(value ? [] : [["", "automatic"]]), ...choices.map((one) => [String(one)])], value);
-  }
   const bounds = { min: schema.minimum ?? schema.exclusiveMinimum, max: schema.maximum ?? schema.exclusiveMaximum };
   const numeric = type === "integer" || type === "number";
   const kind = numeric ? { type: "number", step: type === "number" ? "any" : 1, ...bounds } : {};
@@ -47,17 +68,77 @@ function inputFor(name, schema, value) {
 }
 
 /**
+ * Picks several values, which stay in the order that they were picked in.
+ * @param {string} name
+ * @param {string[]} values
+ * @param {string[]} fallback
+ */
+function listPicker(name, values, fallback) {
+  let picked = fallback;
+  const list = el("ol", { class: "row picked" });
+  const input = select({ name, "aria-label": name, onchange: () => change([...picked, input.value]) }, []);
+  const show = () => {
+    const chips = picked.map((value) => {
+      const onclick = () => change(picked.filter((other) => other !== value));
+      return el(
+        "li",
+        {},
+        el("button", { type: "button", class: "chip", "aria-label": `Remove ${value}`, onclick }, `${value} ×`),
+      );
+    });
+    const left = values.filter((value) => !picked.includes(value));
+    const invitation = values.length === 0 ? "none to pick" : picked.length > 0 ? "add…" : "automatic";
+    fill(list, chips);
+    fill(
+      input,
+      new Option(invitation, ""),
+      left.map((value) => new Option(value, value)),
+    );
+  };
+  const change = (/** @type {string[]} */ now) => {
+    picked = now;
+    show();
+    input.focus();
+    list.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  show();
+  return { input, list, read: () => (JSON.stringify(picked) === JSON.stringify(fallback) ? undefined : picked) };
+}
+
+/**
  * @param {string} name
  * @param {Schema} schema
+ * @param {Context} [context]
  * @returns {Field}
  */
-export function field(name, schema) {
-  const fallback = String(schema.default ?? "");
-  const input = inputFor(name, schema, fallback);
+export function field(name, schema, context) {
   const hint = el("span", { class: "note" }, prose(schema.description));
-  const element = el("label", { class: "field" }, name, input, hint);
+  const choices = choicesOf(schema.items ?? schema, context);
+  if (schema.items && choices) {
+    const values = choices.map(([value]) => value);
+    const { input, list, read } = listPicker(name, values, /** @type {string[]} */ (schema.default ?? []));
+    return { name, element: el("div", { class: "field" }, name, input, list, hint), input, read };
+  }
+  const fallback = String(schema.default ?? "");
+  const input = choices
+    ? select({ name }, [...(fallback ? [] : [["", "automatic"]]), ...choices], fallback)
+    : textInput(name, schema, fallback);
   const read = () => (input.value === "" || input.value === fallback ? undefined : parse(input.value, schema));
-  return { name, element, input, read };
+  return { name, element: el("label", { class: "field" }, name, input, hint), input, read };
+}
+
+/**
+ * Takes away a field's automatic value.
+ * @param {Field} field
+ * @param {string} [invitation]
+ */
+export function demand({ input }, invitation = "choose") {
+  input.required = true;
+  if (input instanceof HTMLSelectElement) {
+    input.options[0].text = invitation;
+  } else {
+    input.placeholder = "";
+  }
 }
 
 /** @param {Field[]} fields */

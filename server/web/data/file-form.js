@@ -62,6 +62,7 @@ function dropZone(invitation, onFile) {
   const input = el("input", { type: "file", class: "unseen", onchange });
   const ondrop = (/** @type {DragEvent} */ event) => {
     event.preventDefault();
+    event.stopPropagation();
     [...(event.dataTransfer?.files ?? [])].slice(0, 1).forEach(onFile);
   };
   return el("label", { class: "drop", ondrop }, input, el("strong", {}, invitation), "or click to choose one");

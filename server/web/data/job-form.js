@@ -1,42 +1,30 @@
-// Starts a job, with every parameter at its default.
-/** @import {Graph, Job, JobType} from "../lib/types.js" */
+// Starts a job of any type. Its fields come from the API's description.
+/** @import {Context, Job} from "../lib/types.js" */
 import { ask } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
-import { el, fill } from "../lib/dom.js";
+import { actionButton, el, fill } from "../lib/dom.js";
+import { kindOf } from "../lib/jobs.js";
 import { problemNote } from "../lib/notice.js";
-import { loadDescription } from "../lib/openapi.js";
-import { field, fieldGrid, foldedFields, valuesOf } from "./fields.js";
-
-export const JOB_KINDS = {
-  gne: {
-    view: "galaxy",
-    schema: "GneParams",
-    action: "Compute the galaxy",
-    purpose: "Communities within communities, a map of them, and a vector for each vertex.",
-    prominent: ["dimensions", "hierarchy"],
-  },
-  roles: {
-    view: "roles",
-    schema: "RolesParams",
-    action: "Find the roles",
-    purpose: "Groups of vertices that connect in the same way, whether or not they connect to each other.",
-    prominent: ["roles", "directed"],
-  },
-};
+import { loadDescription, paramsSchema } from "../lib/openapi.js";
+import { demand, field, fieldGrid, foldedFields, valuesOf } from "./fields.js";
 
 /**
- * @param {Graph} graph
- * @param {JobType} type
- * @param {(job: Job) => void} onStarted
+ * @param {Context} context
+ * @param {string} type
+ * @param {(job: Job) => unknown} onStarted
  */
-export async function jobForm(graph, type, onStarted) {
-  const kind = JOB_KINDS[type];
-  const { properties = {} } = (await loadDescription()).components.schemas[kind.schema];
-  const fields = Object.entries(properties).map(([name, schema]) => field(name, schema));
-  const direction = fields.find(({ name }) => name === "directed")?.input;
-  if (direction instanceof HTMLSelectElement && graph.directed === null) {
-    direction.required = true;
-    direction.options[0].text = "choose: the file did not say";
+export async function jobForm(context, type, onStarted) {
+  const { graph } = context;
+  const { action, purpose, prominent = [] } = kindOf(type);
+  const { properties = {}, required = [] } = paramsSchema(await loadDescription(), type);
+  const fields = Object.entries(properties).map(([name, schema]) => field(name, schema, context));
+  const shown = fields.filter(({ name }) => required.includes(name) || prominent.includes(name));
+  for (const one of shown) {
+    if (required.includes(one.name)) {
+      demand(one);
+    } else if (one.name === "directed" && graph.directed === null) {
+      demand(one, "choose: the file did not say");
+    }
   }
   const curl = el("div");
   const outcome = el("div");
@@ -46,23 +34,24 @@ export async function jobForm(graph, type, onStarted) {
     return { method: "POST", path: "jobs", json };
   };
   const oninput = () => fill(curl, curlBox(call()));
-  const onsubmit = async (/** @type {SubmitEvent} */ event) => {
-    event.preventDefault();
+  const start = async () => {
     fill(outcome);
-    await ask(call()).then(onStarted, (error) => fill(outcome, problemNote(error)));
+    if (form.reportValidity()) {
+      await ask(call()).then(onStarted, (error) => fill(outcome, problemNote(error)));
+    }
   };
-  oninput();
-  const prominent = fields.filter(({ name }) => kind.prominent.includes(name));
-  const others = fields.filter((one) => !prominent.includes(one));
-  return el(
+  const folded = fields.filter((one) => !shown.includes(one));
+  const form = el(
     "form",
-    { class: "card", "aria-label": kind.action, oninput, onsubmit },
-    el("h2", {}, kind.action),
-    el("p", { class: "note" }, kind.purpose),
-    fieldGrid(prominent),
-    foldedFields("More parameters", others),
-    el("button", { class: "primary" }, kind.action),
+    { class: "card", "aria-label": action, oninput },
+    el("h2", {}, action),
+    el("p", { class: "note" }, purpose),
+    fieldGrid(shown),
+    folded.length > 0 && foldedFields("More parameters", folded),
+    actionButton({ class: "primary" }, action, start),
     outcome,
     curl,
   );
+  oninput();
+  return form;
 }

@@ -1,131 +1,109 @@
-// A graph's jobs, newest first, kept up to date while they run.
+// A graph's jobs, newest first. They are polled, since an event stream for each would use up the six connections that a
+// browser opens to a host for all its tabs.
+/** @import {Call} from "../lib/api.js" */
 /** @import {Context, Job} from "../lib/types.js" */
-import { hrefOf } from "../lib/address.js";
-import { ask, jobEvents, send } from "../lib/api.js";
-import { curlBox } from "../lib/curl.js";
+import { ask, isMissing, Problem, rows, send } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { percent, rounded, sentence } from "../lib/format.js";
-import { problemNote } from "../lib/notice.js";
-import { downloads } from "./downloads.js";
-import { JOB_KINDS } from "./job-form.js";
+import { isOpen } from "../lib/jobs.js";
+import { isAbort, problemNote, retryButton } from "../lib/notice.js";
+import { jobCard } from "./job-card.js";
 
-// A browser opens six connections to a host, and each followed job holds one.
-const MOST_FOLLOWED = 3;
+// Most jobs end at once, so the pause between polls starts short, and grows while nothing ends.
+const POLL_MS = { first: 100, most: 1000, growth: 1.5 };
 
-/** @param {Job} job */
-const isOpen = (job) => job.status === "queued" || job.status === "running";
+export class JobList {
+  /** @type {Map<number, Awaited<ReturnType<typeof jobCard>>>} */
+  #cards = new Map();
+  #list = el("ul", { class: "jobs", "aria-label": "Jobs" });
+  #problem = el("div", { class: "row" });
+  #timer = 0;
+  #polling = Promise.resolve();
+  element = el("div", { class: "stack" }, this.#problem, this.#list);
 
-/**
- * @param {Job} job
- * @param {...(HTMLElement | false)} rest
- */
-function heading(job, ...rest) {
-  const title = el("strong", {}, `${sentence(JOB_KINDS[job.type].view)}, job ${job.id}`);
-  return el("div", { class: "row" }, title, ...rest);
-}
-
-/**
- * @param {Context} context
- * @param {Job} job
- * @param {HTMLElement} item
- */
-async function showEnded({ graph }, job, item) {
-  const succeeded = job.status === "succeeded";
-  const status = succeeded ? `succeeded in ${rounded(d3.sum(Object.values(job.timings ?? {})))} s` : job.status;
-  const href = hrefOf({ graph: graph.name, view: JOB_KINDS[job.type].view, job: job.id });
-  const onclick = async () => {
-    if (!succeeded || confirm(`Delete job ${job.id} and its results?`)) {
-      await send({ method: "DELETE", path: `jobs/${job.id}` });
-      item.remove();
-    }
-  };
-  const top = heading(
-    job,
-    el("span", { class: "note spacer", role: "status" }, status),
-    Boolean(job.links.map ?? job.links.roles) && el("a", { class: "button primary", href }, "Explore"),
-    el("button", { class: "quiet", onclick }, "Delete"),
-  );
-  fill(
-    item,
-    top,
-    job.status === "failed" && problemNote(job.error?.detail),
-    succeeded && (await downloads(graph, job)),
-  );
-}
-
-/**
- * Returns a function that shows its progress.
- * @param {Job} job
- * @param {HTMLElement} item
- * @param {(job: Job) => unknown} onCancelled
- */
-function showOpen(job, item, onCancelled) {
-  const cancel = { method: "POST", path: `jobs/${job.id}/cancel` };
-  const status = el("span", { class: "note spacer" });
-  const bar = el("progress", { max: 1, "aria-label": `Job ${job.id}` });
-  const button = el("button", { onclick: () => ask(cancel).then(onCancelled) }, "Cancel");
-  fill(item, heading(job, status, button), bar, curlBox(cancel));
-  return (/** @type {Job} */ { progress }) => {
-    bar.value = progress.fraction;
-    status.textContent = progress.phase ? `${progress.phase} · ${percent(progress.fraction)}` : "queued";
-  };
-}
-
-/**
- * @param {Context} context
- * @param {(job: Job) => void} [onSucceeded]
- */
-export function jobList(context, onSucceeded) {
-  const element = el("ul", { class: "jobs", "aria-label": "Jobs" });
-  /** @type {(() => Promise<void>)[]} */
-  const waiting = [];
-  let followed = 0;
-
-  function followNext() {
-    const follow = followed < MOST_FOLLOWED && waiting.shift();
-    if (follow) {
-      followed++;
-      follow().finally(() => {
-        followed--;
-        followNext();
-      });
-    }
+  /**
+   * @param {Context} context
+   * @param {{type?: string, onSucceeded?: () => void}} [options] The second is for jobs that succeed from now on.
+   */
+  constructor(context, { type, onSucceeded } = {}) {
+    const { signal } = context;
+    this.context = context;
+    this.type = type;
+    this.onSucceeded = onSucceeded;
+    const onReturn = () => document.hidden || this.refresh();
+    addEventListener("focus", onReturn, { signal });
+    document.addEventListener("visibilitychange", onReturn, { signal });
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
-  /** @param {Job} job */
-  function add(job) {
-    if (!(job.type in JOB_KINDS)) {
-      return; // a newer release made it
-    }
-    const item = el("li", { class: "card" });
-    element.prepend(item);
-    let ended = false;
-    const show = (/** @type {Job} */ now) => {
-      if (isOpen(now)) {
-        showProgress(now);
-      } else if (!ended) {
-        ended = true;
-        showEnded(context, now, item);
-      }
-    };
-    const showProgress = showOpen(job, item, show);
-    show(job);
-    if (!isOpen(job)) {
-      return;
-    }
-    waiting.push(async () => {
-      for await (const now of jobEvents(job.id, context.signal)) {
-        show(now);
-        if (now.status === "succeeded") {
-          onSucceeded?.(now);
+  /** Polls run one after another, so that an older reply never undoes a newer one. */
+  refresh(pauseMs = POLL_MS.first) {
+    this.#polling = this.#polling.then(async () => {
+      clearTimeout(this.#timer);
+      try {
+        await this.#poll();
+        fill(this.#problem);
+      } catch (error) {
+        fill(this.#problem, !isAbort(error) && [problemNote(error), retryButton(() => this.refresh())]);
+        if (isAbort(error) || error instanceof Problem) {
+          return;
         }
       }
-      if (!ended) {
-        throw new Error(`the daemon stopped before job ${job.id} ended; reload this page once it is back`);
+      if ([...this.#cards.values()].some(({ open }) => open)) {
+        const next = Math.min(pauseMs * POLL_MS.growth, POLL_MS.most);
+        this.#timer = window.setTimeout(() => this.refresh(next), pauseMs);
       }
     });
-    followNext();
+    return this.#polling;
   }
 
-  return { element, add };
+  async #poll() {
+    const { graph, signal } = this.context;
+    const query = { graph: graph.name, type: this.type, fields: "id,status,progress" };
+    /** @type {Pick<Job, "id" | "status" | "progress">[]} */
+    const listed = await rows({ path: "jobs", query, signal });
+    for (const [id, { element }] of this.#cards) {
+      if (!listed.some((job) => job.id === id)) {
+        element.remove();
+        this.#cards.delete(id);
+      }
+    }
+    for (const job of listed) {
+      if (this.#cards.get(job.id)?.open !== isOpen(job)) {
+        await this.#show(job.id);
+      }
+      this.#cards.get(job.id)?.showProgress(job.progress);
+    }
+  }
+
+  /** @param {number} id */
+  async #show(id) {
+    const { graph, jobs, signal } = this.context;
+    const ended = jobs.find((job) => job.id === id && !isOpen(job));
+    /** @type {Job} */
+    const job = ended ?? (await ask({ path: `jobs/${id}`, signal }));
+    const card = await jobCard(graph, job, (call) => this.#change(call));
+    const before = this.#cards.get(id)?.element;
+    this.#cards.set(id, card);
+    if (before) {
+      before.replaceWith(card.element);
+    } else {
+      this.#list.prepend(card.element);
+    }
+    if (!ended && job.status === "succeeded") {
+      this.onSucceeded?.();
+    }
+  }
+
+  /**
+   * A job that is gone needs no change.
+   * @param {Call} call
+   */
+  async #change(call) {
+    await send(call).catch((error) => {
+      if (!isMissing(error)) {
+        throw error;
+      }
+    });
+    await this.refresh();
+  }
 }

@@ -1,15 +1,16 @@
 // A graph as it was read, its attributes and its jobs.
-/** @import {Context, Graph, JobType, Page} from "../lib/types.js" */
+/** @import {Context, Graph, Page} from "../lib/types.js" */
 /** @import {AttributesReply} from "./uploads.js" */
 import { refresh } from "../lib/address.js";
 import { graphPath, send } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
 import { el, facts, section } from "../lib/dom.js";
 import { counted, sentence, vertexCount, whole } from "../lib/format.js";
+import { jobTypes, loadDescription } from "../lib/openapi.js";
 import { downloads } from "./downloads.js";
 import { fileForm } from "./file-form.js";
 import { jobForm } from "./job-form.js";
-import { jobList } from "./job-list.js";
+import { JobList } from "./job-list.js";
 import { uploads } from "./uploads.js";
 
 const SEPARATORS = new Map(Object.entries({ ",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "spaces" }));
@@ -106,13 +107,15 @@ async function attributesCard({ graph, signal }) {
  * @returns {Promise<Page>}
  */
 export async function dataPage(context) {
-  const { graph, jobs } = context;
-  const list = jobList(context);
-  jobs.forEach(list.add);
+  const list = new JobList(context);
+  const types = jobTypes(await loadDescription());
+  const forms = await Promise.all(types.map((type) => jobForm(context, type, () => list.refresh())));
+  const attributes = await attributesCard(context);
+  await list.refresh();
   const columns = [
-    [await graphCard(graph)],
-    [await jobForm(graph, "gne", list.add), await jobForm(graph, "roles", list.add)],
-    [await attributesCard(context), el("h2", { class: "jobs-title" }, "Jobs"), list.element],
+    [await graphCard(context.graph)],
+    forms,
+    [attributes, el("h2", { class: "jobs-title" }, "Jobs"), list.element],
   ].map((cards) => el("div", { class: "stack" }, cards));
   return { element: el("div", { class: "sheet columns" }, columns) };
 }
@@ -120,11 +123,11 @@ export async function dataPage(context) {
 /**
  * Stands in for a view until a job gives it something to show.
  * @param {Context} context
- * @param {JobType} type
+ * @param {string} type
  * @returns {Promise<Page>}
  */
 export async function pendingPage(context, type) {
-  const list = jobList(context, refresh);
-  context.jobs.filter((job) => job.type === type).forEach(list.add);
-  return { element: el("div", { class: "sheet narrow" }, await jobForm(context.graph, type, list.add), list.element) };
+  const list = new JobList(context, { type, onSucceeded: refresh });
+  const [form] = await Promise.all([jobForm(context, type, () => list.refresh()), list.refresh()]);
+  return { element: el("div", { class: "sheet narrow" }, form, list.element) };
 }

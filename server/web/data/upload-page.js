@@ -1,36 +1,16 @@
 // Adds a graph, from a file dropped anywhere on the window.
 /** @import {Graph, Page} from "../lib/types.js" */
-import { address, go, hrefOf, refresh } from "../lib/address.js";
+import { hrefOf } from "../lib/address.js";
 import { graphPath } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { field } from "./fields.js";
 import { fileForm } from "./file-form.js";
-import { uploads } from "./uploads.js";
+import { takeHandedOver, uploads } from "./uploads.js";
 
 const NAME_LENGTH = 56;
 const FORMATS =
   "Edge lists (CSV, TSV, SNAP, KONECT), adjacency tables, Matrix Market, GraphML, GEXF, GML, Pajek or JSON, " +
   "plain or compressed. The file goes to this daemon and nowhere else.";
-
-/** @type {File | undefined} */
-let dropped;
-
-export function acceptDrops() {
-  addEventListener("dragover", (event) => event.preventDefault());
-  addEventListener("drop", (event) => {
-    const file = event.dataTransfer?.files[0];
-    if (!file || event.defaultPrevented) {
-      return;
-    }
-    event.preventDefault();
-    dropped = file;
-    if (address().get("view") === "add") {
-      refresh();
-    } else {
-      go({ view: "add" });
-    }
-  });
-}
 
 /**
  * @param {File} file
@@ -64,10 +44,7 @@ export async function uploadPage(graphs, signal) {
       location.hash = hrefOf({ graph: graph.name, view: "data" });
     },
   });
-  if (dropped) {
-    form.submit(dropped);
-    dropped = undefined;
-  }
+  takeHandedOver().slice(0, 1).forEach(form.submit);
   const card = el(
     "div",
     { class: "card" },
@@ -75,5 +52,5 @@ export async function uploadPage(graphs, signal) {
     el("p", { class: "note" }, FORMATS),
     form.element,
   );
-  return { element: el("div", { class: "sheet narrow" }, card) };
+  return { element: el("div", { class: "sheet narrow" }, card), drop: (files) => form.submit(files[0]) };
 }

@@ -11,15 +11,18 @@ export class Camera {
   width = 0;
   height = 0;
   transform = d3.zoomIdentity;
-  flying = false;
+  /** Whether the reader has moved it since it was last at rest. */
+  moved = false;
+  #flying = false;
   #zoom;
   #target;
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {(byReader: boolean) => void} onMove
+   * @param {() => void} onMove
+   * @param {() => void} onRest Called at the end of a move by the reader.
    */
-  constructor(canvas, onMove) {
+  constructor(canvas, onMove, onRest) {
     this.canvas = canvas;
     this.#target = d3.select(canvas);
     this.#zoom = /** @type {d3.ZoomBehavior<HTMLCanvasElement, unknown>} */ (d3.zoom())
@@ -27,7 +30,14 @@ export class Camera {
       .clickDistance(4)
       .on("zoom", (/** @type {d3.D3ZoomEvent<HTMLCanvasElement, unknown>} */ event) => {
         this.transform = event.transform;
-        onMove(!this.flying && this.side > 0);
+        this.moved = !this.#flying && this.side > 0;
+        onMove();
+      })
+      .on("end", () => {
+        if (this.moved) {
+          this.moved = false;
+          onRest();
+        }
       });
     this.#target.call(this.#zoom).on("dblclick.zoom", null);
   }
@@ -41,10 +51,15 @@ export class Camera {
     return this.transform.invert([this.width / 2, this.height / 2]);
   }
 
+  /** The disc that `frame` would have to be given for the present view. */
+  get disc() {
+    const [x, y] = this.center;
+    return { x, y, r: (FRAMED_SHARE * this.side) / this.transform.k };
+  }
+
   /** Follows the canvas's size, and keeps the same disc in view. */
   measure() {
-    const [x, y] = this.side ? this.center : [0, 0];
-    const r = this.side ? (FRAMED_SHARE * this.side) / this.transform.k : 1;
+    const disc = this.side ? this.disc : { x: 0, y: 0, r: 1 };
     const { clientWidth, clientHeight } = this.canvas;
     if (!clientWidth || !clientHeight || (clientWidth === this.width && clientHeight === this.height)) {
       return;
@@ -53,7 +68,7 @@ export class Camera {
     this.height = clientHeight;
     this.canvas.width = Math.round(clientWidth * devicePixelRatio);
     this.canvas.height = Math.round(clientHeight * devicePixelRatio);
-    this.frame({ x, y, r }, false);
+    this.frame(disc, false);
   }
 
   /**
@@ -67,13 +82,13 @@ export class Camera {
       .translate(-x, -y);
     if (smoothly && !prefersStillness()) {
       const flight = this.#target.transition().duration(FLIGHT_MS);
-      flight.on("start", () => (this.flying = true)).on("end interrupt", () => (this.flying = false));
+      flight.on("start", () => (this.#flying = true)).on("end interrupt", () => (this.#flying = false));
       flight.call(this.#zoom.transform, to);
     } else {
       this.#target.interrupt();
-      this.flying = true;
+      this.#flying = true;
       this.#target.call(this.#zoom.transform, to);
-      this.flying = false;
+      this.#flying = false;
     }
   }
 
@@ -99,3 +114,18 @@ export class Camera {
 }
 
 const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/**
+ * A disc for the address, to a fraction of a pixel.
+ * @param {Disc} disc
+ */
+export function discToText({ x, y, r }) {
+  const decimals = d3.precisionFixed(r / 10_000);
+  return [x, y, r].map((part) => Number(part.toFixed(decimals))).join("_");
+}
+
+/** @param {string | null} text */
+export function discFromText(text) {
+  const [x, y, r] = (text ?? "").split("_").map(Number);
+  return Number.isFinite(x + y + r) && r > 0 ? { x, y, r } : undefined;
+}

@@ -1,12 +1,12 @@
 // What the colours mean: communities, an attribute's values, or roles.
-/** @import {Makeup, Tally} from "../lib/types.js" */
+/** @import {Makeup, Numbers, RolesJob, Tally} from "../lib/types.js" */
 /** @import {Details, Point} from "./details.js" */
 /** @import {Community} from "./tree.js" */
 import { address } from "../lib/address.js";
 import { el, swatch } from "../lib/dom.js";
-import { percent, rounded } from "../lib/format.js";
+import { counted, percent, roundedWithin } from "../lib/format.js";
 import { isContinuous } from "../lib/groups.js";
-import { SERIES_COUNT, seriesColors, themed } from "../lib/palette.js";
+import { roleColors, SERIES_COUNT, seriesColors, themed } from "../lib/palette.js";
 import { isDark } from "../lib/theme.js";
 import { placeLink } from "../vertex/names.js";
 
@@ -20,71 +20,132 @@ import { placeLink } from "../vertex/names.js";
  */
 
 const MINOR_SHARE = 0.01;
+const SPARE_COLORS = 16; // for values that are common only in part of the graph
 
 /** Siblings differ in colour. Once the colours have run out, the minor ones are grey. */
 export function communityColors() {
   const series = seriesColors();
   const other = themed("other");
   return (/** @type {Community} */ { rank, size, parent }) =>
-    rank >= SERIES_COUNT && size < (parent?.size ?? 0) * MINOR_SHARE ? other : series(rank);
+    rank >= SERIES_COUNT && size < (parent?.size ?? 0) * MINOR_SHARE ? other : series(rank % SERIES_COUNT);
 }
 
 /**
- * @param {(makeup: Makeup) => Tally} tallyOf
- * @param {(point: Point) => unknown} valueOf
+ * @param {string | null} color
+ * @param {string} text
+ * @param {number} share
+ */
+function legendLine(color, text, share) {
+  const figure = el("span", { class: "note" }, percent(share));
+  return el("li", {}, swatch(color ?? "none"), el("span", { class: "spacer" }, text), figure);
+}
+
+/**
+ * @param {RolesJob} job
  * @param {Makeup} focus
- * @param {Map<string, string>} colors By value.
- * @param {(value: string) => string} textOf
  * @returns {Coloring}
  */
-function categories(tallyOf, valueOf, focus, colors, textOf) {
+function byRole({ summary }, focus) {
+  const colorOf = roleColors(summary.roles);
   const other = themed("other");
-  const slicesOf = (/** @type {Makeup} */ makeup) => {
-    const counts = new Map(tallyOf(makeup).top.map(({ value, count }) => [String(value), count]));
-    const slices = [...colors].map(([value, color]) => ({ text: textOf(value), color, count: counts.get(value) ?? 0 }));
-    const { missing } = tallyOf(makeup);
-    const count = makeup.size - d3.sum(slices, (slice) => slice.count);
-    const rest = { text: missing === count ? "missing" : missing ? "other or missing" : "other", color: other, count };
-    return [...slices, rest]
-      .filter((slice) => slice.count)
-      .map((slice) => ({ ...slice, share: slice.count / makeup.size }));
+  const partsOf = (/** @type {Makeup} */ { roles, size }) => {
+    const { top, distinct } = /** @type {Tally} */ (roles);
+    const listed = top.map(({ value, count }) => ({ role: Number(value), share: count / size }));
+    const rest = { roles: distinct - top.length, share: 1 - d3.sum(listed, ({ share }) => share) };
+    return { listed: d3.sort(listed, ({ role }) => role), rest };
   };
-  const legend = slicesOf(focus).map(({ text, color, share }) =>
-    el("li", {}, swatch(color), el("span", { class: "spacer" }, text), el("span", { class: "note" }, percent(share))),
+  const ofGroup = (/** @type {Makeup} */ makeup) => {
+    const { listed, rest } = partsOf(makeup);
+    const slices = listed.map(({ role, share }) => ({ color: colorOf(role), share }));
+    return rest.roles ? [...slices, { color: other, share: rest.share }] : slices;
+  };
+  const { listed, rest } = partsOf(focus);
+  const legend = listed.map(({ role, share }) =>
+    legendLine(colorOf(role), role < summary.roles ? `Role ${role}` : "No edges", share),
   );
-  return { ofPoint: (point) => colors.get(String(valueOf(point) ?? "")) ?? other, ofGroup: slicesOf, legend };
+  if (rest.roles) {
+    legend.push(legendLine(null, counted(rest.roles, "more role"), rest.share));
+  }
+  return { ofPoint: (point) => colorOf(point.role ?? 0), ofGroup, legend };
 }
 
 /**
- * A disc takes the colour of its members' mean.
+ * The graph's commonest values keep their colours everywhere. Any other that is common in view gets a spare colour,
+ * chosen by its text, so that it too seldom changes.
+ * @param {Tally} whole
+ * @param {Tally} inView
+ */
+function valueColors(whole, inView) {
+  const series = seriesColors();
+  const places = new Map(whole.top.map(({ value }, index) => [String(value), index]));
+  for (const value of inView.top.map((one) => String(one.value)).filter((one) => !places.has(one))) {
+    let spare = d3.sum([...value], (character, index) => character.charCodeAt(0) * (index + 1));
+    while ([...places.values()].includes(whole.top.length + (spare % SPARE_COLORS))) {
+      spare++;
+    }
+    places.set(value, whole.top.length + (spare % SPARE_COLORS));
+  }
+  // Grey stands for all that the legend does not list, so a value that may be among those has no colour.
+  const listed = new Set(inView.top.map(({ value }) => value));
+  const shown = [...places].filter(([value]) => listed.has(value) || inView.distinct === listed.size);
+  return new Map(shown.map(([value, place]) => [value, series(place)]));
+}
+
+/**
  * @param {string} attribute
- * @param {{min: number, max: number}} range
+ * @param {Makeup} root
+ * @param {Makeup} focus
  * @returns {Coloring}
  */
-function ramp(attribute, { min, max }) {
+function byValue(attribute, root, focus) {
   const other = themed("other");
+  const colors = valueColors(root.attributes[attribute], focus.attributes[attribute]);
+  const slicesOf = (/** @type {Makeup} */ { attributes, size }) => {
+    const { top, missing } = attributes[attribute];
+    const counts = new Map(top.map(({ value, count }) => [String(value), count]));
+    const slices = [...colors].map(([text, color]) => ({ text, color, count: counts.get(text) ?? 0 }));
+    const count = size - d3.sum(slices, (slice) => slice.count);
+    const rest = { text: missing === count ? "missing" : missing ? "other or missing" : "other", color: other, count };
+    return [...slices, rest].filter((slice) => slice.count).map((slice) => ({ ...slice, share: slice.count / size }));
+  };
+  const legend = slicesOf(focus).map(({ color, text, share }) => legendLine(color, text, share));
+  return { ofPoint: (point) => colors.get(point.attributes?.[attribute] ?? "") ?? other, ofGroup: slicesOf, legend };
+}
+
+/**
+ * An end of the scale stops at its quantile if the values beyond that would take more of the scale than all between.
+ * @param {Numbers} numbers
+ */
+function scaleEnds({ min, max, quantiles: [low, , high] }) {
+  const isFar = (/** @type {number} */ gap) => high > low && gap > high - low;
+  return [isFar(low - min) ? low : min, isFar(max - high) ? high : max];
+}
+
+/**
+ * A disc takes the colour of its members' median.
+ * @param {string} attribute
+ * @param {Numbers} numbers Of the whole graph.
+ * @param {Makeup} focus
+ * @returns {Coloring}
+ */
+function byNumber(attribute, numbers, focus) {
+  const other = themed("other");
+  const [low, high] = scaleEnds(numbers);
+  const format = roundedWithin(low, high);
   const shade = (/** @type {number} */ t) => d3.interpolateViridis(isDark() ? 0.2 + 0.8 * t : 0.92 * t);
-  const scale = d3.scaleSequential([min, max], shade).clamp(true).unknown(other);
+  const scale = d3.scaleSequential([low, high], shade).clamp(true).unknown(other);
   const gradient = el("span", { class: "ramp", style: `background: linear-gradient(90deg, ${d3.quantize(shade, 9)})` });
+  const ends = [`${low > numbers.min ? "≤ " : ""}${format(low)}`, `${high < numbers.max ? "≥ " : ""}${format(high)}`];
+  const missing = 1 - (focus.attributes[attribute].numbers?.count ?? 0) / focus.size;
   return {
     ofPoint: (point) => scale(Number(point.attributes?.[attribute] ?? NaN)),
-    ofGroup: (makeup) => [{ color: scale(makeup.attributes[attribute].numbers?.mean ?? NaN), share: 1 }],
+    ofGroup: (makeup) => [{ color: scale(makeup.attributes[attribute].numbers?.quantiles[1] ?? NaN), share: 1 }],
     legend: [
-      el("li", {}, rounded(min), gradient, rounded(max)),
+      el("li", { class: "scale" }, ends[0], gradient, ends[1]),
+      ...(missing > 0 ? [legendLine(other, "missing", missing)] : []),
       el("li", {}, placeLink({ ramp: "off" }, "Show as categories")),
     ],
   };
-}
-
-/**
- * A tally lists one value fewer than there are colours, so the last role is what remains.
- * @param {Makeup} makeup
- * @returns {Tally}
- */
-function everyRole({ roles, size }) {
-  const tally = /** @type {Tally} */ (roles);
-  const value = d3.range(SERIES_COUNT).find((role) => !tally.top.some((listed) => listed.value === role)) ?? 0;
-  return { ...tally, top: [...tally.top, { value, count: size - d3.sum(tally.top, ({ count }) => count) }] };
 }
 
 /**
@@ -93,38 +154,20 @@ function everyRole({ roles, size }) {
  * @param {Community} focus
  * @returns {Coloring | null}
  */
-export function coloringFor({ source, makeups }, focus) {
-  const { attribute, rolesJob } = source;
+export function coloringFor({ source: { attribute, rolesJob }, makeups }, focus) {
   const root = /** @type {Makeup} */ (makeups.get(0));
   const own = makeups.get(focus.id) ?? root;
-  if (!attribute && !rolesJob) {
-    return null;
+  if (!attribute) {
+    return rolesJob ? byRole(rolesJob, own) : null;
   }
-  const tallyOf = (/** @type {Makeup} */ makeup) =>
-    /** @type {Tally} */ (attribute ? makeup.attributes[attribute] : makeup.roles);
-  const { numbers, distinct, top } = tallyOf(root);
-  const continuous = isContinuous(tallyOf(root));
-  if (attribute && numbers && continuous && address().get("ramp") !== "off") {
-    return ramp(attribute, numbers);
+  const { numbers } = root.attributes[attribute];
+  if (!numbers || !isContinuous(root.attributes[attribute])) {
+    return byValue(attribute, root, own);
   }
-  // Colours stay put as long as there are enough to go round; otherwise they go to the commonest values in view.
-  const series = seriesColors();
-  if (!attribute && distinct <= SERIES_COUNT) {
-    const colors = new Map(d3.range(distinct).map((role) => [String(role), series(role)]));
-    return categories(
-      everyRole,
-      (point) => point.role,
-      own,
-      colors,
-      (role) => `Role ${role}`,
-    );
+  if (address().get("ramp") !== "off") {
+    return byNumber(attribute, numbers, own);
   }
-  const listed = distinct <= top.length ? top : tallyOf(own).top;
-  const colors = new Map(listed.map(({ value }, index) => [String(value), series(index)]));
-  const valueOf = (/** @type {Point} */ point) => (attribute ? point.attributes?.[attribute] : point.role);
-  const coloring = categories(tallyOf, valueOf, own, colors, (value) => (attribute ? value : `Role ${value}`));
-  if (attribute && continuous) {
-    coloring.legend.push(el("li", {}, placeLink({ ramp: null }, "Show as a scale")));
-  }
+  const coloring = byValue(attribute, root, own);
+  coloring.legend.push(el("li", {}, placeLink({ ramp: null }, "Show as a scale")));
   return coloring;
 }

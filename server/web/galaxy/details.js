@@ -1,33 +1,36 @@
 // What is inside the communities: their make-up, their vertices and their ties. Each is fetched on demand and kept.
 /** @import {Context, Job, Makeup, Query, Vertex} from "../lib/types.js" */
+/** @import {Patch} from "./patches.js" */
+/** @import {ColorSource} from "./sources.js" */
 /** @import {Community} from "./tree.js" */
 import { rows } from "../lib/api.js";
+import { whole } from "../lib/format.js";
 import { nameOf, talliedAttributes } from "../lib/groups.js";
-import { lineage } from "./tree.js";
+import { PATCH_VERTICES } from "./patches.js";
 
 /** @typedef {Vertex & {vector: [number, number], role?: number}} Point */
 /** @typedef {{from: number, to: number, weight: number}} Tie */
 /** @typedef {{source: string, target: string, weight: number}} Edge */
-/** @typedef {{attribute?: string, rolesJob?: number}} ColorSource */
 
 const MAKEUP_PAGE = 300;
-const PATCH_VERTICES = 4096;
-const POINT_PAGE = 20_000;
 const MOST_POINTS_KEPT = 400_000;
 const MOST_TIES = 40;
 const MOST_EDGES = 3000;
 
 /**
- * Vertices are fetched for many leaves at once: for all of the largest small community around one.
- * @param {Community} leaf
+ * Its children may be bundles too, so they are counted only once they are known to be components.
+ * @param {Community} bundle
  */
-export const patchOf = (leaf) => lineage(leaf).find(({ size }) => size <= PATCH_VERTICES) ?? leaf;
+function bundleName({ children, childCount }) {
+  const countable = children.length === childCount && children.every(({ kind }) => kind !== "bundle");
+  return `Bundle of ${countable ? `${whole(childCount)} ` : ""}small components`;
+}
 
 export class Details {
   /** @type {Map<number, Makeup>} */
   makeups = new Map();
-  /** @type {Map<number, Point[]>} By leaf. */
-  members = new Map();
+  /** @type {Map<string, Map<number, Point[]>>} By patch, then by leaf. */
+  patches = new Map();
   /** @type {Map<string, Point>} */
   points = new Map();
   /** @type {Map<number, Tie[]>} By parent, heaviest first. */
@@ -45,7 +48,7 @@ export class Details {
     this.signal = signal;
     this.source = source;
     this.directed = graph.directed === true;
-    this.makeupQuery = { attributes: talliedAttributes(graph, source.attribute), by: source.rolesJob };
+    this.makeupQuery = { attributes: talliedAttributes(graph, source.attribute), by: source.rolesJob?.id };
   }
 
   /** The attribute that names vertices. */
@@ -56,6 +59,9 @@ export class Details {
   /** @param {Community} community */
   nameOf(community) {
     const makeup = this.makeups.get(community.id);
+    if (community.kind === "bundle") {
+      return { title: bundleName(community), detail: makeup ? `e.g. ${makeup.hubs[0].label}` : "" };
+    }
     if (!makeup || !community.parent) {
       return { title: community.parent ? (community.label ?? `Community ${community.id}`) : "Whole graph", detail: "" };
     }
@@ -86,32 +92,24 @@ export class Details {
     return `makeup ${parent?.id} ${Math.floor(rank / MAKEUP_PAGE)}`;
   }
 
-  /**
-   * A huge leaf takes several calls.
-   * @param {Community} patch
-   */
-  async loadPoints(patch) {
-    const isLeaf = patch.childCount === 0;
-    const held = () => (isLeaf ? (this.members.get(patch.id)?.length ?? 0) : 0);
-    if (this.points.size > MOST_POINTS_KEPT && held() === 0) {
-      this.points.clear();
-      this.members.clear();
-    }
-    const offset = held();
+  /** @param {Patch} patch */
+  async loadPoints({ key, community, box }) {
     const attributes = [...new Set([this.label, this.source.attribute])].filter(Boolean).join(",");
-    const query = { community: patch.id, offset, limit: POINT_PAGE, attributes, by: this.source.rolesJob };
+    const query = { community: community.id, box: box?.join(), attributes, by: this.source.rolesJob?.id };
     const [points, paths] = /** @type {[Point[], {path: number[]}[]]} */ (
       await Promise.all([
         this.#fetch("map", query),
-        isLeaf ? [] : this.#fetch("membership", { community: patch.id, fields: "path" }),
+        community.childCount ? this.#fetch("membership", { community: community.id, fields: "path" }) : [],
       ])
     );
-    if (held() !== offset) {
-      return;
+    if (this.points.size > MOST_POINTS_KEPT) {
+      this.points.clear();
+      this.patches.clear();
     }
-    for (const [leaf, members] of d3.group(points, (_, index) => paths[index]?.path.at(-1) ?? patch.id)) {
-      this.members.set(leaf, offset ? [...(this.members.get(leaf) ?? []), ...members] : members);
-    }
+    this.patches.set(
+      key,
+      d3.group(points, (_, index) => paths[index]?.path.at(-1) ?? community.id),
+    );
     points.forEach((point) => this.points.set(point.id, point));
   }
 

@@ -1,24 +1,26 @@
 // Sends a few requests at a time, for the largest things on screen first. Each frame states its wishes afresh, so
 // what has left the view is never asked for.
-import { report } from "../lib/notice.js";
+import { isAbort, problemNote, retryButton, toast } from "../lib/notice.js";
 
 const MOST_AT_ONCE = 4;
-const RETRY_MS = 5000;
+const PAUSE_MS = { first: 1000, most: 60_000 }; // after a failure; it doubles while they go on
 
 export class Fetcher {
   /** @type {Map<string, {priority: number, load: () => Promise<void>}>} */
   #wishes = new Map();
   /** @type {Set<string>} */
   #sent = new Set();
-  #pausedUntil = 0;
+  /** @type {{timer: number, dismiss: () => void} | undefined} */
+  #pause;
+  #pauseMs = PAUSE_MS.first;
 
-  /** @param {() => void} onArrival */
-  constructor(onArrival) {
-    this.onArrival = onArrival;
+  /** @param {() => void} onChange Called when a reply has come, or a pause is over. */
+  constructor(onChange) {
+    this.onChange = onChange;
   }
 
   get busy() {
-    return this.#sent.size > 0;
+    return this.#sent.size > 0 || Boolean(this.#pause);
   }
 
   reset() {
@@ -37,7 +39,7 @@ export class Fetcher {
   }
 
   send() {
-    while (this.#sent.size < MOST_AT_ONCE && Date.now() >= this.#pausedUntil) {
+    while (this.#sent.size < MOST_AT_ONCE && !this.#pause) {
       const best = d3.greatest(this.#wishes, ([, wish]) => wish.priority);
       if (!best) {
         return;
@@ -46,15 +48,34 @@ export class Fetcher {
       this.#wishes.delete(key);
       this.#sent.add(key);
       load()
-        .catch((error) => {
-          this.#pausedUntil = Date.now() + RETRY_MS;
-          report(error);
-        })
+        .then(
+          () => (this.#pauseMs = PAUSE_MS.first),
+          (error) => this.#fail(error),
+        )
         .finally(() => {
           this.#sent.delete(key);
           this.send();
-          this.onArrival();
+          this.onChange();
         });
+    }
+  }
+
+  resume() {
+    clearTimeout(this.#pause?.timer);
+    this.#pause?.dismiss();
+    this.#pause = undefined;
+    this.onChange();
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    if (!isAbort(error) && !this.#pause) {
+      const resume = () => this.resume();
+      this.#pause = {
+        timer: window.setTimeout(resume, this.#pauseMs),
+        dismiss: toast(problemNote(error), retryButton(resume)),
+      };
+      this.#pauseMs = Math.min(2 * this.#pauseMs, PAUSE_MS.most);
     }
   }
 }

@@ -46,6 +46,11 @@ export class Labeller {
     return inside && free && this.#taken.push({ x, y, width, height }) > 0;
   }
 
+  /** @param {HTMLElement} overlay */
+  avoid({ offsetLeft, offsetTop, offsetWidth: width, offsetHeight: height }) {
+    this.#taken.push({ x: offsetLeft + width / 2, y: offsetTop + height / 2, width, height });
+  }
+
   /**
    * @param {string} text
    * @param {string} font

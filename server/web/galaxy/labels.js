@@ -18,9 +18,11 @@ const LEAST_NAMED_SPACING = 30;
  * @param {Pen} pen
  * @param {World} world
  * @param {Scene} scene
+ * @param {HTMLElement[]} overlays What lies on the canvas, and would hide a label.
  */
-export function paintLabels(pen, { focus, details, camera, selected, showsNames }, { dots }) {
+export function paintLabels(pen, { focus, details, camera, selected, showsNames }, { dots }, overlays) {
   const labeller = new Labeller(pen, camera);
+  overlays.forEach((overlay) => labeller.avoid(overlay));
   if (selected) {
     const [x, y] = camera.transform.apply(selected.point.vector);
     labeller.card({ x, y: y - 34 }, { title: shorten(selected.name, 40), detail: "" });

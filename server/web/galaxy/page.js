@@ -3,31 +3,33 @@
 /** @import {World} from "./scene.js" */
 /** @import {Community} from "./tree.js" */
 import { address, go, note } from "../lib/address.js";
+import { reportMissing } from "../lib/api.js";
 import { el, fill, select } from "../lib/dom.js";
-import { listableAttributes } from "../lib/groups.js";
 import { report } from "../lib/notice.js";
+import { placeLink } from "../vertex/names.js";
 import { loadVertex } from "../vertex/panel.js";
 import { Search } from "../vertex/search.js";
+import { discFromText, discToText } from "./camera.js";
 import { coloringFor } from "./coloring.js";
-import { Details, patchOf } from "./details.js";
+import { Details } from "./details.js";
 import { breadcrumbs, communityPanel } from "./panel.js";
+import { colorSources, findSource } from "./sources.js";
 import { fillingView, placeOf, Stage } from "./stage.js";
 import { lineage, Tree } from "./tree.js";
 
-const BY_ATTRIBUTE = "attribute:";
-const STYLE_PARTS = ["color", "ramp", "ties", "names"];
-const SETTLE_MS = 140;
+/** @typedef {Awaited<ReturnType<typeof loadVertex>>} Chosen */
+
 const FRAMED_VERTICES = { least: 30, most: 200 }; // around a vertex that is flown to
 
 class Galaxy {
   /** @type {World | undefined} */
   #world;
-  #color = "";
-  #style = "";
+  /** @type {Chosen | undefined} */
+  #chosen;
   #turn = 0; // of two updates under way, the later wins
-  #settling = 0;
   #crumbs = el("ol");
-  #legend = el("div", { class: "legend", role: "group", "aria-label": "Legend" });
+  #legend = el("div", { class: "legend", role: "group", "aria-label": "Legend", tabindex: 0 });
+  #statement = el("div", { class: "statement", role: "status" });
   #panel = el("aside", { class: "panel" });
   #search = el("div");
   #toggles = { ties: this.#toggle("ties", "Ties"), names: this.#toggle("names", "Names") };
@@ -41,17 +43,10 @@ class Galaxy {
     this.context = context;
     this.tree = tree;
     this.root = root;
-    this.rolesJob = context.jobs.findLast((job) => job.links.roles)?.id;
     this.stage = new Stage(() => this.#travel(), context.signal);
-    this.colors = [
-      ["", "community"],
-      ...(this.rolesJob ? [["role", "role"]] : []),
-      ...listableAttributes(context.graph).map((name) => [
-        BY_ATTRIBUTE + name,
-        name === "role" ? "role (attribute)" : name,
-      ]),
-    ];
-    this.colorPicker = select({ onchange: () => go({ color: this.colorPicker.value || null }) }, this.colors);
+    this.sources = colorSources(context, tree.job);
+    const choices = this.sources.map(({ value, title }) => [value, title]);
+    this.colorPicker = select({ onchange: () => go({ color: this.colorPicker.value || null }) }, choices);
   }
 
   layOut() {
@@ -70,7 +65,8 @@ class Galaxy {
       el("button", { "aria-label": "Zoom in", onclick: () => stage.zoom(true) }, "+"),
       el("button", { "aria-label": "Zoom out", onclick: () => stage.zoom(false) }, "−"),
     );
-    const view = el("div", { class: "stage" }, stage.canvas, this.#legend, zoomButtons, stage.tooltip);
+    stage.overlays = [this.#legend, zoomButtons];
+    const view = el("div", { class: "stage" }, stage.canvas, stage.overlays, stage.tooltip, this.#statement);
     return el("div", { class: "galaxy" }, toolbar, view, this.#panel);
   }
 
@@ -87,120 +83,160 @@ class Galaxy {
 
   /** Shows what the address asks for. */
   async update() {
-    const turn = ++this.#turn;
-    const { context, tree, root, stage } = this;
-    const parts = address();
-    const before = this.#world;
-    const color = this.colors.find(([value]) => value === parts.get("color"))?.[0] ?? "";
-    const details = before && color === this.#color ? before.details : await this.#loadDetails(color);
-    const id = parts.get("vertex");
-    const chosen = id === null ? undefined : await loadVertex(context, tree.job, id, details.label).catch(report);
-    const asked = chosen ? chosen.vertex.path?.at(-1) : (parts.get("community") ?? 0);
-    const focus = (await tree.find(Number(asked ?? 0)).catch(report)) ?? root;
-    await this.#loadSurroundings(details, focus);
-    if (turn !== this.#turn) {
-      return;
+    const { camera } = this.stage;
+    const smoothly = Boolean(this.#world);
+    const at = discFromText(address().get("at"));
+    camera.moved = false; // a pan that has not come to rest must not write over this address
+    const world = await this.#follow();
+    if (world) {
+      camera.measure();
+      camera.frame(at ?? discToFrame(world), smoothly);
     }
-    const selected = chosen?.vertex.map && {
-      point: { ...chosen.vertex, vector: chosen.vertex.map },
-      name: chosen.name,
-      neighbors: chosen.neighbors.map((neighbor) => neighbor.id),
-    };
-    this.#color = this.colorPicker.value = color;
-    const showsTies = (this.#toggles.ties.checked = parts.get("ties") !== "off");
-    const showsNames = (this.#toggles.names.checked = parts.get("names") !== "off");
-    const { camera, fetcher } = stage;
-    const coloring = coloringFor(details, focus);
+  }
+
+  // The address and the focus follow the reader's own panning and zooming.
+  async #travel() {
+    const { camera } = this.stage;
+    if (this.#world && !this.context.signal.aborted) {
+      note({ community: fillingView(this.root, camera).id || null, at: discToText(camera.disc) });
+      await this.#follow();
+    }
+  }
+
+  /** Shows all of the address but the camera. Resolves to nothing if a later call has overtaken it. */
+  async #follow() {
+    const turn = ++this.#turn;
+    const { tree, root } = this;
+    const parts = address();
+    const details = await this.#loadDetails(parts.get("color") ?? "");
+    const chosen = await this.#loadChosen(parts.get("vertex"), details);
+    const leaf = chosen && (await tree.find(chosen.vertex.path?.at(-1) ?? 0));
+    const asked = async () => (await tree.find(Number(parts.get("community") ?? 0)).catch(reportMissing)) ?? root;
+    const focus = leaf && !parts.has("at") ? leaf : await asked();
+    await this.#loadSurroundings(details, focus, leaf ?? focus);
+    if (turn !== this.#turn) {
+      return undefined;
+    }
     const world = {
       tree,
       root,
       focus,
       details,
-      coloring,
-      camera,
-      fetcher,
-      showsTies,
-      showsNames,
-      selected: selected ?? null,
+      coloring: coloringFor(details, focus),
+      camera: this.stage.camera,
+      fetcher: this.stage.fetcher,
+      showsTies: parts.get("ties") !== "off",
+      showsNames: parts.get("names") !== "off",
+      selected: chosen && leaf ? selectionOf(chosen, leaf) : null,
     };
-    if (!before) {
-      fill(this.#search, new Search(context, details.label).element);
-    }
-    this.#show(world, chosen?.element);
-    // A change of style leaves the camera where the reader put it.
-    const style = STYLE_PARTS.map((part) => parts.get(part)).join();
-    const stays = before && style !== this.#style && before.selected?.point.id === selected?.point.id;
-    this.#style = style;
-    if (!stays || focus !== before.focus) {
-      camera.measure();
-      camera.frame(discToFrame(world), Boolean(before));
-    }
+    this.#showControls(world);
+    this.#showPanel(world, chosen);
+    this.#world = this.stage.world = world;
+    this.stage.redraw();
+    return world;
   }
 
-  /** @param {string} color */
+  /** @param {string} color As in the address. */
   async #loadDetails(color) {
-    const attribute = color.startsWith(BY_ATTRIBUTE) ? color.slice(BY_ATTRIBUTE.length) : undefined;
-    const source = { attribute, rolesJob: color === "role" ? this.rolesJob : undefined };
-    const details = new Details(this.context, this.tree.job, source);
+    const source = findSource(this.sources, color) ?? this.sources[0];
+    if (color && !source.value) {
+      report(new Error(`this galaxy cannot be coloured by "${color}"; it may have been deleted`));
+    }
+    if (source.value !== color) {
+      note({ color: source.value || null }); // so that the address keeps naming the same job
+    }
+    const details =
+      this.#world?.details.source === source ? this.#world.details : new Details(this.context, this.tree.job, source);
     await details.loadMakeup(this.root);
     return details;
+  }
+
+  /**
+   * @param {string | null} id
+   * @param {Details} details
+   */
+  async #loadChosen(id, { label }) {
+    if (id === null || id === this.#chosen?.vertex.id) {
+      return id === null ? undefined : this.#chosen;
+    }
+    const onClose = () => go(placeOf(this.#world?.focus ?? null));
+    return loadVertex(this.context, this.tree.job, id, { label, onClose }).catch(reportMissing);
   }
 
   /**
    * What the panel, the breadcrumbs and the labels say.
    * @param {Details} details
    * @param {Community} focus
+   * @param {Community} lastCrumb
    */
-  async #loadSurroundings(details, focus) {
+  async #loadSurroundings(details, focus, lastCrumb) {
     if (focus.childCount > 0 && focus.children.length === 0) {
       await this.tree.loadMoreChildren(focus);
     }
-    const named = [...lineage(focus), ...focus.children.slice(0, 1)];
-    const lacksMembers = focus.childCount === 0 && !details.members.has(focus.id);
-    await Promise.all([
-      ...named.map((one) => details.loadMakeup(one)),
-      lacksMembers && details.loadPoints(patchOf(focus)),
-    ]);
+    const named = new Set([...lineage(focus), ...lineage(lastCrumb), ...focus.children.slice(0, 1)]);
+    await Promise.all([...named].map((one) => details.loadMakeup(one)));
+  }
+
+  /** @param {World} world */
+  #showControls(world) {
+    const { details, coloring } = world;
+    this.colorPicker.value = details.source.value;
+    this.#toggles.ties.checked = world.showsTies;
+    this.#toggles.names.checked = world.showsNames;
+    if (!this.#world) {
+      fill(this.#search, new Search(this.context, details.label).element);
+    }
+    fill(this.#legend, coloring && [el("h4", {}, details.source.title), el("ul", {}, coloring.legend)]);
+    const statement = statementOf(world);
+    fill(this.#statement, statement);
+    this.stage.canvas.inert = Boolean(statement);
   }
 
   /**
+   * The panel is left as the reader has it unless its subject has changed.
    * @param {World} world
-   * @param {HTMLElement} [vertexPanel]
+   * @param {Chosen} [chosen]
    */
-  #show(world, vertexPanel) {
-    const { stage } = this;
+  #showPanel(world, chosen) {
+    const before = this.#world;
     const hadKeyboard = [this.#panel, this.#crumbs].some((part) => part.contains(document.activeElement));
-    this.#world = stage.world = world;
+    const sameCommunity = before?.focus === world.focus && before.details === world.details;
+    if (chosen === this.#chosen && (chosen || sameCommunity)) {
+      return;
+    }
+    this.#chosen = chosen;
     fill(this.#crumbs, breadcrumbs(world));
-    const title = this.colorPicker.selectedOptions[0].text;
-    fill(this.#legend, world.coloring && [el("h4", {}, title), el("ul", {}, world.coloring.legend)]);
-    if (vertexPanel || !world.selected) {
-      fill(this.#panel, vertexPanel ?? communityPanel(this.context, world));
-      this.#panel.scrollTop = 0;
-    }
+    fill(this.#panel, chosen?.element ?? communityPanel(this.context, world));
+    this.#panel.scrollTop = 0;
     if (hadKeyboard) {
-      stage.canvas.focus({ preventScroll: true });
+      this.stage.canvas.focus({ preventScroll: true });
     }
-    stage.redraw();
+    chosen?.element.firstElementChild?.scrollIntoView({ block: "center" }); // on a narrow screen it is below the map
   }
+}
 
-  // The focus follows the reader's own zooming, once that pauses.
-  #travel() {
-    clearTimeout(this.#settling);
-    const turn = this.#turn;
-    this.#settling = window.setTimeout(async () => {
-      const world = this.#world;
-      const focus = fillingView(this.root, this.stage.camera);
-      if (!world || focus === world.focus) {
-        return;
-      }
-      await this.#loadSurroundings(world.details, focus);
-      if (turn === this.#turn && !this.context.signal.aborted && focus === fillingView(this.root, world.camera)) {
-        note(world.selected ? {} : placeOf(focus));
-        this.#show({ ...world, focus, coloring: coloringFor(world.details, focus) });
-      }
-    }, SETTLE_MS);
+/**
+ * A graph with no structure says so in place of its picture, until the reader asks for some part of that.
+ * @param {World} world
+ */
+function statementOf({ tree, root, focus, coloring, selected }) {
+  const { note } = tree.job.summary;
+  if (!note || focus !== root || coloring || selected || address().has("at")) {
+    return null;
   }
+  const why =
+    "Where its vertices lie on the map means little. You can still search them, or colour them by an attribute.";
+  const link = placeLink({ at: discToText(root.disc) }, "Show the vertices anyway");
+  return [el("h2", {}, note), el("p", { class: "note" }, why), link];
+}
+
+/**
+ * @param {Chosen} chosen
+ * @param {Community} leaf
+ */
+function selectionOf({ vertex, name, neighbors }, leaf) {
+  const point = { ...vertex, vector: /** @type {[number, number]} */ (vertex.map) };
+  return { point, leaf, name, neighbors: neighbors.map(({ id }) => id) };
 }
 
 /** @param {World} world */

@@ -7,7 +7,7 @@
 /** @import {Community, Disc, Tree} from "./tree.js" */
 import { themed } from "../lib/palette.js";
 import { communityColors } from "./coloring.js";
-import { patchOf } from "./details.js";
+import { patchesOf } from "./patches.js";
 
 /**
  * @typedef {object} World
@@ -20,7 +20,7 @@ import { patchOf } from "./details.js";
  * @property {Fetcher} fetcher
  * @property {boolean} showsTies
  * @property {boolean} showsNames
- * @property {{point: Point, name: string, neighbors: string[]} | null} selected
+ * @property {{point: Point, leaf: Community, name: string, neighbors: string[]} | null} selected
  */
 
 /** @typedef {Disc & {community: Community, color: string, faded: boolean, slices?: Slice[]}} Shape In pixels. */
@@ -120,13 +120,17 @@ class Survey {
     if (spacing < (this.small ? SMALL_GRAPH_DOT_SPACING : DOT_SPACING)) {
       return false;
     }
-    const members = details.members.get(community.id) ?? [];
-    if (members.length < community.size) {
-      const patch = patchOf(community);
-      if (onScreen(camera, patch.disc).r >= OPEN_RADIUS) {
-        fetcher.wish(`points ${patch.id}`, shape.r, () => details.loadPoints(patch));
+    const members = patchesOf(community).flatMap((patch) => {
+      const disc = onScreen(camera, patch.disc);
+      const fetched = details.patches.get(patch.key);
+      if (!this.visible(disc)) {
+        return [];
       }
-    }
+      if (!fetched && disc.r >= OPEN_RADIUS) {
+        fetcher.wish(`points ${patch.key}`, shape.r, () => details.loadPoints(patch));
+      }
+      return fetched?.get(community.id) ?? [];
+    });
     if (members.length === 0) {
       return false;
     }

@@ -4,7 +4,7 @@
 import { go } from "../lib/address.js";
 import { el, fill } from "../lib/dom.js";
 import { vertexCount } from "../lib/format.js";
-import { labelOf } from "../vertex/names.js";
+import { labelOf, placeOfVertex } from "../vertex/names.js";
 import { Camera } from "./camera.js";
 import { Fetcher } from "./fetcher.js";
 import { paintLabels } from "./labels.js";
@@ -23,7 +23,7 @@ const PARENT_SHARE = 0.62;
 const HELP = "The galaxy. Arrow keys pan, plus and minus zoom, Escape goes up a level, and Home shows the whole graph.";
 
 /** @param {Community | null} community */
-export const placeOf = (community) => ({ community: community?.id || null, vertex: null });
+export const placeOf = (community) => ({ community: community?.id || null, vertex: null, at: null });
 
 /**
  * @param {Disc} disc
@@ -53,11 +53,13 @@ export class Stage {
   #hovered;
   #drawPending = false;
   #drawnAt = 0;
+  /** @type {HTMLElement[]} Labels keep clear of these. */
+  overlays = [];
   tooltip = el("div", { class: "tooltip", hidden: true });
   fetcher = new Fetcher(() => this.#arrive());
 
   /**
-   * @param {() => void} onTravel Called when the reader has panned or zoomed.
+   * @param {() => void} onTravel Called when the reader has finished a pan or a zoom.
    * @param {AbortSignal} signal
    */
   constructor(onTravel, signal) {
@@ -72,19 +74,18 @@ export class Stage {
       onpointerleave: () => this.#hover(),
       onclick: (/** @type {MouseEvent} */ event) => this.#click(event),
     });
-    this.camera = new Camera(this.canvas, (byReader) => {
+    const onMove = () => {
       this.#hover();
       this.redraw();
-      if (byReader) {
-        onTravel();
-      }
-    });
+    };
+    this.camera = new Camera(this.canvas, onMove, onTravel);
     addEventListener("keydown", (event) => this.#press(event), { signal });
     const observer = new ResizeObserver(() => this.camera.measure());
     observer.observe(this.canvas);
     signal.addEventListener("abort", () => {
       observer.disconnect();
       this.fetcher.reset();
+      this.fetcher.resume();
     });
   }
 
@@ -122,7 +123,7 @@ export class Stage {
     if (this.#hovered) {
       paintRing(pen, "point" in this.#hovered ? this.#hovered : onScreen(camera, this.#hovered.disc), 1.25);
     }
-    paintLabels(pen, world, this.#scene);
+    paintLabels(pen, world, this.#scene, this.overlays);
     this.#drawnAt = performance.now();
     this.canvas.ariaBusy = String(fetcher.busy || d3.active(this.canvas) !== null);
   }
@@ -170,7 +171,7 @@ export class Stage {
     const { focus, camera } = this.world;
     const target = this.#pick(this.world, event);
     if (target) {
-      go("point" in target ? { vertex: target.point.id, community: null } : placeOf(target));
+      go("point" in target ? placeOfVertex(target.point.id) : placeOf(target));
     } else {
       go(placeOf(holds(onScreen(camera, focus.disc), d3.pointer(event)) ? focus : focus.parent));
     }

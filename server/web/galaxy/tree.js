@@ -1,24 +1,33 @@
 // The community tree, fetched a family at a time as the view needs it.
 /** @import {GalaxyJob} from "../lib/types.js" */
-import { rows } from "../lib/api.js";
+import { Problem, rows } from "../lib/api.js";
 
 /** @typedef {{x: number, y: number, r: number}} Disc */
-/** @typedef {{id: number, parent: number | null, size: number, children: number, label: string | null, disc: Disc}} Row */
 
 /**
- * @typedef {object} Community
+ * @typedef {object} Facts
  * @property {number} id
- * @property {Community | null} parent
  * @property {number} size
+ * @property {string | null} label
+ * @property {Disc} disc
+ * @property {"found" | "given" | "bundle" | "arbitrary" | null} kind
+ * @property {number | null} modularity Of its split.
+ * @property {number | null} chance
+ */
+
+/**
+ * @typedef {object} Family
+ * @property {Community | null} parent
  * @property {number} childCount
  * @property {Community[]} children Those fetched so far, largest first.
  * @property {number} rank Its place among its siblings.
- * @property {string | null} label
- * @property {Disc} disc
  */
 
+/** @typedef {Facts & {parent: number | null, children: number}} Row */
+/** @typedef {Facts & Family} Community */
+
 const PAGE = 4000;
-const FIELDS = "id,parent,size,children,label,disc";
+const FIELDS = "id,parent,size,children,label,disc,kind,modularity,chance";
 
 /**
  * From the root down to the community itself.
@@ -68,7 +77,7 @@ export class Tree {
     }
     const community = this.#known.get(id);
     if (!community) {
-      throw new Error(`this job has no community ${id}`);
+      throw new Problem({ code: "not_found", detail: `this job has no community ${id}` });
     }
     return community;
   }
@@ -82,11 +91,11 @@ export class Tree {
   }
 
   /** @param {Row} row */
-  #adopt({ id, size, label, disc, ...row }) {
+  #adopt(row) {
     const parent = this.#known.get(row.parent ?? -1) ?? null;
     const rank = parent?.children.length ?? 0;
-    const community = { id, parent, size, childCount: row.children, children: [], rank, label, disc };
+    const community = { ...row, parent, childCount: row.children, children: [], rank };
     parent?.children.push(community);
-    this.#known.set(id, community);
+    this.#known.set(row.id, community);
   }
 }

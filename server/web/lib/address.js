@@ -21,9 +21,16 @@ export function hrefWith(changes, parts = address()) {
 /** @param {Query} parts */
 export const hrefOf = (parts) => hrefWith(parts, new URLSearchParams());
 
-/** @param {Query} changes */
+/**
+ * Going where the address already points shows that place afresh.
+ * @param {Query} changes
+ */
 export function go(changes) {
+  const before = location.hash;
   location.hash = hrefWith(changes);
+  if (location.hash === before) {
+    dispatchEvent(new Event("revisit"));
+  }
 }
 
 /**

@@ -1,7 +1,8 @@
 // Every call to the daemon. Paths are relative, so the explorer also works below a proxy's prefix.
-/** @import {Job, Query} from "./types.js" */
+/** @import {Query} from "./types.js" */
 import { el } from "./dom.js";
-import { askForKey, storedKey } from "./key.js";
+import { askForKey, keepKey, storedKey } from "./key.js";
+import { report } from "./notice.js";
 
 /**
  * @typedef {object} Call
@@ -10,19 +11,26 @@ import { askForKey, storedKey } from "./key.js";
  * @property {Query} [query] Empty values are left out.
  * @property {unknown} [json]
  * @property {File} [file]
+ * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal]
  */
 
 /** @typedef {{label: string, options: Record<string, string>}} Choice A reading of an ambiguous file. */
 
+const UNAUTHORIZED = 401;
+
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, line?: number, choices?: Choice[]}} problem */
-  constructor({ code, detail, line, choices = [] }) {
+  /** @param {{code: string, detail: string, line?: number, choices?: Choice[], preview?: string[][]}} problem */
+  constructor({ code, detail, line, choices = [], preview }) {
     super(line ? `Line ${line}: ${detail}` : detail);
     this.code = code;
     this.choices = choices;
+    this.preview = preview;
   }
 }
+
+/** @param {unknown} error */
+export const isMissing = (error) => error instanceof Problem && error.code === "not_found";
 
 /** @param {string} name */
 export const graphPath = (name) => `graphs/${encodeURIComponent(name)}`;
@@ -47,28 +55,50 @@ function reasonToAsk({ code }, key) {
 }
 
 /**
+ * A browser refuses to read a file that has changed since it was chosen, and reports that as it does a lost connection.
+ * @param {Call} call
+ */
+async function whyUnanswered({ file }) {
+  try {
+    await file?.slice(0, 1).arrayBuffer();
+    return new Error("the daemon did not answer; check that it is running");
+  } catch {
+    return new Problem({ code: "file_changed", detail: "the file has changed; choose it again" });
+  }
+}
+
+/**
  * Throws a Problem unless the call succeeds, asking for a key if that would help.
  * @param {Call} call
+ * @param {string} [newKey] It replaces the stored key only once the daemon has recognised it.
  * @returns {Promise<Response>}
  */
-export async function send(call) {
-  const key = storedKey();
+export async function send(call, newKey) {
+  const stored = storedKey();
+  const key = newKey ?? stored;
   const response = await fetch(urlOf(call), {
     method: call.method,
-    headers: key ? { Authorization: `Bearer ${key}` } : {},
+    headers: { ...call.headers, ...(key && { Authorization: `Bearer ${key}` }) },
     body: call.file ?? JSON.stringify(call.json),
     signal: call.signal,
-  }).catch((error) => {
-    throw call.signal?.aborted ? error : new Error("the daemon did not answer; check that it is running");
+  }).catch(async (error) => {
+    throw call.signal?.aborted ? error : await whyUnanswered(call);
   });
+  if (newKey && response.status !== UNAUTHORIZED) {
+    keepKey(newKey);
+  }
   if (response.ok) {
     return response;
   }
   const fromProxy = () => ({ code: "", detail: `the server answered ${response.status} ${response.statusText}` });
   const problem = new Problem(await response.json().catch(fromProxy));
   const reason = reasonToAsk(problem, key);
-  if (reason && (storedKey() !== key || (await askForKey(reason)))) {
-    return send(call);
+  if (reason && ![stored, key].includes(storedKey())) {
+    return send(call); // another call has been given a key meanwhile
+  }
+  const given = reason && (await askForKey(reason));
+  if (given) {
+    return send(call, given);
   }
   throw problem;
 }
@@ -92,20 +122,15 @@ export async function rows(call) {
 }
 
 /**
- * Yields a job at each change until it ends. EventSource would not do, since it cannot send the key.
- * @param {number} id
- * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Job>}
+ * For what an address may name wrongly: reports that it does not exist, and passes on any other failure.
+ * @param {unknown} error
  */
-export async function* jobEvents(id, signal) {
-  const { body } = await send({ path: `jobs/${id}/events`, signal });
-  const reader = /** @type {ReadableStream} */ (body).pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    const lines = (unfinished + piece.value).split("\n");
-    unfinished = lines.pop() ?? "";
-    yield* lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice("data:".length)));
+export function reportMissing(error) {
+  if (!isMissing(error)) {
+    throw error;
   }
+  report(error);
+  return undefined;
 }
 
 /**

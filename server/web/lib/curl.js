@@ -22,7 +22,8 @@ function curlLine(call, saveAs) {
     "curl",
     storedKey() && '-H "Authorization: Bearer $ORRERY_API_KEY"',
     saveAs && `-f -o ${quote(saveAs)}`,
-    call.file ? uploadFlags(call.file.name) : call.method && !call.json && `-X ${call.method}`,
+    call.method && call.method !== (call.file ? "PUT" : call.json && "POST") && `-X ${call.method}`,
+    call.file && uploadFlags(call.file.name),
     quote(urlOf(call)),
     call.json && `-d ${quote(JSON.stringify(call.json))}`,
   ];

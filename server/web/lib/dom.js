@@ -70,6 +70,25 @@ export function select(properties, choices, chosen) {
   return el("select", properties, options);
 }
 
+/**
+ * A button whose action must not run twice by accident. It ignores the second half of a double click, and any press
+ * while the action is under way.
+ * @param {Properties} properties
+ * @param {string} text
+ * @param {() => Promise<unknown>} action
+ */
+export function actionButton(properties, text, action) {
+  const onclick = async (/** @type {MouseEvent} */ event) => {
+    event.preventDefault();
+    if (event.detail < 2 && !button.ariaDisabled) {
+      button.ariaDisabled = "true";
+      await action().finally(() => (button.ariaDisabled = null));
+    }
+  };
+  const button = el("button", { ...properties, onclick }, text);
+  return button;
+}
+
 /** @param {string} color */
 export function swatch(color) {
   return el("span", { class: "swatch", style: `background: ${color}` });
@@ -81,6 +100,39 @@ export function swatch(color) {
  */
 export function section(title, ...children) {
   return el("section", { "aria-label": title }, el("h3", {}, title), ...children);
+}
+
+/**
+ * @param {Child} name
+ * @param {number} share How much of it is filled, from 0 to 1.
+ * @param {string} figure
+ */
+export function bar(name, share, figure) {
+  const style = `--share: ${100 * Math.max(0, share)}%`;
+  return el("div", { class: "bar", style }, el("span", {}, name), el("span", {}, figure));
+}
+
+/**
+ * Asks in a dialog. Resolves to the answer that was pressed, or to "".
+ * @param {string} title
+ * @param {Child[]} content
+ * @param {string[]} answers The first is the default.
+ * @param {string} refusal
+ * @returns {Promise<string>}
+ */
+export function question(title, content, answers, refusal) {
+  return new Promise((resolve) => {
+    const buttons = answers.map((value, index) => el("button", { class: index === 0 && "primary", value }, value));
+    const row = el("div", { class: "row" }, buttons, el("button", { value: "", formnovalidate: true }, refusal));
+    const onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    };
+    const form = el("form", { method: "dialog", class: "stack" }, el("h2", {}, title), content, row);
+    const dialog = el("dialog", { "aria-label": title, onclose }, form);
+    document.body.append(dialog);
+    dialog.showModal();
+  });
 }
 
 /** @param {[string, Child][]} pairs */

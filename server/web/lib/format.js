@@ -18,8 +18,27 @@ export const rounded = (value) => {
   return value && Math.abs(value) < TINY ? value.toExponential(1) : ROUNDED.format(value);
 };
 
-/** @param {number} share */
-export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
+/**
+ * A format for numbers in a range, with enough digits to tell them apart however narrow it is.
+ * @param {number} least
+ * @param {number} most
+ */
+export function roundedWithin(least, most) {
+  const width = most - least;
+  if (width === 0 || width >= Math.max(-least, most) / 10) {
+    return rounded;
+  }
+  return d3.format(`.${d3.precisionFixed(width / 10)}f`);
+}
+
+/**
+ * Only none is 0%, and only all is 100%.
+ * @param {number} share
+ */
+export function percent(share) {
+  const figure = Math.round(share * 100);
+  return figure === 0 && share > 0 ? "<1%" : figure === 100 && share < 1 ? ">99%" : `${figure}%`;
+}
 
 /**
  * @param {number} count

@@ -1,10 +1,11 @@
 // Describes a community or a role by its members.
 /** @import {Graph, Makeup, Tally} from "./types.js" */
-import { el } from "./dom.js";
-import { counted, percent, rounded, shorten } from "./format.js";
+import { bar, el } from "./dom.js";
+import { counted, percent, roundedWithin, shorten } from "./format.js";
 
 const MOST_TALLIED = 12;
 const TRAIT_LEAST_SHARE = 0.3;
+const TRAIT_LEAST_GAIN = 0.1; // over the share in the whole
 const DEFINING = { share: 0.6, gain: 0.25 };
 const FEW_VALUES = 8;
 const RARE_SHARE = 0.02;
@@ -52,7 +53,9 @@ export function traitOf(group, wholes) {
       return { text, share, count, gain: share - overall / total };
     }),
   );
-  const telling = traits.filter(({ share, count }) => share >= TRAIT_LEAST_SHARE && count > 1);
+  const telling = traits.filter(
+    ({ share, count, gain }) => share >= TRAIT_LEAST_SHARE && count > 1 && gain >= TRAIT_LEAST_GAIN,
+  );
   const best = d3.greatest(telling, ({ gain }) => gain);
   return best && { ...best, defining: best.share >= DEFINING.share && best.gain >= DEFINING.gain };
 }
@@ -82,16 +85,17 @@ export function nameOf(group, whole, given) {
  */
 function tallyRows(tally, size) {
   if (tally.numbers && isContinuous(tally) && tally.top[0].count < size * TRAIT_LEAST_SHARE) {
-    const { min, max, mean } = tally.numbers;
-    return [el("p", {}, `${rounded(min)} to ${rounded(max)}, mean ${rounded(mean)}`)];
+    const { min, max, mean, count } = tally.numbers;
+    const format = roundedWithin(min, max);
+    const missing = count < size && el("p", { class: "note" }, `${percent(1 - count / size)} missing`);
+    return [el("p", {}, `${format(min)} to ${format(max)}, mean ${format(mean)}`), missing];
   }
   if (tally.distinct > FEW_VALUES && (tally.top[0].count === 1 || tally.top[0].count < size * RARE_SHARE)) {
     return [el("p", {}, `${counted(tally.distinct, "value")}, none common`)];
   }
-  const bars = tally.top.slice(0, BARS).map(({ value, count }) => {
-    const style = `--share: ${(100 * count) / size}%`;
-    return el("div", { class: "bar", style }, el("span", {}, String(value)), el("span", {}, percent(count / size)));
-  });
+  const bars = tally.top
+    .slice(0, BARS)
+    .map(({ value, count }) => bar(String(value), count / size, percent(count / size)));
   const rest = [
     tally.distinct > BARS && counted(tally.distinct - BARS, "more value"),
     tally.missing > 0 && `${percent(tally.missing / size)} missing`,

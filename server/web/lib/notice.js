@@ -1,4 +1,5 @@
-// Tells the reader what went wrong.
+// Tells the reader what went wrong, or what happened out of sight.
+/** @import {Child} from "./dom.js" */
 import { el } from "./dom.js";
 import { sentence } from "./format.js";
 
@@ -10,17 +11,30 @@ export function problemNote(error) {
   return el("p", { class: "problem", role: "alert" }, sentence(error instanceof Error ? error.message : String(error)));
 }
 
+/** @param {() => unknown} onclick */
+export const retryButton = (onclick) => el("button", { type: "button", onclick }, "Try again");
+
+export const clearToast = () => document.querySelector(".toast")?.remove();
+
+/**
+ * Returns a function that takes the message away.
+ * @param {...Child} content
+ */
+export function toast(...content) {
+  clearToast();
+  const dismiss = () => element.remove();
+  const element = el("div", { class: "toast row" }, ...content, el("button", {}, "Dismiss"));
+  element.querySelectorAll("button").forEach((button) => button.addEventListener("click", dismiss));
+  document.body.append(element);
+  return dismiss;
+}
+
 /**
  * For a failure that has no place of its own on the page.
  * @param {unknown} error
  */
 export function report(error) {
-  if (isAbort(error)) {
-    return;
+  if (!isAbort(error)) {
+    toast(problemNote(error));
   }
-  document.querySelector(".toast")?.remove();
-  /** @type {HTMLElement} */
-  const dismiss = el("button", { onclick: () => toast.remove() }, "Dismiss");
-  const toast = el("div", { class: "toast row" }, problemNote(error), dismiss);
-  document.body.append(toast);
 }

@@ -1,8 +1,13 @@
 // The daemon's description of itself, from which forms and the reference are built.
 import { ask } from "./api.js";
+import { sentence } from "./format.js";
 
 /**
- * @typedef {object} Schema
+ * @typedef {Keywords & {"x-names"?: "attribute" | "job", "x-job-types"?: string[]}} Schema
+ */
+
+/**
+ * @typedef {object} Keywords
  * @property {string} [$ref]
  * @property {string | string[]} [type]
  * @property {string} [description]
@@ -70,3 +75,15 @@ export function formsOf({ paths }, path) {
   const others = Object.keys(paths).filter((other) => paths[other].get?.["x-form-of"] === path);
   return others.map((other) => other.slice(path.length));
 }
+
+/** @param {Description} description */
+export const jobTypes = ({ components }) =>
+  /** @type {string[]} */ (components.schemas.JobRequest.properties?.type.enum);
+
+/**
+ * Empty for a type that this release lacks.
+ * @param {Description} description
+ * @param {string} type
+ * @returns {Schema}
+ */
+export const paramsSchema = ({ components }, type) => components.schemas[`${sentence(type)}Params`] ?? {};

@@ -8,11 +8,11 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 /** @typedef {Record<string, string | null>} Attributes */
 /** @typedef {{id: string, attributes?: Attributes}} Vertex */
-/** @typedef {"gne" | "roles"} JobType */
 
 /**
  * @typedef {object} Graph
  * @property {string} name
+ * @property {number} version
  * @property {number} vertices
  * @property {number} edges
  * @property {boolean | null} directed
@@ -29,26 +29,29 @@
  * @template [Summary=unknown]
  * @typedef {object} Job
  * @property {number} id
- * @property {JobType} type
+ * @property {string} type
+ * @property {number} version Of its graph.
  * @property {Record<string, unknown>} params
  * @property {"queued" | "running" | "succeeded" | "failed" | "cancelled"} status
- * @property {{phase: string | null, fraction: number}} progress
+ * @property {{phase: string | null, fraction: number, waiting?: string}} progress
  * @property {Record<string, number> | null} timings
  * @property {Summary} summary
  * @property {{detail: string} | null} error
  * @property {Record<string, string>} links
  */
 
-/** @typedef {Job<{depth: number, communities: number}>} GalaxyJob */
+/** @typedef {Job<{depth: number, communities: number, note: string | null}>} GalaxyJob */
 /** @typedef {{roles: number, max_count: number, rank: number, noise_level: number, spectrum: number[]}} RolesSummary */
 /** @typedef {Job<RolesSummary>} RolesJob */
+
+/** @typedef {{count: number, min: number, max: number, mean: number, quantiles: number[]}} Numbers */
 
 /**
  * @typedef {object} Tally An attribute's values within a group.
  * @property {number} distinct
  * @property {number} missing
  * @property {{value: string | number, count: number}[]} top
- * @property {{min: number, max: number, mean: number}} [numbers]
+ * @property {Numbers} [numbers]
  */
 
 /**
@@ -76,6 +79,7 @@
  * @typedef {object} Page
  * @property {HTMLElement} element
  * @property {() => Promise<void>} [update] Called once it is shown, and when the address changes within it.
+ * @property {(files: File[], target: Node) => void} [drop] Takes dropped files, which otherwise go to the Add page.
  */
 
 export {};

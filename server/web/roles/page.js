@@ -195,7 +195,8 @@ export async function rolesPage(context, job) {
   async function update() {
     const id = address().get("vertex");
     cards.forEach((card, role) => card.classList.toggle("chosen", String(role) === address().get("role")));
-    const shown = id === null ? null : await loadVertex(context, job, id, label);
+    const shown =
+      id === null ? null : await loadVertex(context, job, id, { label, onClose: () => go({ vertex: null }) });
     if (id === address().get("vertex")) {
       fill(drawer, shown?.element);
       (shown ? drawer : cards.find((card) => card.classList.contains("chosen")))?.focus();

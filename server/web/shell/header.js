@@ -6,8 +6,7 @@ import { el, fill, landmark, select } from "../lib/dom.js";
 import { sentence } from "../lib/format.js";
 import { forgetKey, storedKey } from "../lib/key.js";
 import { themeButton } from "../lib/theme.js";
-
-const VIEWS = ["galaxy", "roles", "data"];
+import { VIEWS } from "./views.js";
 
 /**
  * @param {Graph[]} graphs
@@ -16,11 +15,11 @@ const VIEWS = ["galaxy", "roles", "data"];
  */
 export function showHeader(graphs, graph, view) {
   const onchange = () => {
-    location.hash = hrefOf({ graph: picker.value, view: VIEWS.includes(view) ? view : null });
+    location.hash = hrefOf({ graph: picker.value, view: VIEWS.has(view) ? view : null });
   };
   const choices = [...(graph ? [] : [["", "Pick a graph"]]), ...graphs.map(({ name }) => [name])];
   const picker = select({ id: "graph", "aria-label": "Graph", onchange }, choices, graph?.name);
-  const tabs = VIEWS.map((name) => {
+  const tabs = [...VIEWS.keys()].map((name) => {
     const href = hrefOf({ graph: graph?.name, view: name });
     return el("a", { id: `tab-${name}`, href, "aria-current": name === view && "page" }, sentence(name));
   });
@@ -39,5 +38,5 @@ export function showHeader(graphs, graph, view) {
   if (focused) {
     document.getElementById(focused)?.focus();
   }
-  document.title = [graph && VIEWS.includes(view) && `${graph.name} · ${view}`, "Orrery"].filter(Boolean).join(" · ");
+  document.title = [graph && VIEWS.has(view) && `${graph.name} · ${view}`, "Orrery"].filter(Boolean).join(" · ");
 }

@@ -1,15 +1,16 @@
 // Shows the page that the address names.
 /** @import {Graph, Job, Page} from "../lib/types.js" */
-import { dataPage, pendingPage } from "../data/page.js";
-import { acceptDrops, uploadPage } from "../data/upload-page.js";
-import { galaxyPage } from "../galaxy/page.js";
+import { pendingPage } from "../data/page.js";
+import { uploadPage } from "../data/upload-page.js";
+import { handOver } from "../data/uploads.js";
 import { address, note } from "../lib/address.js";
 import { rows } from "../lib/api.js";
 import { el, fill, landmark } from "../lib/dom.js";
-import { isAbort, problemNote, report } from "../lib/notice.js";
+import { viewOf } from "../lib/jobs.js";
+import { clearToast, isAbort, problemNote, report, retryButton, toast } from "../lib/notice.js";
 import { startTheme } from "../lib/theme.js";
-import { rolesPage } from "../roles/page.js";
 import { showHeader } from "./header.js";
+import { VIEWS } from "./views.js";
 
 // A change in any other part of the address is left to the page on show.
 const PAGE_PARTS = ["graph", "view", "job", "count"];
@@ -25,29 +26,31 @@ function pageIdentity(url) {
 
 /**
  * @param {Graph} graph
+ * @param {string} name Of the view.
  * @param {AbortSignal} signal
  * @returns {Promise<Page>}
  */
-async function graphPage(graph, signal) {
+async function graphPage(graph, name, signal) {
+  const view = VIEWS.get(name);
+  if (!view) {
+    throw new Error(`there is no view named "${name}"; pick one above`);
+  }
   /** @type {Job[]} */
   const jobs = await rows({ path: "jobs", query: { graph: graph.name }, signal });
   const context = { graph, jobs, signal };
-  const view = address().get("view");
-  if (view === "data") {
-    return dataPage(context);
-  }
-  const type = view === "roles" ? "roles" : "gne";
-  const drawable = jobs.filter((job) => job.links[type === "roles" ? "role-graph" : "map"]);
+  const drawable = jobs.filter((job) => viewOf(job) === name);
   const wanted = address().get("job");
   const job = wanted ? drawable.find(({ id }) => String(id) === wanted) : drawable.at(-1);
-  if (!job && wanted) {
-    throw new Error(`this graph has no finished job ${wanted} to show here; its Data page lists its jobs`);
+  if (view.type && !job) {
+    if (wanted) {
+      throw new Error(`this graph has no finished job ${wanted} to show here; its Data page lists its jobs`);
+    }
+    return pendingPage(context, view.type);
   }
-  if (!job) {
-    return pendingPage(context, type);
+  if (job) {
+    note({ job: job.id }); // community and role numbers mean nothing in another job
   }
-  note({ job: job.id }); // community and role numbers mean nothing in another job
-  return (type === "roles" ? rolesPage : galaxyPage)(context, /** @type {Job<never>} */ (job));
+  return view.page(context, /** @type {Job<never>} */ (job));
 }
 
 /** @param {AbortSignal} signal */
@@ -65,10 +68,11 @@ async function buildPage(signal) {
   if (!graph) {
     throw new Error(`there is no graph named "${name}"; pick another above`);
   }
-  return graphPage(graph, signal);
+  return graphPage(graph, view, signal);
 }
 
 async function showPage() {
+  clearToast();
   current?.leave.abort();
   /** @type {NonNullable<typeof current>} */
   const visit = { leave: new AbortController() };
@@ -85,26 +89,47 @@ async function showPage() {
     if (focusedId) {
       document.getElementById(focusedId)?.focus({ preventScroll: true });
     }
+    await page.update?.();
   } catch (error) {
     if (!visit.leave.signal.aborted) {
-      const retry = el("button", { onclick: showPage }, "Try again");
-      fill(main, el("div", { class: "sheet narrow" }, el("div", { class: "card" }, problemNote(error), retry)));
+      visit.leave.abort();
+      visit.page = undefined;
+      const card = el("div", { class: "card" }, problemNote(error), retryButton(showPage));
+      fill(main, el("div", { class: "sheet narrow" }, card));
       main.inert = false;
     }
-    return;
   }
-  await visit.page.update?.();
+}
+
+// What is on show stays if this fails.
+async function updatePage() {
+  if (!current?.page) {
+    return showPage();
+  }
+  clearToast();
+  await current.page.update?.().catch((error) => isAbort(error) || toast(problemNote(error), retryButton(updatePage)));
+}
+
+/** @param {DragEvent} event */
+function takeDrop(event) {
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (files.length > 0) {
+    event.preventDefault();
+    (current?.page?.drop ?? handOver)(files, /** @type {Node} */ (event.target));
+  }
 }
 
 startTheme();
 showHeader([], undefined, "");
-acceptDrops();
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", takeDrop);
 // The address changes before this event comes, so only the event knows what the page on show was built for.
 addEventListener("hashchange", ({ oldURL, newURL }) =>
-  current?.page && pageIdentity(oldURL) === pageIdentity(newURL) ? current.page.update?.() : showPage(),
+  pageIdentity(oldURL) === pageIdentity(newURL) ? updatePage() : showPage(),
 );
+addEventListener("revisit", updatePage);
 addEventListener("refresh", showPage);
-addEventListener("themechange", () => ["galaxy", "roles"].includes(address().get("view") ?? "") && showPage());
+addEventListener("themechange", () => current?.page?.update && showPage()); // a page without one has no colours of its own
 addEventListener("unhandledrejection", (event) => {
   report(event.reason);
   if (isAbort(event.reason)) {

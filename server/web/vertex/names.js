@@ -26,13 +26,25 @@ export function placeLink(changes, ...children) {
 }
 
 /**
+ * The changes to the address that open a vertex, and bring it into view.
+ * @param {string} id
+ */
+export const placeOfVertex = (id) => ({ vertex: id, community: null, at: null });
+
+/**
  * @param {string} id
  * @param {string} text
  */
-export const vertexLink = (id, text) => placeLink({ vertex: id, community: null }, text);
+export const vertexLink = (id, text) => placeLink(placeOfVertex(id), text);
 
-/** @param {[Child, Child][]} items Each is a link, and a remark on its right. */
+/**
+ * @param {Child} link
+ * @param {Child} [remark] On its right.
+ */
+export const linkLine = (link, remark) => el("li", {}, link, el("span", { class: "note" }, remark));
+
+/** @param {[Child, Child][]} items */
 export function linkList(items) {
-  const lines = items.map(([link, remark]) => el("li", {}, link, el("span", { class: "note" }, remark)));
+  const lines = items.map(([link, remark]) => linkLine(link, remark));
   return el("ul", { class: "links" }, lines);
 }

@@ -1,13 +1,16 @@
 // Finds a vertex by its id or any attribute.
-/** @import {Context, Vertex} from "../lib/types.js" */
+/** @import {Context, Table, Vertex} from "../lib/types.js" */
 import { go } from "../lib/address.js";
-import { graphPath, rows } from "../lib/api.js";
+import { ask, graphPath } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { labelOf } from "./names.js";
+import { whole } from "../lib/format.js";
+import { labelOf, placeOfVertex } from "./names.js";
 
 /** @typedef {Vertex & {attribute: string | null, value: string}} Match */
 
-const MOST_MATCHES = 10;
+const FIRST_MATCHES = 10;
+const MORE_MATCHES = 50;
+const MOST_MATCHES = 1000; // the daemon finds no more
 const TYPING_PAUSE_MS = 120;
 
 /**
@@ -23,6 +26,7 @@ function describe(match, label) {
 export class Search {
   /** @type {Match[]} */
   #matches = [];
+  #total = 0;
   #active = 0;
   #timer = 0;
   #asking = new AbortController();
@@ -66,51 +70,72 @@ export class Search {
     addEventListener("keydown", onSlash, { signal });
   }
 
+  /** The matches, and then a line that fetches more if there are any. */
+  get #lines() {
+    const lines = this.#matches.map((match) => describe(match, this.label));
+    const count = `${whole(lines.length)} of ${whole(this.#total)}${this.#total < MOST_MATCHES ? "" : " or more"}`;
+    const more = [el("span", { class: "more" }, "Show more"), el("span", { class: "note" }, count)];
+    return lines.length < this.#total ? [...lines, more] : lines;
+  }
+
   /** @param {boolean} open */
   #show(open) {
-    const options = this.#matches.map((match, index) => {
+    const options = this.#lines.map((content, index) => {
       const properties = { id: `match-${index}`, role: "option", "aria-selected": String(index === this.#active) };
-      return el("li", { ...properties, onclick: () => this.#choose(match) }, describe(match, this.label));
+      return el("li", { ...properties, onclick: () => this.#choose(index) }, content);
     });
-    fill(this.#list, options.length > 0 ? options : el("li", { class: "note" }, "No vertex matches."));
+    const none = el("li", { class: "note", role: "option", "aria-disabled": "true" }, "No vertex matches.");
+    fill(this.#list, options.length > 0 ? options : open && none);
     this.#list.hidden = !open;
     this.#input.ariaExpanded = String(open);
     this.#input.setAttribute("aria-activedescendant", options[this.#active]?.id ?? "");
+    options[this.#active]?.scrollIntoView({ block: "nearest" });
   }
 
   #close() {
     clearTimeout(this.#timer);
     this.#asking.abort();
     this.#matches = [];
+    this.#total = 0;
     this.#active = 0;
     this.#show(false);
   }
 
-  /** @param {Match} match */
-  #choose(match) {
-    this.#input.blur();
-    go({ vertex: match.id, community: null });
+  /** @param {number} index */
+  async #choose(index) {
+    const match = this.#matches[index];
+    if (match) {
+      this.#input.blur();
+      go(placeOfVertex(match.id));
+    } else {
+      this.#active = index;
+      await this.#find(index + MORE_MATCHES);
+    }
   }
 
-  async #find() {
-    this.#close();
+  async #find(limit = FIRST_MATCHES) {
+    clearTimeout(this.#timer);
+    this.#asking.abort();
     this.#asking = new AbortController();
-    const query = { q: this.#input.value.trim(), limit: MOST_MATCHES, attributes: this.label };
+    const query = { q: this.#input.value.trim(), limit, attributes: this.label };
     if (query.q) {
-      this.#matches = await rows({ path: this.path, query, signal: this.#asking.signal });
+      /** @type {Table<Match>} */
+      const { items, total } = await ask({ path: this.path, query, signal: this.#asking.signal });
+      this.#matches = items;
+      this.#total = total;
       this.#show(true);
     }
   }
 
   /** @param {KeyboardEvent} event */
   async #press(event) {
-    const count = this.#matches.length;
+    const count = this.#lines.length;
     if (event.key === "Enter") {
       if (count === 0) {
         await this.#find();
       }
       if (this.#matches.length > 0) {
-        this.#choose(this.#matches[this.#active]);
+        await this.#choose(this.#active);
       }
     } else if (event.key === "Escape") {
       this.#input.blur();
