@@ -3,7 +3,6 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
-#include "core/gne/embedding/adam.h"
 #include "core/linalg/elementary.h"
 
 #include <float.h>
@@ -82,8 +81,8 @@ static Descent descent_new(Workspace *workspace, LocalModel model) {
     Descent descent;
     descent.gradient.points = workspace_take(workspace, model.points.rows, model.points.columns);
     descent.gradient.contexts = workspace_take(workspace, model.points.rows, model.points.columns);
-    descent.points = adam_new(workspace, model.points);
-    descent.contexts = adam_new(workspace, model.contexts);
+    descent.points = workspace_adam(workspace, model.points);
+    descent.contexts = workspace_adam(workspace, model.contexts);
     return descent;
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/base/simd.h"
 #include "core/base/util.h"
-#include "core/gne/embedding/adam.h"
 
 #include <float.h>
 #include <math.h>
@@ -152,7 +151,7 @@ KERNEL double sphere_majorize(Workspace workspace, const SphereProblem *problem,
 
 double sphere_adam(Run *run, Workspace workspace, const SphereProblem *problem, uint64_t seed, MatrixF points) {
     MatrixF gradient = workspace_take(&workspace, points.rows, points.columns);
-    Adam adam = adam_new(&workspace, points);
+    Adam adam = workspace_adam(&workspace, points);
     tile_clear(points);
     tile_add_noise(points, 1, seed);
     tile_normalize_columns(points);

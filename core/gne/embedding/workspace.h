@@ -1,7 +1,7 @@
 // What one thread needs to arrange one parent's children. In every tile here, a child is a column.
 #pragma once
 
-#include "core/linalg/tile.h"
+#include "core/linalg/adam.h"
 
 enum {
     MAX_LANDMARKS = 256, // the most children that are solved for together
@@ -27,4 +27,9 @@ static inline MatrixF workspace_take(Workspace *workspace, size_t rows, size_t c
     MatrixF tile = tile_of(workspace->next, rows, columns);
     workspace->next += tile_cells(tile);
     return tile;
+}
+
+// Takes two tiles.
+static inline Adam workspace_adam(Workspace *workspace, MatrixF values) {
+    return adam_new(values, workspace_take(workspace, 2 * values.rows, values.columns).data);
 }

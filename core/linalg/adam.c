@@ -1,4 +1,4 @@
-#include "core/gne/embedding/adam.h"
+#include "core/linalg/adam.h"
 
 #include "core/base/simd.h"
 
@@ -8,10 +8,9 @@ static const float MEAN_DECAY = 0.9F;
 static const float SQUARE_DECAY = 0.999F;
 static const float EPSILON = 1e-8F;
 
-Adam adam_new(Workspace *workspace, MatrixF values) {
-    MatrixF moments = workspace_take(workspace, 2 * values.rows, values.columns);
-    tile_clear(moments);
-    return (Adam){values, moments.data, moments.data + tile_cells(values), 1, 1};
+Adam adam_new(MatrixF values, float *moments) {
+    memset(moments, 0, 2 * tile_cells(values) * sizeof *moments);
+    return (Adam){values, moments, moments + tile_cells(values), 1, 1};
 }
 
 KERNEL void adam_step(Adam *adam, MatrixF gradient, float rate) {

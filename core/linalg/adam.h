@@ -1,7 +1,7 @@
 // The Adam optimiser (Kingma and Ba, 2015) on one tile.
 #pragma once
 
-#include "core/gne/embedding/workspace.h"
+#include "core/linalg/tile.h"
 
 typedef struct {
     MatrixF values;
@@ -9,7 +9,7 @@ typedef struct {
     float mean_left, square_left; // the weight that the zero start still has in each
 } Adam;
 
-// Takes two tiles.
-Adam adam_new(Workspace *workspace, MatrixF values);
+// `moments` has room for twice the cells of `values`.
+Adam adam_new(MatrixF values, float *moments);
 
 void adam_step(Adam *adam, MatrixF gradient, float rate);
