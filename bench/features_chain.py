@@ -44,16 +44,10 @@ class Chain:
         return self.vectors
 
 
-def nearest(vectors: Array, asked: Array) -> Array:
-    """As `similar` finds them: equals come in id order."""
-    cosines = (vectors[asked].astype(float) @ vectors.T).round(12)
-    cosines[np.arange(len(asked)), asked] = -2
-    return np.argsort(-cosines, kind="stable")[:, :NEAREST]
-
-
 def nearest_kept(before: Array, after: Array, rng: np.random.Generator) -> float:
     asked = rng.choice(np.flatnonzero(before.any(1)), QUERIES)
-    return float((nearest(before, asked)[:, :, None] == nearest(after, asked)[:, None, :]).sum() / QUERIES)
+    then, now = scoring.nearest(before, asked, NEAREST), scoring.nearest(after, asked, NEAREST)
+    return float((then[:, :, None] == now[:, None, :]).sum() / QUERIES)
 
 
 def scores(vectors: Array, labels: Labels, hidden: Array, absent: Array) -> list[float]:

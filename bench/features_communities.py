@@ -56,13 +56,7 @@ def purity(vectors: Array, community: Array) -> float:
     """In percent, over a sample of the vertices whose communities have enough other members."""
     eligible = np.flatnonzero(np.bincount(community)[community] > NEAREST)
     asked = np.random.default_rng(0).choice(eligible, QUERIES, replace=False)
-    shares = []
-    for vertices in np.array_split(asked, 20):
-        cosines = vectors[vertices] @ vectors.T
-        cosines[np.arange(len(vertices)), vertices] = -np.inf
-        nearest = np.argpartition(cosines, -NEAREST)[:, -NEAREST:]
-        shares.append((community[nearest] == community[vertices, None]).mean())
-    return 100 * float(np.mean(shares))
+    return 100 * float((community[scoring.nearest(vectors, asked, NEAREST)] == community[asked, None]).mean())
 
 
 def main() -> None:

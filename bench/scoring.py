@@ -66,6 +66,19 @@ def unit(vectors: Array) -> Array:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300))
 
 
+def nearest(vectors: Array, asked: Array, count: int) -> Array:
+    """For each row in `asked`, the others with the highest cosines, in no order. Rows have length 1 or 0.
+
+    As in `similar`, the lowest row wins a tie.
+    """
+    found = []
+    for rows in np.array_split(asked, -(-len(asked) // 50)):
+        cosines = vectors[rows].astype(float) @ vectors.T - 1e-12 * np.arange(len(vectors)) / len(vectors)
+        cosines[np.arange(len(rows)), rows] = -np.inf
+        found.append(np.argpartition(cosines, -count)[:, -count:].copy())
+    return np.concatenate(found)
+
+
 def indicators(labels: Labels) -> Array:
     """A row for each vertex and a column for each class."""
     classes = sorted({label for own in labels for label in own})

@@ -6,6 +6,7 @@
 
 static Wording flag_of(const Field *fields, const char *name) {
     Wording flag;
+    name = strcmp(name, "attributes") == 0 ? "use" : name; // --attributes is the file that has them
     snprintf(flag.text, sizeof flag.text, "%s%s", fields == ATTRIBUTE_FILE_OPTIONS ? TABLE_FLAG_PREFIX : "", name);
     for (char *mark = flag.text; (mark = strchr(mark, '_'));) {
         *mark = '-';

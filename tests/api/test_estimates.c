@@ -42,6 +42,7 @@ static void no_job_outgrows_its_estimate(void **state) {
     static const Request REQUESTS[] = {
         {"gne", "{\"dimensions\": 128}"},
         {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"outputs\": [\"features\"]}"},
+        {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"attributes\": [\"level2\"], \"outputs\": [\"features\"]}"},
         {"gne", "{\"hierarchy\": [\"level1\"], \"refine\": true, \"leaf_size\": 2, \"outputs\": [\"map\"]}"},
         {"roles", "{\"rank\": 8, \"roles\": 5, \"solver\": \"subspace\"}"},
     };

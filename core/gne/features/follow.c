@@ -1,5 +1,6 @@
 #include "core/gne/features/follow.h"
 
+#include "core/gne/features/attributes.h"
 #include "core/gne/features/stages.h"
 #include "core/linalg/dense.h"
 #include "core/linalg/sums.h"
@@ -83,17 +84,87 @@ KERNEL static void sum_cosines(void *context, size_t begin, size_t end, unsigned
     }
 }
 
+static void follow_edges(Run *run, const FeatureFollowing *job, MatrixF x) {
+    if (job->renewal > 0) {
+        rotate_onto(run, job->fresh, x);
+    }
+    if (job->renewal < 1) {
+        features_settle(run, job->ordered, job->tree->order, job->shares, job->seed, x);
+    }
+    if (job->renewal > 0) {
+        parallel_for(run, x.rows, FEATURES_ROW_GRAIN, mix_in_fresh, &(Rows){job, x});
+    }
+}
+
+// Undoes features_join.
+KERNEL static void separate_parts(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Rows *rows = context;
+    for (size_t v = begin; v < end; v++) {
+        float *row = matrixf_row(rows->x, v);
+        float squares = features_dot(row, row, rows->job->fresh.columns);
+        features_scale_row(row, squares > 0 ? 1 / sqrtf(squares) : 1, rows->x.columns);
+    }
+}
+
+static bool is_edited(const FeatureFollowing *job, size_t id) {
+    uint32_t earlier = job->match->earlier[id];
+    return earlier == NO_VERTEX || !job->earlier_hashes || job->earlier_hashes[earlier] != job->hashes[id];
+}
+
+typedef struct {
+    const FeatureFollowing *job;
+    MatrixF x;
+    float renewal;
+} AttributeMixing;
+
+// Today's row replaces one that is out of date. Unlike those of small communities, the attributes' directions do match
+// from run to run, so vertices may take different shares.
+KERNEL static void mix_in_attributes(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const AttributeMixing *mixing = context;
+    const FeatureFollowing *job = mixing->job;
+    const Csr *a = job->ordered;
+    for (size_t v = begin; v < end; v++) {
+        uint32_t id = job->tree->order[v];
+        bool outdated = job->shares[id] > 0 || is_edited(job, id);
+        for (uint64_t e = a->offsets[v]; !outdated && e < a->offsets[v + 1]; e++) {
+            outdated = is_edited(job, job->tree->order[a->columns[e]]);
+        }
+        float *row = matrixf_row(mixing->x, id), share = outdated ? 1 : mixing->renewal;
+        features_scale_row(row, 1 - share, mixing->x.columns);
+        features_add_row(row, share, matrixf_row(job->attributes, id), mixing->x.columns);
+    }
+}
+
+static void follow_both_parts(Run *run, const FeatureFollowing *job, MatrixF x) {
+    size_t edited = 0;
+    bool rewired = false;
+    for (size_t id = 0; id < x.rows && run_ok(run); id++) {
+        edited += is_edited(job, id);
+        rewired |= job->shares[id] > 0;
+    }
+    if (!edited && !rewired && job->renewal == 0) {
+        return; // separating the parts and joining them would change the last bits
+    }
+    MatrixF edges = matrixf_columns(x, 0, job->fresh.columns);
+    MatrixF attributes = matrixf_columns(x, edges.columns, x.columns);
+    parallel_for(run, x.rows, FEATURES_ROW_GRAIN, separate_parts, &(Rows){job, x});
+    follow_edges(run, job, edges);
+    rotate_onto(run, job->attributes, attributes);
+    double renewal = fmax(job->renewal, fmin(1, (double)edited / (double)x.rows / FULL_DRIFT));
+    parallel_for(run, x.rows, FEATURES_ROW_GRAIN, mix_in_attributes,
+                 &(AttributeMixing){job, attributes, (float)renewal});
+    features_join(run, edges, attributes, x);
+}
+
 bool features_follow(Run *run, const FeatureFollowing *job, MatrixF out, double *mean_cosine) {
     Rows rows = {job, out};
     parallel_for(run, out.rows, FEATURES_ROW_GRAIN, copy_earlier, &rows);
-    if (job->renewal > 0) {
-        rotate_onto(run, job->fresh, out);
-    }
-    if (job->renewal < 1) {
-        features_settle(run, job->ordered, job->tree->order, job->shares, job->seed, out);
-    }
-    if (job->renewal > 0) {
-        parallel_for(run, out.rows, FEATURES_ROW_GRAIN, mix_in_fresh, &rows);
+    if (job->attributes.columns > 0) {
+        follow_both_parts(run, job, out);
+    } else {
+        follow_edges(run, job, out);
     }
     double sum = 0;
     if (sums_by_block(run, out.rows, FEATURES_ROW_GRAIN, sum_cosines, &rows, matrix_of(&sum, 1, 1))) {

@@ -19,11 +19,15 @@ typedef struct {
     const VertexMatch *match; // with a shared vertex or more
     const float *shares;
     MatrixF earlier;
-    MatrixF fresh; // needed if `renewal` is above 0, and overwritten
+    MatrixF fresh; // has data if `renewal` is above 0, which is overwritten
     double renewal;
     uint64_t seed;
+    // Today's part for the attributes (attributes.h), which is overwritten, or no columns. `fresh` has the rest.
+    MatrixF attributes;
+    const uint32_t *hashes, *earlier_hashes; // of the attributes; the earlier job's may be NULL
 } FeatureFollowing;
 
 // Fills `out`, and gives the mean cosine of the shared vertices with their earlier rows. All rows have length 1 and are
-// in id order. With no share or renewal above 0, they are the earlier bytes. Can be rehearsed.
+// in id order. With no renewal and nothing changed, they are the earlier bytes. A rehearsal needs no
+// `attributes`, which take no more room.
 bool features_follow(Run *run, const FeatureFollowing *job, MatrixF out, double *mean_cosine);

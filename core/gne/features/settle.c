@@ -21,14 +21,6 @@ typedef struct {
     MatrixF moved;    // a row for each of those
 } Settling;
 
-static double weight_sum(const Csr *a, size_t v) {
-    double sum = 0;
-    for (uint64_t e = a->offsets[v]; e < a->offsets[v + 1]; e++) {
-        sum += csr_weight(a, e);
-    }
-    return sum;
-}
-
 static void choose_steps(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Settling *job = context;
@@ -38,20 +30,14 @@ static void choose_steps(void *context, size_t begin, size_t end, unsigned slot)
         for (uint64_t e = a->offsets[v]; e < a->offsets[v + 1]; e++) {
             changed += csr_weight(a, e) * job->shares[job->order[a->columns[e]]];
         }
-        float own = job->shares[job->order[v]], around = changed > 0 ? (float)(changed / weight_sum(a, v)) : 0;
+        float own = job->shares[job->order[v]], around = changed > 0 ? (float)(changed / features_weight_sum(a, v)) : 0;
         job->step[v] = around < LEAST_SHARE_AROUND ? own : MAX(own, around);
     }
 }
 
 // The direction of the neighbours' weighted mean; false if they have none.
 KERNEL_INLINE bool look_around(const Settling *job, size_t v, float *out) {
-    const Csr *a = job->adjacency;
-    double total = weight_sum(a, v);
-    memset(out, 0, job->x.columns * sizeof(float));
-    for (uint64_t e = a->offsets[v]; e < a->offsets[v + 1]; e++) {
-        const float *row = matrixf_row(job->x, job->order[a->columns[e]]);
-        features_add_row(out, (float)(csr_weight(a, e) / total), row, job->x.columns);
-    }
+    features_neighbor_mean(job->adjacency, job->order, v, job->x, out);
     return features_make_unit(out, job->x.columns);
 }
 

@@ -56,6 +56,25 @@ size_t features_spectral_kept(size_t block);
 bool features_tighten_leaves(const FeatureWork *work, const Hierarchy *tree, const uint32_t *island, size_t contexts,
                              MatrixF x);
 
+static inline double features_weight_sum(const Csr *adjacency, size_t v) {
+    double sum = 0;
+    for (uint64_t e = adjacency->offsets[v]; e < adjacency->offsets[v + 1]; e++) {
+        sum += csr_weight(adjacency, e);
+    }
+    return sum;
+}
+
+// The weighted mean of the rows of v's neighbours, or zero. x is in id order.
+KERNEL_INLINE void features_neighbor_mean(const Csr *adjacency, const uint32_t *order, size_t v, MatrixF x,
+                                          float *out) {
+    double total = features_weight_sum(adjacency, v);
+    memset(out, 0, x.columns * sizeof(float));
+    for (uint64_t e = adjacency->offsets[v]; e < adjacency->offsets[v + 1]; e++) {
+        const float *row = matrixf_row(x, order[adjacency->columns[e]]);
+        features_add_row(out, (float)(csr_weight(adjacency, e) / total), row, x.columns);
+    }
+}
+
 // Moves each row of x towards its neighbours' as far as its share of changed edges calls for. Both are by id. The rows
 // have length 1 afterwards, and before unless their share is 1. Can be rehearsed.
 bool features_settle(Run *run, const Csr *adjacency, const uint32_t *order, const float *shares, uint64_t seed,

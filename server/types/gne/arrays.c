@@ -44,14 +44,19 @@ bool transfer_embedding(Transfer *transfer, Galaxy *galaxy) {
                           HOLDS_DIRECTIONS, .large = true}));
 }
 
-bool transfer_feature_chain(Transfer *transfer, FeatureChain *chain) {
+bool transfer_feature_chain(Transfer *transfer, size_t vertices, FeatureChain *chain) {
     uint64_t *recipe = &chain->recipe;
     double *drift = &chain->drift;
+    bool blended = transfer->sink ? chain->attribute_hashes != NULL
+                                  : bundle_find(transfer->bundle, ATTRIBUTE_HASHES_ARRAY) != NULL;
     if (!transfer_arrays(transfer, STORED({"features.recipe", ROWS(recipe, 1, 1), .added = true},
-                                          {"features.drift", ROWS(drift, 1, 1), HOLDS_DOUBLES, 0, 1, .added = true}))) {
+                                          {"features.drift", ROWS(drift, 1, 1), HOLDS_DOUBLES, 0, 1, .added = true},
+                                          {ATTRIBUTE_HASHES_ARRAY, ROWS(chain->attribute_hashes, vertices, 1),
+                                           .absent = !blended}))) {
         return false;
     }
-    *chain = (FeatureChain){*recipe, *drift};
+    chain->recipe = *recipe;
+    chain->drift = *drift;
     return true;
 }
 
@@ -59,7 +64,7 @@ bool transfer_features(Transfer *transfer, Galaxy *galaxy) {
     return transfer_arrays(
                transfer, STORED({FEATURES_ARRAY, ROWS(galaxy->features, galaxy->tree.vertex_count, galaxy->dimensions),
                                  HOLDS_DIRECTIONS, .large = true})) &&
-           transfer_feature_chain(transfer, &galaxy->chain);
+           transfer_feature_chain(transfer, galaxy->tree.vertex_count, &galaxy->chain);
 }
 
 bool transfer_discs(Transfer *transfer, Galaxy *galaxy) {

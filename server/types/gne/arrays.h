@@ -12,12 +12,15 @@
 #define FEATURES_ARRAY "features"
 #define POINTS_ARRAY "points"
 
+#define ATTRIBUTE_HASHES_ARRAY "features.attribute_hashes"
+
 #define LACKS_OUTPUT(output) "this job has no " output "; submit one whose \"outputs\" has \"" output "\""
 
 // What a later job needs, beside the features, to follow them.
 typedef struct {
     uint64_t recipe;
-    double drift; // since fresh features were last mixed in
+    double drift;               // since fresh features were last mixed in
+    uint32_t *attribute_hashes; // by vertex; NULL if the features have no part for attributes
 } FeatureChain;
 
 typedef struct {
@@ -34,7 +37,7 @@ typedef bool GalaxyTransfer(Transfer *transfer, Galaxy *galaxy);
 GalaxyTransfer transfer_tree, transfer_evidence, transfer_embedding, transfer_features, transfer_discs, transfer_points;
 
 // Part of transfer_features. Loading leaves *chain alone if the result has none.
-bool transfer_feature_chain(Transfer *transfer, FeatureChain *chain);
+bool transfer_feature_chain(Transfer *transfer, size_t vertices, FeatureChain *chain);
 
 // Sets those sizes as the bundle has them.
 Galaxy galaxy_measure(const Bundle *bundle);

@@ -79,7 +79,7 @@ static void store_tree(void *context) {
 static void store_features(void *context) {
     Outputs *outputs = context;
     transfer_features(&outputs->writing, &outputs->galaxy);
-    memory_free(outputs->galaxy.features);
+    gne_free_features(&outputs->galaxy);
 }
 
 static void store_embedding(void *context) {

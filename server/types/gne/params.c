@@ -27,6 +27,8 @@ const Field GNE_PARAMS[] = {
     {"gamma", FIELD_NUMBER, "How fast that penalty falls.", AS_TEXT(EMBEDDING_DEFAULT_GAMMA), .high = 1e6},
     {"weights", FIELD_BOOLEAN, "`false` counts every edge as 1.", .fallback = "true"},
     {"align_to", FIELD_JOB, "An earlier job, onto whose features the new ones are rotated.", .choices = CHOICES("gne")},
+    {"attributes", FIELD_ATTRIBUTE, "Columns to blend into `features`. By default they come from the edges alone.",
+     .list_up_to = ATTRIBUTE_MAX_COLUMNS},
     {"outputs", FIELD_TEXT, "A subset saves time and space.", "[\"embedding\", \"features\", \"map\"]",
      .choices = CHOICES(GNE_OUTPUTS), .list_up_to = 3},
     SEED_FIELD,
@@ -66,6 +68,9 @@ bool gne_check_params(Run *run, json_t *params, Direction direction) {
     (void)direction;
     if (json_has(params, "align_to") && !gne_has_result(params, "features")) {
         return run_fail(run, ERROR_INVALID, "\"align_to\" rotates the features, so \"outputs\" must include them");
+    }
+    if (json_array_size(json_object_get(params, "attributes")) > 0 && !gne_has_result(params, "features")) {
+        return run_fail(run, ERROR_INVALID, "\"attributes\" go into the features, so \"outputs\" must include them");
     }
     HierarchyParams hierarchy = gne_hierarchy_params(params);
     return hierarchy_check(run, &hierarchy);

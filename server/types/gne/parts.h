@@ -20,6 +20,7 @@ void gne_rehearse_comparison(Scratch *holder, const Job *job);
 // features.c. Sets the galaxy's features, and unloads the inputs. `match` and `shares` (difference.h) are read only if
 // the job in "align_to" has features.
 bool gne_make_features(Job *job, const Csr *ordered, Galaxy *galaxy, const VertexMatch *match, const float *shares);
+void gne_free_features(Galaxy *galaxy);
 // Leaves them on the count.
 void gne_rehearse_features(Run *dry, const Job *job);
 bool gne_verify_features(const Job *job, Transfer *check, Galaxy *galaxy);
