@@ -50,7 +50,9 @@ static json_t *schema_of_one(const Field *field, Use use) {
     case FIELD_NUMBER:
         return schema_of_number(field, use);
     case FIELD_JOB:
-        return naming(schema_of_number(field, use), "job", choices_of(field));
+        return naming(
+            json_pack("{s[o{ss s[s]}]}", "anyOf", schema_of_number(field, use), "type", "string", "enum", LATEST_JOB),
+            "job", choices_of(field));
     case FIELD_ATTRIBUTE:
         return naming(json_pack("{ss}", "type", "string"), "attribute", NULL);
     case FIELD_OBJECT:

@@ -46,6 +46,14 @@ static const Field DRY_RUN[] = {{"first_edges", FIELD_OBJECT, "With `dry_run`, u
                                 PREVIEW_FIELD,
                                 {0}};
 
+static const Field AMENDED[] = {
+    {"change", FIELD_OBJECT,
+     .members = FIELDS({"vertices", FIELD_INTEGER, .help = "How many more the graph has."},
+                       {"edges", FIELD_INTEGER, .help = "How many more it has; negative after a removal."},
+                       {"reading", FIELD_OBJECT, .help = "How this file was understood."})},
+    {0},
+};
+
 static const Field ADDED[] = {
     {"name", .kind = FIELD_TEXT},
     {"attributes", FIELD_TEXT, "Their names.", .list_up_to = ANY_LENGTH},
@@ -131,6 +139,13 @@ static json_t *matrix(void) {
     return schema_of_list(schema_of_list(json_pack("{ss}", "type", "number")));
 }
 
+static json_t *with_members(json_t *record, const Field *members) {
+    json_auto_t *more = schema_of_record(members, USE_REPLY);
+    json_object_update(json_object_get(record, "properties"), json_object_get(more, "properties"));
+    json_array_extend(json_object_get(record, "required"), json_object_get(more, "required"));
+    return record;
+}
+
 // NULL if there is none of that name.
 static json_t *composed_shape(const char *name) {
     const Field pattern = {"", FIELD_TEXT, .choices = ROLE_PATTERNS};
@@ -146,10 +161,10 @@ static json_t *composed_shape(const char *name) {
         return schema_of_table(schema_of_record(strcmp(name, "Jobs") == 0 ? JOB_COLUMNS : GRAPH_COLUMNS, USE_ROW));
     }
     if (strcmp(name, "Tried") == 0) {
-        json_t *graph = schema_of_record(GRAPH_COLUMNS, USE_REPLY), *more = schema_of_record(DRY_RUN, USE_REPLY);
-        json_object_update(json_object_get(graph, "properties"), json_object_get(more, "properties"));
-        json_decref(more);
-        return graph;
+        return with_members(schema_of_record(GRAPH_COLUMNS, USE_REPLY), DRY_RUN);
+    }
+    if (strcmp(name, "Amended") == 0) {
+        return with_members(shape_named("Tried"), AMENDED);
     }
     if (strcmp(name, "Model") == 0) {
         return json_pack("{s[oo]}", "anyOf", shape_named("HierarchicalModel"), shape_named("RolesModel"));

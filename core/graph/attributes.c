@@ -39,13 +39,41 @@ static void store_values(AttributeStore *store, const Attribute *from, const boo
     }
 }
 
+// A column that is packed even if it gets no value.
+static bool start_column(AttributeStore *store, Text name) {
+    return attribute_store_column(store, name, 0, &(uint32_t){0}) &&
+           attribute_store_set(store, 0, EVERY_ROW, text_of(""));
+}
+
+static void store_renumbered(AttributeStore *store, const Attribute *from, const uint32_t *vertex_of,
+                             uint32_t vertices) {
+    for (uint32_t i = 0; i < from->values.count && run_ok(store->run); i++) {
+        uint32_t vertex = vertex_of ? vertex_of[attribute_vertex(from, i)] : attribute_vertex(from, i);
+        if (strings_at(&from->values, i).size && vertex < vertices) {
+            attribute_store_set(store, 0, vertex, strings_at(&from->values, i));
+        }
+    }
+}
+
+bool attribute_follow(Run *run, const Attribute *old, const uint32_t *vertex_of, const Attribute *newer,
+                      uint32_t vertices, Attributes *out) {
+    SCOPED(attribute_store_free) AttributeStore store;
+    attribute_store_init(&store, run);
+    if (start_column(&store, text_of("values"))) {
+        store_renumbered(&store, old, vertex_of, vertices);
+    }
+    if (newer) {
+        store_renumbered(&store, newer, NULL, vertices);
+    }
+    return run_ok(run) && attribute_store_pack(&store, NULL, vertices, out);
+}
+
 bool attribute_keep_unchanged(Run *run, Attribute *column, const Attribute *old, const bool *changed,
                               uint32_t vertices) {
     AttributeStore store;
     Attributes merged = {0};
     attribute_store_init(&store, run);
-    if (attribute_store_column(&store, text_of(column->name), 0, &(uint32_t){0}) &&
-        attribute_store_set(&store, 0, EVERY_ROW, text_of(""))) {
+    if (start_column(&store, text_of(column->name))) {
         store_values(&store, old, changed, false);
         store_values(&store, column, changed, true);
     }

@@ -43,6 +43,11 @@ typedef struct {
     size_t count;
 } Attributes;
 
+// Makes one column for a graph of `vertices`, in which vertex v of `old` is vertex_of[v], or gone if that is not among
+// them. The values of `newer`, which may be NULL, come before its own.
+bool attribute_follow(Run *run, const Attribute *old, const uint32_t *vertex_of, const Attribute *newer,
+                      uint32_t vertices, Attributes *out);
+
 // Adds a column with a value for each vertex, and owns `values` even if it fails.
 bool attributes_add(Run *run, Attributes *attributes, Text name, Strings *values);
 // NULL if there is none.

@@ -13,10 +13,16 @@ void builder_init(Builder *builder, Run *run, Direction asked, Negative negative
     attribute_store_init(&builder->attributes, run);
 }
 
-void builder_free(Builder *builder) {
+void builder_clear_blocks(Builder *builder) {
     for (size_t i = 0; i < builder_block_count(builder); i++) {
         arc_block_free(builder_block(builder, i));
     }
+    builder->blocks.size = 0;
+    memset(builder->arcs, 0, sizeof builder->arcs);
+}
+
+void builder_free(Builder *builder) {
+    builder_clear_blocks(builder);
     buffer_free(&builder->blocks);
     buffer_free(&builder->vertices);
     id_table_free(&builder->texts);
@@ -144,8 +150,12 @@ bool builder_edge_ids(Builder *builder, Text source, Text target, double weight,
     return batch_add_ids(&builder->batch, (Text){first, source.size}, (Text){second, target.size}, weight, kind, line);
 }
 
+bool builder_put(Builder *builder, Arc ends, double weight) {
+    return batch_put(&builder->batch, ends, weight, EDGE_AS_LISTED) && take_if_full(builder, EDGE_AS_LISTED);
+}
+
 bool builder_mention(Builder *builder, Arc ends) {
-    return batch_put(&builder->batch, ends, 0, EDGE_AS_LISTED) && take_if_full(builder, EDGE_AS_LISTED);
+    return builder_put(builder, ends, 0);
 }
 
 typedef struct {
@@ -165,6 +175,13 @@ static void map_block(void *context, size_t begin, size_t end, unsigned slot) {
 bool builder_map_ends(Builder *builder, const Key *sources, const Key *targets) {
     return builder_take(builder, &builder->batch) &&
            parallel_for(builder->run, builder_block_count(builder), 1, map_block, &(EndMap){builder, sources, targets});
+}
+
+bool builder_renumber(Builder *builder, const uint32_t *vertex_of) {
+    for (uint32_t row = 0; row < builder_vertex_count(builder); row++) {
+        builder_vertex_keys(builder)[row] = vertex_of[builder_vertex_keys(builder)[row]];
+    }
+    return builder_map_ends(builder, vertex_of, vertex_of);
 }
 
 KeySpan *builder_spans(Builder *builder) {
@@ -193,8 +210,19 @@ bool builder_ends_declared(Builder *builder, bool *declared) {
     return ok;
 }
 
-bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes) {
-    return attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), graph->ids.names.count,
-                                attributes) &&
-           builder_settle_edges(builder, graph);
+static bool pack_attributes(Builder *builder, const Graph *graph, Attributes *out) {
+    return attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), graph->ids.names.count, out);
+}
+
+bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes, Ledger *ledger) {
+    return pack_attributes(builder, graph, attributes) && builder_settle_edges(builder, graph) &&
+           builder_settle_ledger(builder, graph, builder->report.undirected_by_symmetry, ledger);
+}
+
+bool builder_finish_on(Builder *builder, const BaseGraph *base, const uint32_t *base_vertices, Graph *graph,
+                       Attributes *attributes, Ledger *ledger) {
+    graph->direction = base->graph.direction;
+    return pack_attributes(builder, graph, attributes) && builder_orient_for(builder, graph->direction) &&
+           builder_replay(builder, base, base_vertices) && builder_settle_edges_on(builder, base, graph) &&
+           builder_settle_ledger(builder, graph, base->both_ways, ledger);
 }

@@ -5,6 +5,7 @@
 #include "core/graph/attribute_store.h"
 #include "core/graph/edge_batch.h"
 #include "core/graph/key_ranks.h"
+#include "core/graph/ledger.h"
 
 // What a file says of itself. A reader may set these at any time before the vertices are settled.
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
     uint32_t undeclared;                 // vertices that only edges mention, in a file that declares others
     uint32_t respelt;                    // ids merged with an equivalent spelling
     bool both_ways, mixed;               // every edge was listed both ways; there were both arcs and edges
+    bool undirected_by_symmetry;         // and nothing else said so
+    uint64_t unknown_pairs;              // rows to remove that are no edge
     bool prefixed;                       // ids got a: and b:
     uint32_t shared_texts, smaller_side; // ids on both sides that are no numbers; all ids of the smaller side
     const char *named_by;                // the attribute that gave the ids, or NULL
@@ -88,7 +91,17 @@ bool builder_ends_declared(Builder *builder, bool *declared);
 bool builder_settle_vertices(Builder *builder, Ids *ids);
 
 // Then uses up the builder, apart from its report. The caller frees the results of both even on failure.
-bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes);
+bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes, Ledger *ledger);
+
+// To add the rows to a graph, these two take the place of builder_finish. The first gives the ids of both, and the new
+// number of each vertex of the base, which the caller frees; that is NULL if no id is new. It refuses to change an id
+// or a side.
+bool builder_unite_vertices(Builder *builder, const Ids *base, const Ids *added, Ids *out, uint32_t **base_vertices);
+bool builder_finish_on(Builder *builder, const BaseGraph *base, const uint32_t *base_vertices, Graph *graph,
+                       Attributes *attributes, Ledger *ledger);
+
+// Or this, for the base without the pairs that the rows list.
+bool builder_remove_from(Builder *builder, const BaseGraph *base, const Ids *listed, Graph *graph, Ledger *ledger);
 
 // For the builder's own files, and for readers that judge a whole file.
 
@@ -104,3 +117,17 @@ static inline ArcBlock *builder_block(const Builder *builder, size_t index) {
 KeySpan *builder_spans(Builder *builder);
 bool builder_settle_sides(Builder *builder, Ids *ids);
 bool builder_settle_edges(Builder *builder, Graph *graph);
+// Makes the rows fit a graph whose direction is settled, or refuses them.
+bool builder_orient_for(Builder *builder, Direction direction);
+// Then builds its edges.
+bool builder_settle_edges_on(Builder *builder, const BaseGraph *base, Graph *graph);
+// Uses up the rows.
+bool builder_settle_ledger(Builder *builder, const Graph *graph, bool both_ways, Ledger *ledger);
+// Adds the rows that made the base, with its vertices renumbered unless `vertex_of` is NULL.
+bool builder_replay(Builder *builder, const BaseGraph *base, const uint32_t *vertex_of);
+// The sums of the rows as they are listed.
+bool builder_rows(Builder *builder, uint32_t vertices, Csr *out);
+// Adds a row that no rule applies to and no tally counts.
+bool builder_put(Builder *builder, Arc ends, double weight);
+bool builder_renumber(Builder *builder, const uint32_t *vertex_of);
+void builder_clear_blocks(Builder *builder);

@@ -31,15 +31,6 @@ static void drop_weightless(void *context, size_t begin, size_t end, unsigned sl
     }
 }
 
-KERNEL static void orient_upwards(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)end, (void)slot;
-    const ArcBlock block = *builder_block(context, begin);
-    for (size_t i = 0; i < block.count; i++) {
-        Arc arc = block.arcs[i];
-        block.arcs[i] = (Arc){MIN(arc.source, arc.target), MAX(arc.source, arc.target)};
-    }
-}
-
 // Adds the reverse of each undirected edge that is not a loop.
 static bool mirror_edges(Builder *builder) {
     for (size_t b = 0, blocks = builder_block_count(builder); b < blocks && run_ok(builder->run); b++) {
@@ -56,16 +47,44 @@ static bool mirror_edges(Builder *builder) {
     return run_ok(builder->run);
 }
 
-static bool build_rows(Builder *builder, uint32_t rows, Csr *out) {
+// Which rows to build from, and how.
+typedef enum { ROWS_AS_LISTED, ROWS_UPWARD, ROWS_RISING, ROWS_FALLING } Rows;
+
+// Moves the rows that fall to the end of their block, and gives the count of the others.
+static size_t put_falling_last(const ArcBlock *block) {
+    size_t rising = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        Arc arc = block->arcs[i];
+        block->arcs[i] = block->arcs[rising];
+        block->arcs[rising] = arc;
+        if (block->weights) {
+            double weight = block->weights[i];
+            block->weights[i] = block->weights[rising];
+            block->weights[rising] = weight;
+        }
+        rising += arc.source <= arc.target;
+    }
+    return rising;
+}
+
+static bool build_rows(Builder *builder, uint32_t vertices, Rows rows, Csr *out) {
     size_t count = builder_block_count(builder);
     ArcList *lists = memory_alloc(builder->run, count, sizeof *lists);
     for (size_t b = 0; lists && b < count; b++) {
         const ArcBlock *block = builder_block(builder, b);
-        lists[b] = (ArcList){block->arcs, block->weights, block->count};
+        size_t rising = rows >= ROWS_RISING ? put_falling_last(block) : block->count;
+        size_t first = rows == ROWS_FALLING ? rising : 0, end = rows == ROWS_FALLING ? block->count : rising;
+        lists[b] = (ArcList){block->arcs + first, block->weights ? block->weights + first : NULL, end - first};
     }
-    bool ok = lists && csr_from_arcs(builder->run, rows, lists, count, REPEATS_ADD, out);
+    bool ok = lists && (rows == ROWS_AS_LISTED || rows == ROWS_RISING
+                            ? csr_from_arcs(builder->run, vertices, lists, count, REPEATS_ADD, out)
+                            : csr_from_edges(builder->run, vertices, lists, count, out));
     memory_free(lists);
     return ok;
+}
+
+bool builder_rows(Builder *builder, uint32_t vertices, Csr *out) {
+    return build_rows(builder, vertices, ROWS_AS_LISTED, out);
 }
 
 typedef struct {
@@ -207,19 +226,20 @@ static bool build_directed(Builder *builder, Graph *graph) {
         return false;
     }
     builder->report.merged += builder->arcs[EDGE_AS_LISTED] - listed;
-    return build_rows(builder, graph->ids.names.count, &graph->edges);
+    return builder_rows(builder, graph->ids.names.count, &graph->edges);
 }
 
 static bool build_by_symmetry(Builder *builder, Graph *graph) {
     Run *run = builder->run;
     bool undirected = graph->direction == DIRECTION_UNDIRECTED;
     if (!undirected || may_be_symmetric(builder)) {
-        if (!build_rows(builder, graph->ids.names.count, &graph->edges)) {
+        if (!builder_rows(builder, graph->ids.names.count, &graph->edges)) {
             return false;
         }
         if (is_symmetric(run, &graph->edges)) {
             builder->report.both_ways = true;
             if (!undirected) {
+                builder->report.undirected_by_symmetry = true;
                 builder->report.direction_basis = "every edge is listed both ways with equal weight";
             }
             graph->direction = DIRECTION_UNDIRECTED;
@@ -230,8 +250,7 @@ static bool build_by_symmetry(Builder *builder, Graph *graph) {
         }
         csr_free(&graph->edges);
     }
-    return parallel_for(run, builder_block_count(builder), 1, orient_upwards, builder) &&
-           build_rows(builder, graph->ids.names.count, &graph->edges);
+    return build_rows(builder, graph->ids.names.count, ROWS_UPWARD, &graph->edges);
 }
 
 bool builder_settle_edges(Builder *builder, Graph *graph) {
@@ -245,4 +264,66 @@ bool builder_settle_edges(Builder *builder, Graph *graph) {
     }
     report->merged += report->edges.rows - report->edges.dropped - csr_entries(&graph->edges);
     return settle_weights(builder->run, &graph->edges);
+}
+
+bool builder_orient_for(Builder *builder, Direction direction) {
+    const Declared *declared = &builder->declared;
+    Direction stated = stated_direction(builder);
+    bool yields = declared->symmetry_overrides && !builder->report.mixed;
+    if (direction == DIRECTION_UNDIRECTED && stated == DIRECTION_DIRECTED && !yields) {
+        return run_fail(builder->run, ERROR_INVALID,
+                        "the graph is undirected, as its first upload settled, and the file's edges have a direction; "
+                        "say directed=false to drop it, or upload all the rows with replace=true");
+    }
+    if (!parallel_for(builder->run, builder_block_count(builder), 1, drop_weightless, builder)) {
+        return false;
+    }
+    // Beside arcs, an undirected edge runs both ways.
+    bool unasked = builder->asked == DIRECTION_UNKNOWN;
+    bool all_undirected = unasked && stated == DIRECTION_UNDIRECTED && !yields && !declared->two_mode;
+    for (size_t b = 0; all_undirected && b < builder_block_count(builder); b++) {
+        builder_block(builder, b)->kind = EDGE_UNDIRECTED;
+    }
+    bool mirrored = all_undirected || builder->report.mixed || declared->matrix;
+    if (all_undirected) {
+        builder->arcs[EDGE_AS_LISTED] = 0; // so that the mirrors get a block of their own
+    }
+    return direction != DIRECTION_DIRECTED || !mirrored || mirror_edges(builder);
+}
+
+// Both have each edge from its lower end.
+static bool keep_heavier(Run *run, const Csr *rising, const Csr *falling, Csr *out) {
+    bool weighted = rising->weights || falling->weights;
+    if (!csr_new(run, rising->rows, csr_entries(rising) + csr_entries(falling), weighted, out)) {
+        return false;
+    }
+    uint64_t up = 0, down = 0, kept = out->offsets[0] = 0;
+    for (uint32_t row = 0; row < out->rows; row++) {
+        for (; up < rising->offsets[row + 1] || down < falling->offsets[row + 1]; kept++) {
+            uint32_t a = up < rising->offsets[row + 1] ? rising->columns[up] : NO_VERTEX;
+            uint32_t b = down < falling->offsets[row + 1] ? falling->columns[down] : NO_VERTEX;
+            double rise = a <= b ? csr_weight(rising, up++) : 0, fall = b <= a ? csr_weight(falling, down++) : 0;
+            out->columns[kept] = MIN(a, b);
+            if (weighted) {
+                out->weights[kept] = equal_but_for_rounding(rise, fall) ? rise : MAX(rise, fall);
+            }
+        }
+        out->offsets[row + 1] = kept;
+    }
+    return csr_trim(run, out);
+}
+
+static bool build_by_heavier_way(Builder *builder, Graph *graph) {
+    SCOPED(csr_free) Csr rising = {0};
+    SCOPED(csr_free) Csr falling = {0};
+    return build_rows(builder, graph->ids.names.count, ROWS_RISING, &rising) &&
+           build_rows(builder, graph->ids.names.count, ROWS_FALLING, &falling) &&
+           keep_heavier(builder->run, &rising, &falling, &graph->edges);
+}
+
+bool builder_settle_edges_on(Builder *builder, const BaseGraph *base, Graph *graph) {
+    bool built = graph->direction != DIRECTION_UNDIRECTED ? builder_rows(builder, graph->ids.names.count, &graph->edges)
+                 : base->both_ways                        ? build_by_heavier_way(builder, graph)
+                                                          : build_by_symmetry(builder, graph);
+    return built && settle_weights(builder->run, &graph->edges);
 }

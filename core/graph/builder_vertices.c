@@ -109,7 +109,7 @@ typedef struct {
 static Text prefixed_name(void *context, uint32_t index) {
     Prefixer *prefixer = context;
     Text name = strings_at(prefixer->names, prefixer->origin[index]);
-    memcpy(prefixer->text, index < prefixer->first_side ? "a:" : "b:", SIDE_PREFIX_BYTES);
+    memcpy(prefixer->text, SIDE_PREFIXES[index >= prefixer->first_side], SIDE_PREFIX_BYTES);
     memcpy(prefixer->text + SIDE_PREFIX_BYTES, name.data, name.size);
     return (Text){prefixer->text, SIDE_PREFIX_BYTES + name.size};
 }
@@ -205,10 +205,7 @@ static bool order_names(Builder *builder, Strings *names, bool in_order, Ids *id
         *names = (Strings){0};
     } else if (run_ok(builder->run) && (builder->report.named_by || ids_order(builder->run, names, ids, vertex_of))) {
         builder->report.respelt = names->count - ids->names.count;
-        for (uint32_t row = 0; row < builder_vertex_count(builder); row++) {
-            builder_vertex_keys(builder)[row] = vertex_of[builder_vertex_keys(builder)[row]];
-        }
-        builder_map_ends(builder, vertex_of, vertex_of);
+        builder_renumber(builder, vertex_of);
     }
     memory_free(vertex_of);
     return run_ok(builder->run);

@@ -81,6 +81,9 @@ bool csr_trim(Run *run, Csr *a);
 // Besides the result, needs 8 bytes an arc, or 16 with weights.
 bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out);
 
+// The same with each arc turned to run from its lower end, and repeats added.
+bool csr_from_edges(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Csr *out);
+
 // Besides the result, needs 8 bytes an entry, or 16 with weights.
 bool csr_transpose(Run *run, const Csr *a, Csr *out);
 

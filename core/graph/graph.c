@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 
 const char *const SIDE_NAMES[] = {[SIDE_A] = "a", [SIDE_B] = "b"};
+const char *const SIDE_PREFIXES[] = {[SIDE_A] = "a:", [SIDE_B] = "b:"};
 
 bool id_is_integer(Text id) {
     size_t first = id.size > 0 && id.data[0] == '-';

@@ -12,7 +12,7 @@ typedef enum { DIRECTION_UNKNOWN, DIRECTION_UNDIRECTED, DIRECTION_DIRECTED } Dir
 
 // The two kinds of vertex in a two-mode graph. If an id is on both sides, each id begins with its side's name and ':'.
 enum { SIDE_A, SIDE_B, SIDE_PREFIX_BYTES = 2 };
-extern const char *const SIDE_NAMES[2];
+extern const char *const SIDE_NAMES[2], *const SIDE_PREFIXES[2];
 #define SIDE_ATTRIBUTE "side"
 
 // A vertex is its position here.

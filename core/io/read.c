@@ -1,7 +1,8 @@
 #include "core/base/util.h"
+#include "core/io/amend.h"
 #include "core/io/look_alikes.h"
 #include "core/io/number_ids.h"
-#include "core/io/reader.h"
+#include "core/io/precedent.h"
 #include "core/io/sides.h"
 
 #include <limits.h>
@@ -26,6 +27,20 @@ static const FormatNames FORMAT_NAMES[] = {
     {"npz", FORMAT_NPZ},
 };
 
+static const FormatNames *find_format(const char *name) {
+    for (size_t i = 0; name && i < COUNT_OF(FORMAT_NAMES); i++) {
+        if (word_in(text_of(name), FORMAT_NAMES[i].names)) {
+            return &FORMAT_NAMES[i];
+        }
+    }
+    return NULL;
+}
+
+Format format_named(const char *name) {
+    const FormatNames *found = find_format(name);
+    return found ? found->format : FORMAT_DELIMITED;
+}
+
 static bool settle_format(Reader *reader, Container container) {
     const char *name = reader->options->format;
     if (!name && container != CONTAINER_NONE) {
@@ -40,13 +55,11 @@ static bool settle_format(Reader *reader, Container container) {
         reader->format = format_detect(head);
         return reader->format != FORMAT_DELIMITED || check_not_foreign(reader->run, head);
     }
-    for (size_t i = 0; i < COUNT_OF(FORMAT_NAMES); i++) {
-        if (word_in(text_of(name), FORMAT_NAMES[i].names)) {
-            reader->format = FORMAT_NAMES[i].format;
-            return ((reader->format == FORMAT_NPZ) == (container == CONTAINER_NPZ) &&
-                    (container != CONTAINER_WORKBOOK || reader->format <= FORMAT_DELIMITED)) ||
-                   run_fail(reader->run, ERROR_INVALID, "the file is not of format=%s; leave the option out", name);
-        }
+    if (find_format(name)) {
+        reader->format = format_named(name);
+        return ((reader->format == FORMAT_NPZ) == (container == CONTAINER_NPZ) &&
+                (container != CONTAINER_WORKBOOK || reader->format <= FORMAT_DELIMITED)) ||
+               run_fail(reader->run, ERROR_INVALID, "the file is not of format=%s; leave the option out", name);
     }
     return run_fail(
         reader->run, ERROR_INVALID,
@@ -127,14 +140,20 @@ static bool note_build(Reader *reader) {
     json_t *reading = reader->reading;
     const BuildReport *report = &reader->builder.report;
     reading_set(run, reading, "rows", json_integer((json_int_t)report->edges.rows));
-    reading_set(run, reading, "merged_rows", json_integer((json_int_t)report->merged));
+    if (!reader->amendment) {
+        reading_set(run, reading, "merged_rows", json_integer((json_int_t)report->merged));
+    } else if (reader->amendment->remove) {
+        reading_set(run, reading, "unknown_pairs", json_integer((json_int_t)report->unknown_pairs));
+    }
     reading_set(run, reading, "dropped_rows", json_integer((json_int_t)report->edges.dropped));
     reading_count(run, reading, "negative_rows", report->edges.negative);
     reading_count(run, reading, "undeclared_vertices", report->undeclared);
     reading_count(run, reading, "merged_spellings", report->respelt);
-    reader_note(reader, "direction", report->direction_basis);
+    if (!reader->amendment) {
+        reader_note(reader, "direction", report->direction_basis);
+    }
     if (report->prefixed || report->named_by) {
-        reader_note(reader, "ids", report->prefixed ? "prefixed with a: and b:" : report->named_by);
+        reader_note(reader, "ids", report->prefixed ? PREFIXED_IDS : report->named_by);
     }
     return run_ok(run);
 }
@@ -162,25 +181,55 @@ static bool settle_vertices(Reader *reader, Ids *ids) {
            (options->two_mode != CHOICE_UNSET || check_sides(reader, ids));
 }
 
-static bool attempt(Reader *reader, Negative negative, ReadGraph *out) {
+static bool finish_first(Reader *reader, ReadGraph *out) {
+    bool ok = settle_vertices(reader, &out->graph.ids) &&
+              builder_finish(&reader->builder, &out->graph, &out->attributes, &out->ledger);
+    out->precedent = ok ? precedent_of(reader) : NULL;
+    return ok;
+}
+
+static bool finish_amendment(Reader *reader, ReadGraph *out) {
+    Builder *builder = &reader->builder;
+    if (!builder_take(builder, &builder->batch) || (!builder_block_count(builder) && !builder_vertex_count(builder))) {
+        return run_ok(reader->run);
+    }
+    SCOPED(graph_free) Graph own = {0};
+    return settle_vertices(reader, &own.ids) && amend_graph(reader, &own.ids, out);
+}
+
+static bool start_builder(Reader *reader) {
     static const Direction directions[] = {
         [CHOICE_UNSET] = DIRECTION_UNKNOWN, [CHOICE_NO] = DIRECTION_UNDIRECTED, [CHOICE_YES] = DIRECTION_DIRECTED};
+    const ReadOptions *options = reader->options;
+    Negative negative = options->negative ? word_in(text_of(options->negative), "drop abs") : NEGATIVE_REFUSE;
+    if (options->negative && negative == NEGATIVE_REFUSE) {
+        return run_fail(reader->run, ERROR_INVALID, "negative=%s is unknown; use drop or abs",
+                        excerpt(text_of(options->negative)).text);
+    }
+    reader->unweighted = options->weight && word_in(text_of(options->weight), "none");
+    reader->weight = reader->unweighted ? NULL : options->weight;
+    builder_init(&reader->builder, reader->run, directions[options->directed], negative);
+    return true;
+}
+
+// `options` are the reader's own.
+static bool attempt(Reader *reader, ReadOptions *options, ReadGraph *out) {
     Run *run = reader->run;
     Graph *graph = &out->graph;
-    builder_init(&reader->builder, run, directions[reader->options->directed], negative);
     reader->possible_header.ids.run = run;
     json_object_clear(reader->reading);
     json_array_clear(reader->input->preview);
     out->reading = json_incref(reader->reading);
     bool ok = reading_set(run, reader->reading, "format", json_null()) && open_stream(reader) &&
-              check_options_apply(reader) && parse(reader) && run_ok(run);
+              precedent_inherit(reader, options) && start_builder(reader) && check_options_apply(reader) &&
+              parse(reader) && run_ok(run);
     window_close(&reader->window);
     stream_close(reader->stream);
-    ok = ok && settle_vertices(reader, &graph->ids) && builder_finish(&reader->builder, graph, &out->attributes) &&
-         note_build(reader);
+    ok = ok && (reader->amendment ? finish_amendment(reader, out) : finish_first(reader, out)) && note_build(reader);
     builder_free(&reader->builder);
-    ok = ok && check_possible_header(reader, graph) && note_look_alikes(run, &graph->ids, reader->reading) &&
-         add_side_attribute(run, &graph->ids, &out->attributes, reader->reading);
+    ok = ok && (!graph->ids.names.count ||
+                (check_possible_header(reader, graph) && note_look_alikes(run, &graph->ids, reader->reading) &&
+                 add_side_attribute(run, &graph->ids, &out->attributes, reader->reading)));
     buffer_free(&reader->possible_header.ids);
     if (!ok) {
         read_graph_free(out);
@@ -198,23 +247,26 @@ static void offer_for_weights(Reader *reader) {
     }
 }
 
-static bool read_input(Input *input, void *result, bool keep) {
+typedef struct {
+    const Amendment *amendment;
+    ReadGraph *out;
+} Task;
+
+static bool read_input(Input *input, void *context, bool keep) {
+    const Task *task = context;
     Run *run = input->run;
-    const ReadOptions *options = input->options;
-    Negative negative = options->negative ? word_in(text_of(options->negative), "drop abs") : NEGATIVE_REFUSE;
-    if (options->negative && negative == NEGATIVE_REFUSE) {
-        return run_fail(run, ERROR_INVALID, "negative=%s is unknown; use drop or abs",
-                        excerpt(text_of(options->negative)).text);
-    }
-    bool unweighted = options->weight && word_in(text_of(options->weight), "none");
     for (unsigned worst_weight = UINT_MAX; run_ok(run);) {
-        Reader reader = {
-            run, input, options, .unweighted = unweighted, .reading = input->reading, .worst_weight = worst_weight};
-        reader.weight = unweighted ? NULL : options->weight;
-        if (attempt(&reader, negative, result)) {
+        ReadOptions options = *input->options;
+        Reader reader = {run,
+                         input,
+                         &options,
+                         .reading = input->reading,
+                         .amendment = task->amendment,
+                         .worst_weight = worst_weight};
+        if (attempt(&reader, &options, task->out)) {
             run_progress(run, 1);
             if (!keep) {
-                read_graph_free(result);
+                read_graph_free(task->out);
             }
             return true;
         }
@@ -224,14 +276,20 @@ static bool read_input(Input *input, void *result, bool keep) {
     return false;
 }
 
-bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out) {
+bool read_amendment(Run *run, int file, const ReadOptions *options, const Amendment *amendment, ReadGraph *out) {
     *out = (ReadGraph){0};
-    return input_read(run, file, options, read_input, out);
+    return input_read(run, file, options, read_input, &(Task){amendment, out});
+}
+
+bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out) {
+    return read_amendment(run, file, options, NULL, out);
 }
 
 void read_graph_free(ReadGraph *result) {
     graph_free(&result->graph);
     attributes_free(&result->attributes);
+    ledger_free(&result->ledger);
     json_decref(result->reading);
+    json_decref(result->precedent);
     *result = (ReadGraph){0};
 }

@@ -1,7 +1,7 @@
 // Reads a graph or an attribute table from a file in any supported format and compression.
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/ledger.h"
 
 #include <jansson.h>
 
@@ -26,11 +26,23 @@ typedef struct {
     Graph graph;
     Attributes attributes;
     json_t *reading; // how the file was understood
+    Ledger ledger;
+    json_t *precedent; // what a later file needs to be read alike
 } ReadGraph;
 
 // `file` is an open, seekable descriptor, and stays open. Leaves `out` empty on failure.
 bool read_graph(Run *run, int file, const ReadOptions *options, ReadGraph *out);
 void read_graph_free(ReadGraph *result);
+
+typedef struct {
+    BaseGraph base;
+    const json_t *reading, *precedent; // of the base's first file; the second may be NULL
+    bool remove;
+} Amendment;
+
+// Like read_graph, but gives the base with the file's rows added, or with their pairs removed. The attributes and the
+// reading are the file's own. A file without rows or vertices gives only a reading.
+bool read_amendment(Run *run, int file, const ReadOptions *options, const Amendment *amendment, ReadGraph *out);
 
 typedef struct {
     Attributes attributes;

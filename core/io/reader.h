@@ -35,6 +35,13 @@ typedef struct {
     bool unlike_the_rest;
 } PossibleHeader;
 
+// Where a table has the ends and the weights.
+typedef struct {
+    size_t source, target, weight, width;
+} ColumnPlaces;
+
+#define PREFIXED_IDS "prefixed with a: and b:"
+
 typedef struct {
     Run *run;
     Input *input;
@@ -47,7 +54,9 @@ typedef struct {
     Builder builder;
     json_t *reading;
     PossibleHeader possible_header;
-    Kinds kinds; // of the two ends, by their names
+    ColumnPlaces places;        // all 0 unless the file is a table
+    const Amendment *amendment; // NULL for a graph's first file
+    Kinds kinds;                // of the two ends, by their names
     // Fields of a worse weight_rank are no weights. A reader that lowers this and returns false is started again.
     unsigned worst_weight;
 } Reader;
@@ -82,6 +91,8 @@ bool read_npz(Reader *reader);
 // The sheet that member= names, or the only one with a table, as CSV whose lines are its rows.
 Stream *stream_of_sheet(Input *input);
 
+// As in format=; FORMAT_DELIMITED for any other word, or NULL.
+Format format_named(const char *name);
 // From the first bytes of a file.
 Format format_detect(Text head);
 // Refuses, by name, a format that cannot be read and would pass for delimited text or for damaged text.

@@ -4,13 +4,6 @@
 #include "server/api/results.h"
 #include "server/data/graph_bundle.h"
 
-// A patch reads columns and writes them back, so nothing else may change them meanwhile.
-static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
-
-bool check_attributes(Request *request) {
-    return store_find_graph(request->app->store, &request->run, request_path(request, "name"), &(StoredGraph){0});
-}
-
 static bool keep_other_rows(Subject *subject, ReadAttributes *read) {
     for (size_t i = 0; i < read->attributes.count && run_ok(subject->run); i++) {
         Attribute *column = &read->attributes.columns[i];
@@ -26,6 +19,7 @@ static bool keep_other_rows(Subject *subject, ReadAttributes *read) {
 }
 
 static bool take_table(Request *request, bool patch) {
+    CHANGING_GRAPH(request->app->store, request_path(request, "name"));
     Subject subject;
     ReadOptions options = request_read_options(request);
     ReadAttributes read;
@@ -33,11 +27,9 @@ static bool take_table(Request *request, bool patch) {
         !read_attributes(&request->run, request->file, &options, &subject.ids, &read)) {
         return request_ask(request, &options);
     }
-    pthread_mutex_lock(&changing);
     json_t *graph = !patch || keep_other_rows(&subject, &read)
-                        ? store_put_attributes(request->app->store, &request->run, subject.graph_id, &read.attributes)
+                        ? store_put_attributes(request->app->store, &request->run, subject.graph->id, &read.attributes)
                         : NULL;
-    pthread_mutex_unlock(&changing);
     json_t *reply = graph ? json_pack("{sO sO sI sI sO}", "name", json_object_get(graph, "name"), "attributes",
                                       json_object_get(graph, "attributes"), "matched", (json_int_t)read.matched,
                                       "unknown_ids", (json_int_t)read.unknown, "reading", read.reading)
@@ -57,6 +49,7 @@ bool patch_attributes(Request *request) {
 
 bool delete_attribute(Request *request) {
     const char *name = request_path(request, "attribute");
+    CHANGING_GRAPH(request->app->store, request_path(request, "name"));
     Subject subject;
     if (!request_graph(request, &subject)) {
         return false;
@@ -65,8 +58,6 @@ bool delete_attribute(Request *request) {
         return run_fail(&request->run, ERROR_CONFLICT,
                         "\"" SIDE_ATTRIBUTE "\" is part of a two-mode graph, and goes only with it");
     }
-    pthread_mutex_lock(&changing);
-    bool ok = store_delete_attribute(request->app->store, &request->run, subject.graph_id, name);
-    pthread_mutex_unlock(&changing);
-    return ok && respond_empty(request, 204);
+    return store_delete_attribute(request->app->store, &request->run, subject.graph_id, name) &&
+           respond_empty(request, 204);
 }

@@ -3,6 +3,13 @@
 #include <stdlib.h>
 #include <strings.h>
 
+bool request_idempotency_key(Request *request, const char **out) {
+    enum { LONGEST = 255 };
+    const char *key = *out = request_header(request, "Idempotency-Key");
+    return !key || (key[0] && strlen(key) <= LONGEST) ||
+           run_fail(&request->run, ERROR_INVALID, "an Idempotency-Key has 1 to %d characters", LONGEST);
+}
+
 Table *request_table(Request *request) {
     Table *table = request->state;
     table->scratch.run = &request->run;

@@ -8,5 +8,8 @@
 // Takes the keys from the configuration, so they must be settled.
 HttpSetup context_setup(App *app, const Route *routes);
 
+// NULL if the request has none.
+bool request_idempotency_key(Request *request, const char **out);
+
 // The table that a handler answers with. It starts empty.
 Table *request_table(Request *request);

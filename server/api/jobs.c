@@ -8,15 +8,26 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_WAIT_SECONDS = 86400, LONGEST_IDEMPOTENCY_KEY = 255 };
+enum { LONGEST_WAIT_SECONDS = 86400 };
 
 static const double EVENT_SECONDS = 0.1, HEARTBEAT_SECONDS = 15;
 
 static const char *const STATUSES[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
 
-const Field WAIT_QUERY[] = {{"wait", FIELD_NUMBER, "Seconds to wait for the job to end. `Prefer: wait=N` works too.",
-                             .high = LONGEST_WAIT_SECONDS},
-                            {0}};
+#define WAIT_FIELD                                                                               \
+    {                                                                                            \
+        "wait", FIELD_NUMBER, "Seconds to wait for the job to end. `Prefer: wait=N` works too.", \
+            .high = LONGEST_WAIT_SECONDS                                                         \
+    }
+
+const Field WAIT_QUERY[] = {WAIT_FIELD, {0}};
+
+const Field SUBMIT_QUERY[] = {
+    WAIT_FIELD,
+    {"keep", FIELD_INTEGER,
+     "Once the job succeeds, delete all but this many of the newest finished jobs of its type on its graph.", .low = 1},
+    {0},
+};
 
 const Field JOBS_QUERY[] = {{"graph", FIELD_TEXT, .help = "Only this graph's."},
                             {"type", FIELD_TEXT, "Only those of this type.", .choices = JOB_TYPE_NAMES},
@@ -27,6 +38,7 @@ const Field JOBS_QUERY[] = {{"graph", FIELD_TEXT, .help = "Only this graph's."},
 const Field JOB_COLUMNS[] = {
     {"id", FIELD_INTEGER, .help = "Never reused."},
     {"graph", .kind = FIELD_TEXT},
+    {"version", FIELD_INTEGER, .help = "Of the graph, when the job was submitted."},
     {"type", FIELD_TEXT, .choices = JOB_TYPE_NAMES},
     {"params", FIELD_OBJECT, .title = "JobParams"},
     {"status", FIELD_TEXT, .choices = STATUSES},
@@ -140,26 +152,29 @@ static bool has_room(Request *request, const Plan *plan) {
     return true;
 }
 
-// A repeat gets its job even if there is no room for another.
-static int64_t accept_job(Request *request, const Plan *plan, const char *key) {
-    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->inputs.ids, key};
-    int64_t id = store_find_repeated_job(request->app->store, &request->run, &job);
-    return id || !run_ok(&request->run) || !has_room(request, plan)
-               ? id
-               : queue_submit(request->app->queue, &request->run, plan, key);
+// A repeat gets its job even if there is no room for another, or if what it named has gone since.
+static int64_t accept_job(Request *request, JobTerms terms) {
+    Store *store = request->app->store;
+    SCOPED(plan_free) Plan plan = {0};
+    Run *run = &request->run;
+    bool planned = plan_request(store, run, request->json, &plan);
+    if (!plan.asked) {
+        return 0;
+    }
+    Run lookup = {.budget = run->budget};
+    NewJob job = plan_record(&plan, terms);
+    int64_t id = store_find_repeated_job(store, planned ? run : &lookup, &job);
+    if (id) {
+        run_init(run, run->pool, run->budget);
+        return id;
+    }
+    return run_ok(run) && has_room(request, &plan) ? queue_submit(request->app->queue, run, &plan, terms) : 0;
 }
 
 bool submit_job(Request *request) {
-    const char *key = request_header(request, "Idempotency-Key");
+    JobTerms terms = {.keep = json_get_integer(request->query, "keep")};
     double seconds = seconds_to_wait(request);
-    if (key && (!key[0] || strlen(key) > LONGEST_IDEMPOTENCY_KEY)) {
-        return run_fail(&request->run, ERROR_INVALID, "an Idempotency-Key has 1 to %d characters",
-                        LONGEST_IDEMPOTENCY_KEY);
-    }
-    Plan plan;
-    int64_t id =
-        plan_request(request->app->store, &request->run, request->json, &plan) ? accept_job(request, &plan, key) : 0;
-    plan_free(&plan);
+    int64_t id = request_idempotency_key(request, &terms.idempotency_key) ? accept_job(request, terms) : 0;
     json_t *job = id ? await(request, id, seconds) : NULL;
     if (!job) {
         return false;

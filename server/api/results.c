@@ -10,7 +10,7 @@ static bool open_shared(void *store, Run *run, int64_t id, Bundle *out) {
 }
 
 static json_t *list_attributes(const Subject *subject) {
-    return store_attributes(subject->source, subject->run, subject->graph_id);
+    return store_attributes(subject->source, subject->run, subject->graph->id);
 }
 
 static void free_text(void *text) {
@@ -33,7 +33,10 @@ static bool open_graph(Request *request, int64_t graph, int64_t bundle, Subject 
 }
 
 static bool find_graph(Request *request, StoredGraph *graph, Subject *out) {
-    return store_find_graph(request->app->store, &request->run, request_path(request, "name"), graph) &&
+    json_auto_t *asked = fields_from_text(&request->run, FIELDS(GRAPH_VERSION_FIELD), request->given);
+    return asked &&
+           store_find_version(request->app->store, &request->run, request_path(request, "name"),
+                              json_get_integer(asked, "version"), graph) &&
            open_graph(request, graph->id, graph->bundle, out);
 }
 
@@ -62,7 +65,7 @@ static bool find_job(Request *request, StoredResult *out) {
                           choices_listed(JOB_TYPE_NAMES).text, type);
 }
 
-static bool open_job(Request *request, const StoredResult *found, Subject *out) {
+static bool has_result(Request *request, const StoredResult *found) {
     long long id = found->job;
     if (!found->bundle) {
         bool unfinished = job_status_is_open(found->status);
@@ -70,6 +73,10 @@ static bool open_job(Request *request, const StoredResult *found, Subject *out) 
                               "job %lld has no result, since its status is %s; GET /v1/jobs/%lld%s", id, found->status,
                               id, unfinished ? "?wait=60 waits for it" : " says more");
     }
+    return true;
+}
+
+static bool open_job(const StoredResult *found, Subject *out) {
     out->type = job_type_find(found->type);
     out->result = subject_bundle(out, found->bundle);
     return out->result != NULL;
@@ -108,7 +115,21 @@ static const Result *choose_result(Request *request, const StoredResult *found) 
     return run_ok(&request->run) ? result : NULL;
 }
 
-static bool open_other_job(Request *request, const Result *result, Subject *subject) {
+// "latest" is the newest of the subject's own version, since others have other vertices.
+static int64_t named_job(const Subject *subject, const Field *field, int64_t version) {
+    const json_t *given = json_object_get(subject->query, field->name);
+    int64_t id = json_integer_value(given);
+    for (const char *const *type = field->choices; json_is_string(given) && !id && *type; type++) {
+        id = store_newest_job(subject->source, subject->run, subject->graph_id, version, *type);
+    }
+    if (json_is_string(given) && !id) {
+        run_record(subject->run, ERROR_NOT_FOUND, 0, "version %lld of the graph has no successful %s job for \"%s\"",
+                   (long long)version, choices_listed(field->choices).text, field->name);
+    }
+    return id;
+}
+
+static bool open_other_job(Request *request, const Result *result, Subject *subject, int64_t version) {
     const Field *field = result->query;
     while (field && field->name && field->kind != FIELD_JOB) {
         field++;
@@ -118,17 +139,21 @@ static bool open_other_job(Request *request, const Result *result, Subject *subj
     }
     StoredResult found;
     Subject *other = owner_alloc(subject->owner, sizeof *other, NULL);
-    if (!other ||
-        !store_find_result(subject->source, subject->run, json_get_integer(subject->query, field->name), &found)) {
+    if (!other || !store_find_result(subject->source, subject->run, named_job(subject, field, version), &found)) {
         return false;
     }
     if (found.graph != subject->graph_id || choice_index(field->choices, found.type) < 0) {
         return run_fail(subject->run, ERROR_INVALID, "\"%s\" needs a %s job on the same graph, and job %lld is not one",
                         field->name, choices_listed(field->choices).text, (long long)found.job);
     }
+    if (found.version != version) {
+        return run_fail(subject->run, ERROR_INVALID,
+                        "\"%s\" needs a job on the same version of the graph, %lld, and job %lld is on version %lld",
+                        field->name, (long long)version, (long long)found.job, (long long)found.version);
+    }
     *other = *subject;
     subject->other = other;
-    return open_job(request, &found, other);
+    return has_result(request, &found) && open_job(&found, other);
 }
 
 // Another release may print the same result in another way.
@@ -143,8 +168,7 @@ static void set_etag(Request *request, const Subject *subject, int64_t revision)
 }
 
 static bool respond_result(Request *request, const Result *result, Subject *subject, int64_t revision) {
-    if (!result_read(result, subject, request->given, request->json) || !open_other_job(request, result, subject) ||
-        !result_make(result, subject)) {
+    if (!result_make(result, subject)) {
         return false;
     }
     if (!result->body) {
@@ -162,16 +186,29 @@ static bool respond_result(Request *request, const Result *result, Subject *subj
 }
 
 bool get_graph_result(Request *request) {
-    StoredGraph graph;
+    const Result *result = request->route->about;
+    StoredGraph graph = {0};
     Subject subject;
-    return find_graph(request, &graph, &subject) &&
-           respond_result(request, request->route->about, &subject, graph.revision);
+    for (unsigned tries = 0; !find_graph(request, &graph, &subject) && store_look_again(&request->run, &tries);) {
+    }
+    return run_ok(&request->run) && result_read(result, &subject, request->given, request->json) &&
+           respond_result(request, result, &subject, graph.revision);
+}
+
+static const Result *open_result(Request *request, StoredResult *found, Subject *subject) {
+    const Result *result = find_job(request, found) ? choose_result(request, found) : NULL;
+    bool ok = result && has_result(request, found) && open_graph(request, found->graph, found->graph_bundle, subject) &&
+              open_job(found, subject) && result_read(result, subject, request->given, request->json) &&
+              open_other_job(request, result, subject, found->version);
+    return ok ? result : NULL;
 }
 
 bool get_job_result(Request *request) {
     StoredResult found;
     Subject subject;
-    const Result *result = find_job(request, &found) ? choose_result(request, &found) : NULL;
-    return result && open_graph(request, found.graph, found.graph_bundle, &subject) &&
-           open_job(request, &found, &subject) && respond_result(request, result, &subject, found.revision);
+    const Result *result = NULL;
+    for (unsigned tries = 0;
+         !(result = open_result(request, &found, &subject)) && store_look_again(&request->run, &tries);) {
+    }
+    return result && respond_result(request, result, &subject, found.revision);
 }

@@ -21,27 +21,9 @@ bool check_upload(Request *request) {
     return true;
 }
 
-// Frees `made`.
-static bool store_and_respond(Request *request, ReadGraph *made) {
-    Store *store = request->app->store;
-    const char *name = request_path(request, "name");
-    bool created = false;
-    json_t *graph =
-        store_put_graph(store, &request->run, name, &made->graph, &made->attributes, made->reading, &created);
-    bool large = csr_entries(&made->graph.edges) > TRIM_AFTER_EDGES;
-    read_graph_free(made);
-    if (large) {
-        malloc_trim(0);
-    }
-    if (graph) {
-        respond_header(request, "Location", "/v1/graphs/%s", name);
-    }
-    return graph && respond_json(request, created ? 201 : 200, graph);
-}
-
 static json_t *first_edges(const Graph *graph) {
     json_t *edges = json_array();
-    for (uint64_t entry = 0; entry < MIN(csr_entries(&graph->edges), FIRST_EDGES); entry++) {
+    for (uint64_t entry = 0; graph->edges.rows && entry < MIN(csr_entries(&graph->edges), FIRST_EDGES); entry++) {
         Text source = strings_at(&graph->ids.names, csr_row_of(&graph->edges, entry)),
              target = strings_at(&graph->ids.names, graph->edges.columns[entry]);
         json_array_append_new(edges, json_pack("{ss% ss% sf}", "source", source.data, source.size, "target",
@@ -50,14 +32,29 @@ static json_t *first_edges(const Graph *graph) {
     return edges;
 }
 
-// Frees `made`.
-static bool respond_dry_run(Request *request, ReadGraph *made, const json_t *question) {
-    json_t *graph = store_try_graph(request->app->store, &request->run, request_path(request, "name"), &made->graph,
-                                    &made->attributes, made->reading);
-    json_object_set_new(graph, "first_edges", first_edges(&made->graph));
-    json_object_set(graph, "preview", json_object_get(question, "preview"));
+bool respond_changed_graph(Request *request, GraphChange change, ReadGraph *made, const json_t *question) {
+    bool created = false, large = made->graph.edges.rows && csr_entries(&made->graph.edges) > TRIM_AFTER_EDGES;
+    change.made = made;
+    change.dry_run = json_get_boolean(request->query, "dry_run");
+    json_t *graph = store_change_graph(request->app->store, &request->run, &change, &created);
+    if (change.dry_run) {
+        json_object_set_new(graph, "first_edges", first_edges(&made->graph));
+        json_object_set(graph, "preview", json_object_get(question, "preview"));
+    } else if (graph && change.kind != GRAPH_AMEND) {
+        respond_header(request, "Location", "/v1/graphs/%s", change.name);
+    }
     read_graph_free(made);
-    return graph && respond_json(request, 200, graph);
+    if (large) {
+        malloc_trim(0);
+    }
+    return graph && respond_json(request, created && !change.dry_run ? 201 : 200, graph);
+}
+
+static bool respond_whole_graph(Request *request, ReadGraph *made, const json_t *question) {
+    GraphChange change = {request_path(request, "name"),
+                          .kind = json_get_boolean(request->query, "replace") ? GRAPH_REPLACE : GRAPH_CREATE};
+    CHANGING_GRAPH(request->app->store, change.name);
+    return respond_changed_graph(request, change, made, question);
 }
 
 ReadOptions request_read_options(Request *request) {
@@ -75,11 +72,10 @@ bool put_graph(Request *request) {
     ReadGraph made;
     bool ok = read_graph(&request->run, request->file, &options, &made) || request_ask(request, &options);
     request_close_file(request);
-    return ok && (json_get_boolean(request->query, "dry_run") ? respond_dry_run(request, &made, options.question)
-                                                              : store_and_respond(request, &made));
+    return ok && respond_whole_graph(request, &made, options.question);
 }
 
 bool generate_graph(Request *request) {
     ReadGraph made;
-    return model_generate(&request->run, request->json, &made) && store_and_respond(request, &made);
+    return model_generate(&request->run, request->json, &made) && respond_whole_graph(request, &made, NULL);
 }

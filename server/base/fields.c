@@ -54,11 +54,14 @@ Wording choices_listed(const char *const *choices) {
 }
 
 Wording field_describe(const Field *field) {
-    static const Wording PLAIN[] = {
-        [FIELD_BOOLEAN] = {"true or false"}, [FIELD_INTEGER] = {"a whole number"},
-        [FIELD_NUMBER] = {"a number"},       [FIELD_TEXT] = {"text"},
-        [FIELD_OBJECT] = {"an object"},      [FIELD_ATTRIBUTE] = {"the name of an attribute"},
-        [FIELD_JOB] = {"the id of a job"},   [FIELD_GRAPH] = {"the name of a graph"}};
+    static const Wording PLAIN[] = {[FIELD_BOOLEAN] = {"true or false"},
+                                    [FIELD_INTEGER] = {"a whole number"},
+                                    [FIELD_NUMBER] = {"a number"},
+                                    [FIELD_TEXT] = {"text"},
+                                    [FIELD_OBJECT] = {"an object"},
+                                    [FIELD_ATTRIBUTE] = {"the name of an attribute"},
+                                    [FIELD_JOB] = {"the id of a job, or \"" LATEST_JOB "\""},
+                                    [FIELD_GRAPH] = {"the name of a graph"}};
     Wording plain = PLAIN[field->kind];
     if (field->kind == FIELD_INTEGER) {
         return wording_extend(plain, field->high > 0 ? " from %.0f to %.0f" : " from %.0f up", field->low, field->high);
@@ -94,6 +97,9 @@ static bool in_range(const Field *field, double number) {
 // The value in its canonical form, or NULL if it is wrong.
 static json_t *accept_one(const Field *field, json_t *value) {
     double number = json_is_number(value) ? json_number_value(value) : NAN;
+    if (field->kind == FIELD_JOB && choice_index(CHOICES(LATEST_JOB), json_string_value(value)) == 0) {
+        return json_incref(value);
+    }
     switch (field->kind) {
     case FIELD_BOOLEAN:
         return json_is_boolean(value) ? value : NULL;

@@ -15,7 +15,7 @@ typedef enum {
     FIELD_ANY,    // its reader checks it
     // As a job's parameters, these become its inputs; the last two need a store:
     FIELD_ATTRIBUTE, // the name of one of the graph's attributes
-    FIELD_JOB,       // the id of a successful job, whose type is among `choices`
+    FIELD_JOB,       // the id of a successful job, whose type is among `choices`, or LATEST_JOB
     FIELD_GRAPH,     // the name of a stored graph
 } FieldKind;
 
@@ -37,6 +37,7 @@ struct Field {
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})
+#define LATEST_JOB "latest"
 #define ANY_LENGTH UINT32_MAX
 #define SEED_FIELD \
     { "seed", FIELD_INTEGER, "Equal seeds give equal bytes.", "0", .high = 0x1p53 }

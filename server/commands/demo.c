@@ -4,6 +4,7 @@
 #include "core/base/util.h"
 #include "server/api/models.h"
 #include "server/base/log.h"
+#include "server/store/versions.h"
 
 #define DEMO_NAME "demo"
 
@@ -78,7 +79,10 @@ static void store_graph(App *app, Run *run) {
              attributes_add(run, &attributes, text_of(COLUMNS[i].name), &values);
     }
     if (ok) {
-        json_decref(store_put_graph(app->store, run, DEMO_NAME, &made.graph, &attributes, made.reading, &(bool){0}));
+        CHANGING_GRAPH(app->store, DEMO_NAME);
+        GraphChange change = {DEMO_NAME, GRAPH_CREATE,
+                              .made = &(ReadGraph){made.graph, attributes, .reading = made.reading}};
+        json_decref(store_change_graph(app->store, run, &change, &(bool){0}));
     }
 }
 
@@ -87,7 +91,8 @@ static bool submit(App *app, Run *run, const JobType *type) {
     char key[64]; // a crash before the mark must not queue it twice
     snprintf(key, sizeof key, "orrery-demo-%s", type->name);
     SCOPED(plan_free) Plan plan = {0};
-    return plan_request(app->store, run, request, &plan) && queue_submit(app->queue, run, &plan, key);
+    return plan_request(app->store, run, request, &plan) &&
+           queue_submit(app->queue, run, &plan, (JobTerms){.idempotency_key = key});
 }
 
 void demo_add(App *app) {

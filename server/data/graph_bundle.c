@@ -43,22 +43,49 @@ bool graph_load(Bundle *bundle, Graph *out) {
     return run_ok(bundle->run);
 }
 
-typedef struct {
-    Sink sink;
-    XXH128_hash_t hash;
-} DigestSink;
+bool ledger_write(Sink *sink, const Graph *graph, const Ledger *ledger) {
+    return (!ledger->ways ||
+            sink_put(sink, "ledger.ways", ledger->ways, ledger_way_bytes(csr_entries(&graph->edges)), 1)) &&
+           (!ledger->parts || (sink_put(sink, "ledger.arcs", ledger->arcs, ledger->parts, sizeof *ledger->arcs) &&
+                               sink_put(sink, "ledger.weights", ledger->weights, ledger->parts, sizeof(double))));
+}
+
+bool ledger_load(Bundle *bundle, Ledger *out) {
+    *out = (Ledger){.ways = bundle_find(bundle, "ledger.ways") ? bundle_load(bundle, "ledger.ways", NULL) : NULL};
+    if (bundle_find(bundle, "ledger.arcs")) {
+        out->arcs = bundle_load(bundle, "ledger.arcs", &out->parts);
+        out->weights = bundle_load(bundle, "ledger.weights", NULL);
+    }
+    return run_ok(bundle->run);
+}
 
 static bool add_to_digest(Sink *sink, const Array *array, const void *data) {
-    DigestSink *digest = (DigestSink *)sink;
-    XXH128_hash_t chain[2] = {digest->hash, XXH3_128bits(data, array->rows * array->row_bytes)};
-    digest->hash = XXH3_128bits(chain, sizeof chain);
+    uint64_t *hash = ((DigestSink *)sink)->hash;
+    XXH128_hash_t chain[2] = {{hash[0], hash[1]}, XXH3_128bits(data, array->rows * array->row_bytes)};
+    XXH128_hash_t sum = XXH3_128bits(chain, sizeof chain);
+    hash[0] = sum.low64;
+    hash[1] = sum.high64;
     return true;
 }
 
+DigestSink digest_sink(Run *run) {
+    return (DigestSink){.sink = {run, add_to_digest}};
+}
+
+void digest_print(const DigestSink *sink, char digest[GRAPH_DIGEST_SIZE]) {
+    snprintf(digest, GRAPH_DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, sink->hash[1], sink->hash[0]);
+}
+
 void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]) {
-    DigestSink sink = {.sink = {run, add_to_digest}};
+    DigestSink sink = digest_sink(run);
     graph_write(&sink.sink, graph);
-    snprintf(digest, GRAPH_DIGEST_SIZE, "%016" PRIx64 "%016" PRIx64, sink.hash.high64, sink.hash.low64);
+    digest_print(&sink, digest);
+}
+
+void ledger_digest(Run *run, const Graph *graph, const Ledger *ledger, char digest[GRAPH_DIGEST_SIZE]) {
+    DigestSink sink = digest_sink(run);
+    ledger_write(&sink.sink, graph, ledger);
+    digest_print(&sink, digest);
 }
 
 json_t *shape_json(const GraphShape *shape) {

@@ -1,7 +1,7 @@
 // Graphs and attributes as bundles. What is loaded belongs to the bundle: do not free it.
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/ledger.h"
 #include "server/base/json.h"
 #include "server/data/bundle.h"
 
@@ -13,8 +13,21 @@ bool graph_load(Bundle *bundle, Graph *out);
 bool graph_load_ids(Bundle *bundle, Ids *out);
 Direction graph_load_direction(Bundle *bundle);
 
-// Equal for equal graphs, in hexadecimal.
+// More arrays for a graph's bundle, which only a change of its edges reads.
+bool ledger_write(Sink *sink, const Graph *graph, const Ledger *ledger);
+bool ledger_load(Bundle *bundle, Ledger *out);
+
+// A sink that keeps only a digest of its arrays' bytes, which it prints in hexadecimal.
 enum { GRAPH_DIGEST_SIZE = 33 };
+typedef struct {
+    Sink sink;
+    uint64_t hash[2];
+} DigestSink;
+DigestSink digest_sink(Run *run);
+void digest_print(const DigestSink *sink, char digest[GRAPH_DIGEST_SIZE]);
+
+// Equal for equal graphs.
+void ledger_digest(Run *run, const Graph *graph, const Ledger *ledger, char digest[GRAPH_DIGEST_SIZE]);
 void graph_digest(Run *run, const Graph *graph, char digest[GRAPH_DIGEST_SIZE]);
 
 // With the names that users see in a graph.

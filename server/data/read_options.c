@@ -20,6 +20,9 @@
     TABLE_OPTIONS, \
     {"comments", FIELD_BOOLEAN, .help = "Whether a row that begins with # or % is a comment even if it could be an edge."}, \
     {"names_as_ids", FIELD_BOOLEAN, .help = "Whether the vertices' names replace the file's own ids."}
+
+#define DRY_RUN_OPTION \
+    {"dry_run", FIELD_BOOLEAN, .help = "Reply as the upload would, with the first edges and rows, and store nothing."}
 // clang-format on
 
 const Field ATTRIBUTE_FILE_OPTIONS[] = {
@@ -33,7 +36,15 @@ const Field GRAPH_FILE_OPTIONS[] = {GRAPH_OPTIONS, {0}};
 
 const Field GRAPH_UPLOAD_OPTIONS[] = {
     GRAPH_OPTIONS,
-    {"dry_run", FIELD_BOOLEAN, .help = "Reply as the upload would, with the first edges and rows, and store nothing."},
+    DRY_RUN_OPTION,
+    {"replace", FIELD_BOOLEAN, .help = "If the name has another graph, make this its next version."},
+    {0},
+};
+
+const Field EDGE_UPLOAD_OPTIONS[] = {
+    GRAPH_OPTIONS,
+    DRY_RUN_OPTION,
+    {"remove", FIELD_BOOLEAN, .help = "Delete the pairs that the file lists, whatever their weight."},
     {0},
 };
 

@@ -21,14 +21,38 @@ static void add_input(Plan *plan, const json_t *name, int64_t bundle) {
 static void add_earlier_job(Store *store, Run *run, Plan *plan, const Field *param, int64_t id, json_t *name) {
     Run lookup = {.budget = run->budget}; // its failure means a bad parameter, not a missing resource
     StoredResult earlier = {0};
-    if (!store_find_result(store, &lookup, id, &earlier) || !earlier.bundle ||
-        choice_index(param->choices, earlier.type) < 0) {
+    bool found = store_find_result(store, &lookup, id, &earlier);
+    if (!found && !json_equal(json_object_get(plan->params, param->name), json_object_get(plan->asked, param->name))) {
+        store_report_gone(run); // the latest has just made way for a later one
+    } else if (!earlier.bundle || choice_index(param->choices, earlier.type) < 0) {
         run_record(run, ERROR_INVALID, 0, "\"%s\" must be the id of a %s job that has succeeded, and %lld is not",
                    param->name, choices_listed(param->choices).text, (long long)id);
     }
     json_auto_t *graph = json_sprintf("%s.graph", json_string_value(name));
     add_input(plan, name, earlier.bundle);
     add_input(plan, graph, earlier.graph_bundle);
+}
+
+// The graph's newest successful job of the plan's own type, or if the parameter does not take that, of its first
+// choice.
+static json_t *latest_job(Store *store, Run *run, const Plan *plan, const Field *param) {
+    const char *type = choice_index(param->choices, plan->type->name) >= 0 ? plan->type->name : param->choices[0];
+    int64_t id = store_newest_job(store, run, plan->graph.id, 0, type);
+    return id ? json_integer(id) : json_null();
+}
+
+// Where there is no such job, a parameter becomes null and a list shorter.
+static void resolve_latest(Store *store, Run *run, Plan *plan, const Field *param) {
+    json_t *given = json_object_get(plan->params, param->name);
+    if (json_is_string(given)) {
+        json_object_set_new(plan->params, param->name, latest_job(store, run, plan, param));
+    }
+    for (size_t i = param->list_up_to ? json_array_size(given) : 0; i-- > 0;) {
+        if (json_is_string(json_array_get(given, i))) {
+            json_auto_t *id = latest_job(store, run, plan, param);
+            (void)(json_is_null(id) ? json_array_remove(given, i) : json_array_set(given, i, id));
+        }
+    }
 }
 
 static void add_named(Store *store, Run *run, Plan *plan, const Field *param, const json_t *attributes) {
@@ -66,7 +90,11 @@ static bool complete(Store *store, Run *run, Plan *plan, const json_t *attribute
         return false;
     }
     plan->inputs.ids = json_pack("{sI}", "graph", (json_int_t)plan->graph.bundle);
+    plan->asked = json_deep_copy(plan->params);
     for (const Field *param = type->params; param->name; param++) {
+        if (param->kind == FIELD_JOB) {
+            resolve_latest(store, run, plan, param);
+        }
         if (param->kind >= FIELD_ATTRIBUTE && json_has(plan->params, param->name)) {
             add_named(store, run, plan, param, attributes);
         }
@@ -90,13 +118,28 @@ bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *op
     return complete(NULL, run, plan, attributes, open, source);
 }
 
-bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
+static bool try_request(Store *store, Run *run, const json_t *request, Plan *out) {
     *out = (Plan){0};
     json_auto_t *asked = fields_resolve(run, JOB_REQUEST, request);
     bool ok = asked && plan_choose(run, json_get_string(asked, "type"), json_object_get(asked, "params"), out) &&
               store_find_graph(store, run, json_get_string(asked, "graph"), &out->graph);
-    json_auto_t *attributes = ok ? store_attributes(store, run, out->graph.id) : NULL;
+    // An open version keeps its attributes.
+    SCOPED(bundle_close) Bundle version = {0};
+    ok = ok && open_privately(store, run, out->graph.bundle, &version);
+    json_auto_t *attributes = ok ? store_attributes(store, run, out->graph.bundle) : NULL;
     return attributes && complete(store, run, out, attributes, open_privately, store);
+}
+
+bool plan_request(Store *store, Run *run, const json_t *request, Plan *out) {
+    for (unsigned tries = 0; !try_request(store, run, request, out) && store_look_again(run, &tries);) {
+        plan_free(out);
+    }
+    return run_ok(run);
+}
+
+NewJob plan_record(const Plan *plan, JobTerms terms) {
+    return (NewJob){plan->graph.id, plan->graph.version, plan->type->name, plan->params, plan->asked, plan->inputs.ids,
+                    terms};
 }
 
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
@@ -104,13 +147,16 @@ bool plan_stored(Store *store, Run *run, int64_t id, Plan *out) {
     // Resolving again gives a job that an earlier release queued the defaults of parameters added since.
     bool ok = plan_choose(run, json_get_string(job, "type"), json_object_get(job, "params"), out);
     out->inputs.ids = ok ? store_job_bundles(store, run, id) : NULL;
-    return ok && store_find_graph(store, run, json_get_string(job, "graph"), &out->graph) &&
-           job_inputs_open(run, &out->inputs, open_privately, store) && measure(run, out);
+    return ok && job_inputs_open(run, &out->inputs, open_privately, store) &&
+           store_find_version(store, run, json_get_string(job, "graph"), json_get_integer(job, "version"),
+                              &out->graph) &&
+           measure(run, out);
 }
 
 void plan_free(Plan *plan) {
     job_inputs_free(&plan->inputs);
     json_decref(plan->params);
+    json_decref(plan->asked);
 }
 
 Job plan_job(Plan *plan, Run *run) {

@@ -8,14 +8,19 @@ typedef struct {
     const JobType *type;
     StoredGraph graph;
     json_t *params;              // resolved
+    json_t *asked;               // the same, while "latest" still stands for a job
     JobInputs inputs;            // open, so they cannot be swept away
     size_t memory, least_memory; // with the threads of the run that made the plan, and with one
 } Plan;
 
 extern const Field JOB_REQUEST[];
 
-// Checks a JOB_REQUEST. Free the plan whether or not this succeeds.
+// Checks a JOB_REQUEST. Free the plan whether or not this succeeds. It has `asked` if no more than its inputs is at
+// fault.
 bool plan_request(Store *store, Run *run, const json_t *request, Plan *out);
+
+// What the store records of it.
+NewJob plan_record(const Plan *plan, JobTerms terms);
 
 // The plan of a stored job that has not ended.
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out);

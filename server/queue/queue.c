@@ -124,9 +124,9 @@ static void enqueue(Queue *queue, Ticket *ticket, int64_t id) {
     pthread_cond_broadcast(&queue->work);
 }
 
-int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idempotency_key) {
+int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, JobTerms terms) {
     Ticket *ticket = new_ticket(queue, run, plan);
-    NewJob job = {plan->graph.id, plan->type->name, plan->params, plan->inputs.ids, idempotency_key};
+    NewJob job = plan_record(plan, terms);
     bool created = false;
     int64_t id = ticket ? store_add_job(queue->setup.store, run, &job, &created) : 0;
     if (id && created) {

@@ -40,7 +40,7 @@ typedef struct {
 QueueFit queue_fit(Queue *queue, const Plan *plan);
 
 // Stores and queues a job. Returns its id, or 0.
-int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, const char *idempotency_key);
+int64_t queue_submit(Queue *queue, Run *run, const Plan *plan, JobTerms terms);
 
 // Stops work on a job that the store has cancelled or deleted, or on all those of a deleted graph.
 void queue_drop_job(Queue *queue, int64_t id);

@@ -11,15 +11,16 @@ static bool make_vertices(Subject *subject, const Field *columns) {
     return json_has(subject->query, ATTRIBUTES_GROUP) || subject_add_attributes(subject);
 }
 
-static const Result VERTICES = {"vertices", RESULT_VERTICES, "The vertices and their attributes",
-                                .make = make_vertices};
+static const Result VERTICES = {"vertices", RESULT_VERTICES, "The vertices and their attributes", .make = make_vertices,
+                                .query = FIELDS(GRAPH_VERSION_FIELD)};
 
 static bool make_edges(Subject *subject, const Field *columns) {
     (void)columns;
     return table_of_edges(subject->table, subject->graph);
 }
 
-static const Result EDGES = {"edges", RESULT_TABLE, "The edges", make_edges, .fields = EDGE_COLUMNS};
+static const Result EDGES = {"edges",    RESULT_TABLE,           "The edges",
+                             make_edges, .fields = EDGE_COLUMNS, .query = FIELDS(GRAPH_VERSION_FIELD)};
 
 static bool make_neighbors(Subject *subject, const Field *columns) {
     Table *table = subject->table;
@@ -40,8 +41,9 @@ static const Field WEIGHTS[] = {{"out", FIELD_NUMBER, .help = "The weight to thi
                                 {"in", FIELD_NUMBER, .help = "The weight from it, or 0."},
                                 {0}};
 
-static const Result NEIGHBORS = {"neighbors",    RESULT_VERTICES, "A vertex's neighbours",
-                                 make_neighbors, WEIGHTS,         .query = FIELDS(VERTEX_FIELD("id"))};
+static const Result NEIGHBORS = {
+    "neighbors",    RESULT_VERTICES, "A vertex's neighbours",
+    make_neighbors, WEIGHTS,         .query = FIELDS(VERTEX_FIELD("id"), GRAPH_VERSION_FIELD)};
 
 static bool make_search(Subject *subject, const Field *columns) {
     (void)columns;
@@ -59,6 +61,7 @@ static const Result SEARCH = {
     make_search,
     MATCH_COLUMNS,
     .query =
-        FIELDS({"q", FIELD_TEXT, "Part of an id or attribute value; case and accents are ignored.", .required = true})};
+        FIELDS({"q", FIELD_TEXT, "Part of an id or attribute value; case and accents are ignored.", .required = true},
+               GRAPH_VERSION_FIELD)};
 
 const Result *const *const GRAPH_RESULTS = RESULTS(&VERTICES, &EDGES, &NEIGHBORS, &SEARCH);

@@ -36,6 +36,8 @@ typedef struct {
 #define VERTEX_HELP "All that the job knows about a vertex"
 #define VERTEX_FIELD(name) \
     { name, FIELD_TEXT, "A vertex's id.", .required = true }
+#define GRAPH_VERSION_FIELD \
+    { "version", FIELD_INTEGER, "An earlier version of the graph, which a job still needs.", .low = 1 }
 #define VECTOR_FIELD(name) \
     { name, FIELD_NUMBER, .list_up_to = ANY_LENGTH }
 #define PAGE_FIELDS                                                                                        \

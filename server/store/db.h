@@ -10,7 +10,7 @@
 #include <sqlite3.h>
 #include <sys/queue.h>
 
-enum { DB_STATEMENTS = 64, DB_READERS = 8, DB_PAGE_BYTES = 65536, DB_BUSY_MILLISECONDS = 5000 };
+enum { DB_STATEMENTS = 80, DB_READERS = 8, DB_PAGE_BYTES = 65536, DB_BUSY_MILLISECONDS = 5000 };
 
 typedef struct {
     Store *store;
@@ -40,7 +40,8 @@ struct Store {
     bool has_reserve; // the writer's
 
     pthread_mutex_t lock; // guards the rest
-    pthread_cond_t writer_free, reader_free, sweep_changed;
+    pthread_cond_t writer_free, reader_free, sweep_changed, turn_ended;
+    struct GraphTurn *turns;
     uint64_t next_ticket, serving;
     Db readers[DB_READERS];
     LIST_HEAD(, Pin) pins;
@@ -121,13 +122,16 @@ bool schema_check_whole(Db *db);
 
 // bundles.c
 bool bundles_verify(Db *db);
-bool store_report_gone(Run *run);
-// A column that differs whenever the attributes of the graph `g` do, even in a restored database. A count would not.
-#define ATTRIBUTE_TOKENS \
-    " (SELECT group_concat(token) FROM attributes a JOIN bundles b ON b.id = a.bundle WHERE a.graph = g.id) AS tokens"
+// A column that differs whenever the attributes of the version `v` do, even in a restored database. A count would not.
+#define ATTRIBUTE_TOKENS                                                                                               \
+    " (SELECT group_concat(token) FROM attributes a JOIN bundles b ON b.id = a.bundle WHERE a.version = v.bundle) AS " \
+    "tokens"
 int64_t bundles_revision(const json_t *row);
 // An object from a query's `name` column to its `bundle` column.
 json_t *store_bundles_by_name(Store *store, Run *run, const char *sql, int64_t owner);
+
+// graphs.c. A version as users see it.
+json_t *graphs_describe(Db *db, int64_t version_bundle);
 
 // sink.c. Completes a bundle, within the transaction that is about to use it, and returns its id.
 int64_t sink_seal(Db *db, const StoreSink *sink);

@@ -115,13 +115,22 @@ static void shrink_file(Store *store, Run *run, uint64_t asked) {
     db_unlock_writer(db);
 }
 
-static void sweep(Store *store, Run *run, uint64_t asked) {
+// Gives whether there were any.
+static bool remove_unused(Store *store, Run *run) {
+    bool removed = false;
     int64_t bundle = 0;
     while ((bundle = store_integer(store, run, "SELECT min(id) FROM bundles WHERE uses = 0 AND id > ?",
                                    WITH(INTEGER(bundle))))) {
         if (claim(store, run, bundle)) {
             remove_bundle(store, run, bundle);
+            removed = true;
         }
+    }
+    return removed;
+}
+
+static void sweep(Store *store, Run *run, uint64_t asked) {
+    while (remove_unused(store, run)) { // a version that goes leaves its attributes unused
     }
     shrink_file(store, run, asked);
     if (!run_ok(run) && run->error.kind != ERROR_CANCELLED) {

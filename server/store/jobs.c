@@ -6,13 +6,15 @@
 #include <stdio.h>
 
 #define JOBS_WITH_GRAPHS " FROM jobs j JOIN graphs g ON g.id = j.graph"
-#define DESCRIPTION                                                                                                \
-    "SELECT j.id, g.name AS graph, type, params, status, NULL AS progress, j.created_at, started_at, finished_at," \
+#define DESCRIPTION                                                                                             \
+    "SELECT j.id, g.name AS graph, version, type, params, status, NULL AS progress, j.created_at, started_at, " \
+    "finished_at,"                                                                                              \
     " timings, summary, error" JOBS_WITH_GRAPHS
 #define FILTER " WHERE (?1 IS NULL OR g.name = ?1) AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
-#define RESULT                                                                           \
-    "SELECT j.id, j.graph, g.bundle AS graph_bundle, type, status," ATTRIBUTE_TOKENS "," \
-    " (SELECT bundle FROM job_bundles WHERE job = j.id AND name = 'result') AS bundle" JOBS_WITH_GRAPHS
+#define RESULT                                                                                          \
+    "SELECT j.id, j.graph, j.version, v.bundle AS graph_bundle, type, status," ATTRIBUTE_TOKENS ","     \
+    " (SELECT bundle FROM job_bundles WHERE job = j.id AND name = 'result') AS bundle" JOBS_WITH_GRAPHS \
+    " LEFT JOIN versions v ON v.graph = j.graph AND v.version = j.version"
 
 static bool report_missing(Run *run, int64_t id) {
     return run_fail(run, ERROR_NOT_FOUND, "there is no job %lld; GET /v1/jobs lists them", (long long)id);
@@ -26,10 +28,12 @@ static void add_bundle(Db *db, Run *run, int64_t job, const char *name, int64_t 
 }
 
 static int64_t insert_job(Db *db, Run *run, const NewJob *job) {
+    const char *key = job->terms.idempotency_key;
     int64_t id = db_integer(db,
-                            "INSERT INTO jobs (graph, type, params, idempotency_key)"
-                            " SELECT id, ?, ?, ? FROM graphs WHERE id = ? RETURNING id",
-                            WITH(TEXT(job->type), JSON(job->params), TEXT(job->idempotency_key), INTEGER(job->graph)));
+                            "INSERT INTO jobs (graph, version, type, params, idempotency_key, asked, keep)"
+                            " SELECT id, ?, ?, ?, ?, ?, ? FROM graphs WHERE id = ? RETURNING id",
+                            WITH(INTEGER(job->version), TEXT(job->type), JSON(job->params), TEXT(key),
+                                 JSON(key ? job->asked : NULL), INTEGER(job->terms.keep), INTEGER(job->graph)));
     if (!id) {
         store_report_gone(run);
     }
@@ -40,9 +44,11 @@ static int64_t insert_job(Db *db, Run *run, const NewJob *job) {
 }
 
 static int64_t find_repeated(Db *db, Run *run, const NewJob *job) {
-    int64_t id =
-        db_integer(db, "SELECT iif(graph = ? AND type = ? AND params = ?, id, -1) FROM jobs WHERE idempotency_key = ?",
-                   WITH(INTEGER(job->graph), TEXT(job->type), JSON(job->params), TEXT(job->idempotency_key)));
+    int64_t id = db_integer(db,
+                            "SELECT iif(graph = ? AND type = ? AND coalesce(asked, params) = ? AND keep = ?, id, -1)"
+                            " FROM jobs WHERE idempotency_key = ?",
+                            WITH(INTEGER(job->graph), TEXT(job->type), JSON(job->asked), INTEGER(job->terms.keep),
+                                 TEXT(job->terms.idempotency_key)));
     if (id < 0) {
         run_record(run, ERROR_INVALID, 0, "this Idempotency-Key was used for a different job; send a new key");
     }
@@ -50,7 +56,7 @@ static int64_t find_repeated(Db *db, Run *run, const NewJob *job) {
 }
 
 int64_t store_find_repeated_job(Store *store, Run *run, const NewJob *job) {
-    Db *db = job->idempotency_key ? db_borrow(store, run) : NULL;
+    Db *db = job->terms.idempotency_key ? db_borrow(store, run) : NULL;
     int64_t id = find_repeated(db, run, job);
     db_return(db);
     return id;
@@ -96,6 +102,7 @@ static bool read_result(Run *run, json_t *row, StoredResult *out) {
     }
     *out = (StoredResult){.job = json_get_integer(row, "id"),
                           .graph = json_get_integer(row, "graph"),
+                          .version = json_get_integer(row, "version"),
                           .graph_bundle = json_get_integer(row, "graph_bundle"),
                           .revision = bundles_revision(row),
                           .bundle = json_get_integer(row, "bundle")};
@@ -119,6 +126,13 @@ bool store_find_newest_result(Store *store, Run *run, const char *graph, const c
            (store_find_graph(store, run, graph, &(StoredGraph){0}) &&
             run_fail(run, ERROR_NOT_FOUND, "the graph \"%s\" has no successful %s job yet; POST /v1/jobs starts one",
                      graph, type));
+}
+
+int64_t store_newest_job(Store *store, Run *run, int64_t graph, int64_t version, const char *type) {
+    return store_integer(store, run,
+                         "SELECT max(id) FROM jobs WHERE graph = ? AND type = ? AND status = 'succeeded'"
+                         " AND ? IN (0, version)",
+                         WITH(INTEGER(graph), TEXT(type), INTEGER(version)));
 }
 
 int64_t store_next_open_job(Store *store, Run *run, int64_t after) {
@@ -145,6 +159,18 @@ int64_t store_start_job(Store *store, Run *run, int64_t id) {
                   WITH(INTEGER(id)));
 }
 
+// Jobs may end out of order, so the job itself and the newest good result stay even if they are not among the newest.
+static void delete_older_jobs(Db *db, int64_t id) {
+    db_execute(
+        db,
+        "WITH this AS (SELECT graph, type, keep FROM jobs WHERE id = ?1 AND keep > 0),"
+        " finished AS (SELECT id, status FROM jobs JOIN this USING (graph, type)"
+        "  WHERE status NOT IN ('queued', 'running'))"
+        " DELETE FROM jobs WHERE id != ?1 AND id != (SELECT max(id) FROM finished WHERE status = 'succeeded')"
+        " AND id IN (SELECT id FROM finished ORDER BY id DESC LIMIT -1 OFFSET ifnull((SELECT keep FROM this), 0))",
+        WITH(INTEGER(id)));
+}
+
 bool store_end_job(Store *store, Run *run, int64_t id, int64_t attempt, const JobOutcome *outcome) {
     Db *db = db_begin(store, run, WRITE_SYNCED | WRITE_ESSENTIAL);
     bool ended =
@@ -155,6 +181,7 @@ bool store_end_job(Store *store, Run *run, int64_t id, int64_t attempt, const Jo
                         JSON(outcome->timings), JSON(outcome->summary), JSON(outcome->error)));
     if (ended && outcome->result) {
         add_bundle(db, run, id, "result", sink_seal(db, outcome->result));
+        delete_older_jobs(db, id);
     }
     ended = db_end(db) && ended;
     janitor_wake(store);

@@ -10,12 +10,18 @@ static inline bool job_status_is_open(const char *status) {
     return strcmp(status, "queued") == 0 || strcmp(status, "running") == 0;
 }
 
+// What a request for a job says beside its body.
 typedef struct {
-    int64_t graph;
-    const char *type;
-    const json_t *params;
-    const json_t *inputs;        // an object from name to bundle
     const char *idempotency_key; // may be NULL
+    int64_t keep; // unless 0, the job's success deletes all but this many finished jobs of its type and graph
+} JobTerms;
+
+typedef struct {
+    int64_t graph, version;
+    const char *type;
+    const json_t *params, *asked; // after and before "latest" is resolved
+    const json_t *inputs;         // an object from name to bundle
+    JobTerms terms;
 } NewJob;
 
 // Returns the id, or 0. A key that was used before gives that job's id, or ERROR_INVALID if it asked for something
@@ -36,13 +42,13 @@ typedef struct {
 // Oldest first.
 bool store_list_jobs(Store *store, Run *run, const JobFilter *filter, Listing *listing);
 
-// An object from name to bundle: a job's inputs until it ends, then its "result" if it has one.
+// An object from name to bundle: a job's inputs until it ends, then its "result" and "graph" if it succeeded.
 json_t *store_job_bundles(Store *store, Run *run, int64_t id);
 
 enum { JOB_WORD_SIZE = 64 };
 
 typedef struct {
-    int64_t job, graph, graph_bundle, revision;
+    int64_t job, graph, version, graph_bundle, revision;
     int64_t bundle; // 0 unless the job succeeded
     char type[JOB_WORD_SIZE], status[JOB_WORD_SIZE];
 } StoredResult;
@@ -50,6 +56,9 @@ typedef struct {
 bool store_find_result(Store *store, Run *run, int64_t job, StoredResult *out);
 // Of the graph's newest successful job of a type.
 bool store_find_newest_result(Store *store, Run *run, const char *graph, const char *type, StoredResult *out);
+
+// The id of that job, of one version unless that is 0; 0 if there is none.
+int64_t store_newest_job(Store *store, Run *run, int64_t graph, int64_t version, const char *type);
 
 // The lowest id above `after` of a job that has not ended, or 0.
 int64_t store_next_open_job(Store *store, Run *run, int64_t after);

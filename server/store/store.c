@@ -78,7 +78,8 @@ Store *store_open(Run *run, const char *folder, Cache *cache) {
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .writer_free = PTHREAD_COND_INITIALIZER,
                      .reader_free = PTHREAD_COND_INITIALIZER,
-                     .sweep_changed = PTHREAD_COND_INITIALIZER};
+                     .sweep_changed = PTHREAD_COND_INITIALIZER,
+                     .turn_ended = PTHREAD_COND_INITIALIZER};
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); // the statistics put a global lock around each allocation
     if (!files_join(run, store->database, folder, "orrery.db") ||
         !files_join(run, store->spool, folder, "orrery.spool") ||

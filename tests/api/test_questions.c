@@ -58,7 +58,7 @@ static void a_dry_run_replies_as_the_upload_would(void **state) {
     const char *name = NULL;
     json_t *value = NULL, *stored = upload(daemon, "dry", RATINGS);
     json_object_foreach(stored, name, value) {
-        assert_true(strcmp(name, "created_at") == 0 || json_equal(value, json_object_get(tried, name)));
+        assert_true(strstr(name, "ed_at") || json_equal(value, json_object_get(tried, name)));
     }
     expect_member(expect(200, http_put(daemon, RATINGS, "/v1/graphs/dry?dry_run=true"))->json, "attributes",
                   "[\"side\"]");

@@ -25,8 +25,9 @@ static void long_listings_are_streamed(void **state) {
                           " INSERT INTO jobs (graph, type, status, params, error) SELECT 1, 'gne', 'failed', '{}',"
                           " json_object('code', 'crashed', 'detail', hex(zeroblob(2000))) FROM n;"
                           "INSERT INTO bundles (id, uses) SELECT id + 100, 0 FROM jobs;"
-                          "INSERT INTO graphs SELECT j.id + 1, 'h' || j.id, j.id + 100, digest, 6, 6, 0, 0, 2, 0, 0,"
-                          " reading, 0, g.created_at FROM jobs j, graphs g WHERE g.id = 1");
+                          "INSERT INTO graphs (id, name, bundle) SELECT id + 1, 'h' || id, id + 100 FROM jobs;"
+                          "INSERT INTO versions SELECT id + 100, id + 1, 1, digest, 6, 6, 0, 0, 2, 0, 0, reading, NULL,"
+                          " updated_at FROM jobs, versions");
     daemon_launch(daemon, LIST("--memory", "8M"));
     assert_int_equal(count_lines(expect(200, http_get(daemon, "/v1/graphs.csv?offset=2"))->body), JOBS);
     const json_t *page = get_json(daemon, "/v1/jobs?offset=100&limit=70");

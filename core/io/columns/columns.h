@@ -9,6 +9,7 @@
 typedef struct {
     size_t source, target, weight;
     bool weight_by_position; // only its place makes it the weight
+    bool weightless;         // no column is the weight, whatever it holds
     bool gaps_allowed;       // a row without a weight counts 1
     bool unordered;          // the order of the columns means little, as that of JSON's fields does
     bool declared;           // the file says that each row begins with the ends

@@ -4,6 +4,7 @@
 
 #include "core/base/util.h"
 #include "core/io/columns/end_names.h"
+#include "core/io/precedent.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -266,6 +267,7 @@ static size_t other_end(const Scales *scales, const ColumnUse *use, size_t named
 }
 
 bool choose_ends(Reader *reader, const Survey *survey, ColumnUse *use) {
+    precedent_columns(reader, survey, use);
     Scales scales = {survey, MIN(survey->width, MAX_COLUMNS), .named_source = NO_COLUMN, NO_COLUMN};
     Text names[MAX_COLUMNS];
     for (size_t c = 0; c < scales.width; c++) {

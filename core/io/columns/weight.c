@@ -91,7 +91,7 @@ static bool ask(Reader *reader, const Survey *survey, const ColumnUse *use) {
 }
 
 bool choose_weight(Reader *reader, const Survey *survey, ColumnUse *use) {
-    if (reader->unweighted || use->weight != NO_COLUMN) {
+    if (reader->unweighted || use->weightless || use->weight != NO_COLUMN) {
         return true;
     }
     size_t next = MAX(use->source, use->target) + 1;

@@ -1,5 +1,7 @@
 #include "core/io/delimited/delimited.h"
 
+#include "core/io/precedent.h"
+
 bool note_cells(Input *input, const Sample *sample, const Header *header) {
     if (header->in_comment) {
         input_preview(input, header->names, header->count);
@@ -34,6 +36,28 @@ static void read_declarations(Delimited *file) {
     }
 }
 
+// The first file's layout, if these rows fit it; otherwise FORMAT_DELIMITED.
+static Format earlier_layout(const Delimited *file) {
+    const Reader *reader = file->reader;
+    const Sample *sample = &file->sample;
+    if (!reader->amendment || file->header.names) {
+        return FORMAT_DELIMITED;
+    }
+    size_t first = file->header.first;
+    int known = precedent_known_ends(reader, sample_cells(sample, first), sample_row(sample, first)->count);
+    if (known == 2 || (known >= 0 && !looks_like_sif(file))) {
+        return FORMAT_EDGES;
+    }
+    if (!precedent_read(reader, "separator", (char[]){sample->splitter.dialect.delimiter, 0})) {
+        return FORMAT_DELIMITED;
+    }
+    bool has_relations = sample->width > 2 && column_facts(sample, first, 1).texts &&
+                         ids_find(&reader->amendment->base.graph.ids, sample_cell(sample, first, 1)) == NO_VERTEX;
+    return precedent_read(reader, "format", "adjlist")                ? FORMAT_ADJACENCY_LIST
+           : precedent_read(reader, "format", "sif") && has_relations ? FORMAT_SIF
+                                                                      : FORMAT_DELIMITED;
+}
+
 static Format choose_layout(Delimited *file) {
     const Reader *reader = file->reader;
     if (reader->format != FORMAT_DELIMITED) {
@@ -42,6 +66,10 @@ static Format choose_layout(Delimited *file) {
     if (file->header.known || reader->options->source || reader->options->target || reader->weight ||
         file->weights_declared || file->sample.splitter.dialect.braces) {
         return FORMAT_EDGES;
+    }
+    Format earlier = earlier_layout(file);
+    if (earlier != FORMAT_DELIMITED) {
+        return earlier;
     }
     if (!file->header.names && looks_like_sif(file)) {
         return FORMAT_SIF;
@@ -75,11 +103,14 @@ static bool read_layout(Delimited *file) {
 
 bool read_delimited(Reader *reader) {
     Delimited file = {.reader = reader};
-    bool ok = sample_take(&file.sample, &reader->window, reader->options->delimiter);
+    Text head = window_text(&reader->window);
+    const char *delimiter = reader->options->delimiter;
+    bool ok = sample_take(&file.sample, &reader->window,
+                          delimiter ? delimiter : precedent_delimiter(reader, text_take_line(&head)));
     if (ok) {
         read_declarations(&file);
         ok = find_header(&file);
-        ok = note_cells(reader->input, &file.sample, &file.header) && ok && read_layout(&file);
+        ok = note_cells(reader->input, &file.sample, &file.header) && ok && (!file.sample.count || read_layout(&file));
     }
     row_free(&file.comment);
     sample_free(&file.sample);

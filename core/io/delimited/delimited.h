@@ -26,6 +26,8 @@ typedef struct {
 } Delimited;
 
 bool find_header(Delimited *file);
+// The two answers to header=. The label says what the first row does if it is one.
+void offer_header(Reader *reader, const char *label);
 
 // How many of the first rows begin with the label of the column at their position.
 size_t labels_in_place(const Sample *sample, size_t first, const Text *labels, size_t count);

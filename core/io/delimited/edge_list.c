@@ -2,6 +2,7 @@
 #include "core/base/util.h"
 #include "core/io/delimited/edge_rows.h"
 #include "core/io/delimited/python_dict.h"
+#include "core/io/precedent.h"
 #include "core/io/sides.h"
 
 enum { THIRD = 2, MAX_COLUMNS = 4096 };
@@ -138,6 +139,7 @@ static bool choose_columns(Delimited *file, EdgeLayout *layout, bool *guessed) {
     layout->source = use.source;
     layout->target = use.target;
     layout->weight = use.weight;
+    reader->places = (ColumnPlaces){use.source, use.target, use.weight, layout->width};
     *guessed = use.weight_by_position;
     if (layout->weight != NO_COLUMN) {
         ColumnFacts facts = column_facts(sample, header->first, layout->weight);
@@ -188,6 +190,11 @@ static bool keep_first_row(const Delimited *file, const EdgeLayout *layout) {
     const Sample *sample = &file->sample;
     size_t first = file->header.first;
     if (file->header.names || file->reader->options->header != CHOICE_UNSET || layout->dict != NO_COLUMN) {
+        return true;
+    }
+    const Amendment *amendment = file->reader->amendment;
+    if (amendment && (amendment->remove ||
+                      precedent_is_edge(file->reader, sample_cells(sample, first), sample_row(sample, first)->count))) {
         return true;
     }
     PossibleHeader *row = &file->reader->possible_header;

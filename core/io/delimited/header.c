@@ -2,6 +2,7 @@
 #include "core/base/util.h"
 #include "core/io/columns/end_names.h"
 #include "core/io/delimited/delimited.h"
+#include "core/io/precedent.h"
 
 #include <stdio.h>
 
@@ -99,10 +100,10 @@ static bool is_known_header(const Delimited *file, size_t row) {
     const Sample *sample = &file->sample;
     const Text *cells = sample_cells(sample, row);
     size_t count = sample_row(sample, row)->count, source, target;
-    if (has_option_name(file->reader, cells, count)) {
+    if (has_option_name(file->reader, cells, count) || precedent_is_header(file->reader, cells, count)) {
         return true;
     }
-    if (!find_end_names(cells, count, &source, &target) ||
+    if (precedent_known_ends(file->reader, cells, count) == 2 || !find_end_names(cells, count, &source, &target) ||
         (count > 2 && cells[0].size == 0 && labels_rows(sample, row, 1))) {
         return false;
     }
@@ -358,6 +359,20 @@ static bool restore_hashtags(Delimited *file) {
     return comments != CHOICE_UNSET || sample->count == 0 || check_marked_rows(file);
 }
 
+// After a first file without a header, a row of new ids may look like one.
+static bool check_header_is_expected(const Delimited *file) {
+    const Header *header = &file->header;
+    if (!precedent_is_edge(file->reader, header->names, header->count) || header->count < 2 ||
+        (name_meaning(header->names[0]) != MEANS_NOTHING && name_meaning(header->names[1]) != MEANS_NOTHING)) {
+        return true;
+    }
+    offer_header(file->reader, "names the columns");
+    return run_fail_at(file->sample.run, ERROR_AMBIGUOUS, sample_row(&file->sample, header->titles)->start.line,
+                       "the row that begins '%s' looks like a header, and the graph's first file had none; say "
+                       "header=true if it is one, or header=false if it is an edge",
+                       excerpt(header->names[0]).text);
+}
+
 bool find_header(Delimited *file) {
     const Sample *sample = &file->sample;
     Choice asked = file->reader->options->header;
@@ -367,17 +382,24 @@ bool find_header(Delimited *file) {
     if (!restore_hashtags(file)) {
         return false;
     }
+    if (file->reader->amendment && sample->whole && sample->count == 0) {
+        return true;
+    }
     if (!sample_check_rows(sample)) {
         return false;
     }
     size_t top = count_titles(sample);
+    if (asked == CHOICE_UNSET &&
+        precedent_known_ends(file->reader, sample_cells(sample, top), sample_row(sample, top)->count) > 0) {
+        asked = CHOICE_NO;
+    }
     size_t signs = asked == CHOICE_UNSET
                        ? count_header_signs(sample, sample_cells(sample, top), sample_row(sample, top)->count, top + 1)
                        : 0;
     if (asked == CHOICE_YES ||
         (asked == CHOICE_UNSET && (signs >= 2 || numbers_the_ends(sample, top) || is_unknown_header(sample, top)))) {
         use_row(file, top, false);
-        return true;
+        return asked == CHOICE_YES || check_header_is_expected(file);
     }
     // Right above text, a stray row may as well be a broken edge, so there it is left to be refused.
     bool set_apart = top && sample_row(sample, top)->start.line > sample_row(sample, top - 1)->next.line;

@@ -76,7 +76,7 @@ bool keep_possible_header(const Delimited *file, size_t source, size_t target) {
     return buffer_append(&row->ids, first.data, first.size) && buffer_append(&row->ids, second.data, second.size);
 }
 
-static void offer_header(Reader *reader, const char *label) {
+void offer_header(Reader *reader, const char *label) {
     input_offer(reader->input, one_option("header", "true"), "The first row %s", label);
     input_offer(reader->input, one_option("header", "false"), "The first row is an edge");
 }

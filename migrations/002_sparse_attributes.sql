@@ -1,2 +1,0 @@
--- The tables stay as they are. An attribute's bundle may now list the vertices that its values belong to, and a graph's
--- may have sides; a release that reads only format 1 would misread both, and so must refuse the database.
