@@ -29,6 +29,7 @@ typedef struct {
     const Subgraph *subgraph;
     PartitionParams search;
     Division *division;
+    bool retests; // the parts are an earlier tree's, little changed
     PartFacts *facts;
     uint32_t tied;    // parts
     bool *chosen;     // by part
@@ -137,11 +138,15 @@ static bool judge_split(Inquiry *inquiry, Network *network, PartsStatus status) 
     narrow(inquiry, network);
     ChanceNeed need = inquiry->tied > 0 && status == PARTS_UNTESTED ? CHANCE_VERDICT : CHANCE_FIGURES;
     need = division->count == 1 && !inquiry->search.thorough ? CHANCE_HINT : need; // a leaf shows no figures
+    need = inquiry->retests ? CHANCE_HINT : need;
     Verdict verdict;
     bool ok = chance_judge(inquiry->run, network, inquiry->labels, division->count, &inquiry->search, need, &verdict);
     division->modularity = network->size == inquiry->subgraph->size ? verdict.modularity : NAN;
     division->chance = verdict.chance;
     division->stands = need == CHANCE_VERDICT ? verdict.stands : inquiry->tied > 0 && status == PARTS_EXEMPT;
+    if (inquiry->retests) {
+        division->stands = inquiry->tied > 0 && (verdict.stands || isnan(verdict.chance) || status != PARTS_UNTESTED);
+    }
     return ok;
 }
 
@@ -223,15 +228,20 @@ static void mark_splinters(const Inquiry *inquiry) {
 }
 
 bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionParams *search, PartsStatus status,
-                   Division *out) {
+                   Following *following, Division *out) {
     Run *run = scratch->run;
     Scratch brief = {.run = run};
     Inquiry inquiry = {run, subgraph, *search, .division = out};
     Network network;
     bool ok = network_extract(&brief, subgraph, &network) &&
-              partition_network(run, &network, search, out->part_of, &out->count) &&
-              study_parts(scratch, &inquiry, &network) && judge_split(&inquiry, &network, status);
+              (following ? follow_partition(run, &network, search, following, out->part_of, &out->count)
+                         : partition_network(run, &network, search, out->part_of, &out->count));
+    inquiry.retests = following && !following->searches;
+    ok = ok && study_parts(scratch, &inquiry, &network) && judge_split(&inquiry, &network, status);
     scratch_free(&brief);
+    if (inquiry.retests) {
+        return ok;
+    }
     Group *groups = ok && out->stands ? scratch_zeroed(&brief, out->count, sizeof(Group)) : NULL;
     if (groups) {
         join_fragments(&inquiry, groups);
@@ -243,7 +253,7 @@ bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionPa
     return run_ok(run);
 }
 
-void division_rehearse(Scratch *scratch, CsrShape inside) {
+void division_rehearse(Scratch *scratch, CsrShape inside, bool follows) {
     Run *run = scratch->run;
     Scratch held = {.run = run}, brief = {.run = run};
     Network network = network_new(&held, inside.rows, inside.entries, inside.weighted);
@@ -252,5 +262,8 @@ void division_rehearse(Scratch *scratch, CsrShape inside) {
     scratch_free(&brief);
     scratch_alloc(&held, inside.rows, sizeof(Group));
     chance_rehearse(run, &network);
+    if (follows) {
+        follow_rehearse(run, &network);
+    }
     scratch_free(&held);
 }

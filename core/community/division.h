@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/community/chance.h"
+#include "core/community/follow.h"
 
 #define PART_STANDS UINT32_MAX
 
@@ -31,8 +32,11 @@ static inline uint32_t division_head(const Division *division, uint32_t part) {
 }
 
 // Each part is connected, and so is each whole. A part that is an entire component always stands.
+//
+// `following` may be NULL. If it does not search, the parts have been tested before: they stand unless the formula for
+// chance speaks against them, and none is joined or dissolved.
 bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionParams *search, PartsStatus status,
-                   Division *out);
+                   Following *following, Division *out);
 
 // Leaves on the scratch what division_find does.
-void division_rehearse(Scratch *scratch, CsrShape inside);
+void division_rehearse(Scratch *scratch, CsrShape inside, bool follows);

@@ -12,6 +12,7 @@
 typedef struct {
     double radius; // the embedding can give it at least this
     SplitMethod method;
+    uint32_t above; // as for split_community
 } Plan;
 
 typedef struct {
@@ -65,10 +66,16 @@ static void split_block(void *context, size_t begin, size_t end, unsigned slot) 
     for (size_t i = begin; i < end && run_ok(builder->splitter.run); i++) {
         Hierarchy *tree = builder->tree;
         size_t c = builder->first + i;
+        const Plan *plan = &builder->plans[i];
         SplitOutcome outcome =
-            split_community(&builder->splitter, &tree->communities[c], tree->kinds[c], builder->plans[i].method);
+            split_community(&builder->splitter, &tree->communities[c], tree->kinds[c], plan->method, plan->above);
         tree->communities[c].child_count = outcome.children;
         tree->scores[c] = outcome.score;
+        if (tree->precedents) {
+            tree->precedents[c] = outcome.precedent.community;
+            tree->steady[c] = outcome.steady;
+            tree->wear[c] = outcome.steady ? outcome.precedent.wear : 0;
+        }
         if (c == 0) {
             tree->structureless = outcome.structureless;
         }
@@ -108,13 +115,23 @@ static size_t settle_splits(Builder *builder) {
     return total;
 }
 
-static bool make_room(Run *run, Hierarchy *tree, size_t count) {
-    Community *communities = memory_resize(run, tree->communities, count, sizeof(Community));
-    tree->communities = communities ? communities : tree->communities;
-    uint8_t *kinds = memory_resize(run, tree->kinds, count, sizeof(uint8_t));
-    tree->kinds = kinds ? kinds : tree->kinds;
-    SplitScore *scores = memory_resize(run, tree->scores, count, sizeof(SplitScore));
-    tree->scores = scores ? scores : tree->scores;
+// The old block if that fails.
+static void *resized(Run *run, void *block, size_t count, size_t size) {
+    void *moved = memory_resize(run, block, count, size);
+    return moved ? moved : block;
+}
+
+static bool make_room(const Builder *builder, size_t count) {
+    Run *run = builder->splitter.run;
+    Hierarchy *tree = builder->tree;
+    tree->communities = resized(run, tree->communities, count, sizeof(Community));
+    tree->kinds = resized(run, tree->kinds, count, sizeof(uint8_t));
+    tree->scores = resized(run, tree->scores, count, sizeof(SplitScore));
+    if (builder->splitter.params->earlier) {
+        tree->precedents = resized(run, tree->precedents, count, sizeof(uint32_t));
+        tree->wear = resized(run, tree->wear, count, sizeof(float));
+        tree->steady = resized(run, tree->steady, count, sizeof(bool));
+    }
     return run_ok(run);
 }
 
@@ -127,7 +144,7 @@ static bool append_level(Builder *builder) {
         return run_fail(splitter->run, ERROR_LIMIT, "the hierarchy has over %zu communities; name fewer attributes",
                         builder->limit);
     }
-    if (!make_room(splitter->run, tree, total)) {
+    if (!make_room(builder, total)) {
         return false;
     }
     Community *communities = tree->communities;
@@ -138,12 +155,13 @@ static bool append_level(Builder *builder) {
     for (uint32_t c = builder->first; c < end; c++) {
         Community *parent = &communities[c];
         double radius = child_radius(builder, &builder->plans[c - builder->first], parent->child_count);
+        uint32_t above = tree->precedents && tree->precedents[c] != NO_COMMUNITY ? tree->precedents[c] : 0;
         parent->first_child = tree->community_count;
         for (uint32_t i = 0, begin = parent->begin; i < parent->child_count; i++) {
             Community child = {.parent = c, .level = parent->level + 1, .begin = begin};
             child.size = splitter->child_sizes[parent->begin + i];
             SplitMethod method = choose_method(splitter->params, &child, splitter->child_methods[parent->begin + i]);
-            plans[tree->community_count - end] = (Plan){radius, method};
+            plans[tree->community_count - end] = (Plan){radius, method, above};
             tree->kinds[tree->community_count] = splitter->child_kinds[parent->begin + i];
             communities[tree->community_count++] = child;
             tree->depth = child.level;
@@ -223,7 +241,7 @@ static bool grow(Builder *builder) {
     tree->communities[0] = (Community){.parent = NO_COMMUNITY, .size = tree->vertex_count};
     tree->kinds[0] = params->given_count > 0 ? COMMUNITY_GIVEN : COMMUNITY_FOUND;
     tree->scores[0] = (SplitScore){NAN, NAN};
-    builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN)};
+    builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN), NO_COMMUNITY};
     fill_identity(tree->order, tree->vertex_count);
     if (uses_leiden(params)) { // splits keep this order, so Leiden's is always random
         Random random = random_stream(params->seed, 0);
@@ -277,7 +295,7 @@ static Builder builder_new(Scratch *scratch, const Csr *adjacency, const Hierarc
 bool hierarchy_build(Run *run, const Csr *adjacency, const HierarchyParams *params, Hierarchy *out) {
     Scratch scratch = {.run = run};
     Builder builder = builder_new(&scratch, adjacency, params, out);
-    bool ok = make_room(run, out, 1) && hierarchy_check(run, params) && grow(&builder);
+    bool ok = make_room(&builder, 1) && hierarchy_check(run, params) && grow(&builder);
     memory_free(builder.plans);
     scratch_free(&scratch);
     if (!ok) {
@@ -293,6 +311,9 @@ void hierarchy_free(Hierarchy *tree) {
     memory_free(tree->kinds);
     memory_free(tree->scores);
     memory_free(tree->fragment);
+    memory_free(tree->precedents);
+    memory_free(tree->wear);
+    memory_free(tree->steady);
     strings_free(&tree->labels);
     *tree = (Hierarchy){0};
 }
@@ -301,9 +322,9 @@ void hierarchy_rehearse(Run *run, CsrShape adjacency, size_t communities, const 
     Scratch scratch = {.run = run};
     Hierarchy tree;
     Builder builder = builder_new(&scratch, &(Csr){.rows = adjacency.rows}, params, &tree);
-    make_room(run, &tree, communities);
+    make_room(&builder, communities);
     scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // a level has at most one community to a vertex
-    split_rehearse(run, adjacency, uses_leiden(params));
+    split_rehearse(run, adjacency, uses_leiden(params), params->earlier != NULL);
     scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // the next level's
     finish_leaves(&builder);
     modularity_by_level(run, NULL, NULL, &tree);

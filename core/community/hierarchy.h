@@ -53,7 +53,13 @@ typedef struct {
     bool structureless; // one component has nearly all the edges, and is a leaf below the root
     Strings labels;     // by community for a given hierarchy, where empty text is no label; otherwise a count of 0
     HierarchyLevel levels[HIERARCHY_MAX_DEPTH]; // from level 1
+    // By community, and NULL unless the tree follows an earlier one.
+    uint32_t *precedents; // the earlier community that it carries on from, or NO_COMMUNITY
+    float *wear;          // the share of it that has changed since it was last searched
+    bool *steady;         // it is much as its precedent was, and was not searched again
 } Hierarchy;
+
+typedef struct EarlierTree EarlierTree; // earlier.h
 
 typedef struct {
     const Attribute *given; // attribute columns, coarse to fine
@@ -64,6 +70,7 @@ typedef struct {
     double resolution;
     double eta; // of the embedding, whose smallest radius bounds the depth
     uint64_t seed;
+    const EarlierTree *earlier; // to follow, or NULL
 } HierarchyParams;
 
 // The symmetric matrix that every stage works on: both directions added, and weights divided by their geometric mean

@@ -196,6 +196,15 @@ void moves_improve(Mover *mover, const Network *network, double tolerance, uint3
     sweep_while_gaining(&sweep, tolerance);
 }
 
+void moves_respond(Mover *mover, const Network *network, const bool *changed, uint32_t *community) {
+    Sweep sweep = sweep_new(mover, network, community);
+    sweep.wakes = true;
+    for (uint32_t node = 0; node < network->size; node++) {
+        atomic_store_explicit(mover->waiting + node, changed[node], memory_order_relaxed);
+    }
+    sweep_while_gaining(&sweep, 0);
+}
+
 double moves_anneal(Mover *mover, const Network *network, float temperature, double tolerance, uint32_t *community) {
     Sweep sweep = sweep_new(mover, network, community);
     sweep.clustering.temperature = temperature;

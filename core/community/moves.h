@@ -30,8 +30,11 @@ Mover mover_new(Scratch *scratch, const Network *network, double resolution, uin
 // `gained`.
 void moves_improve(Mover *mover, const Network *network, double tolerance, uint32_t *community);
 
-// The same, except that chance adds up to `temperature` edges to each choice. Greedy moves stall at pairs where few
-// neighbours know each other; clusters that drift keep growing, and find groups that are faint. Returns the gain in
+// The same until no move is left, among the nodes that are `changed` and those whose neighbours move.
+void moves_respond(Mover *mover, const Network *network, const bool *changed, uint32_t *community);
+
+// As moves_improve, except that chance adds up to `temperature` edges to each choice. Greedy moves stall at pairs where
+// few neighbours know each other; clusters that drift keep growing, and find groups that are faint. Returns the gain in
 // modularity.
 double moves_anneal(Mover *mover, const Network *network, float temperature, double tolerance, uint32_t *community);
 

@@ -110,7 +110,8 @@ static void evict_strays(Regrouping *job, uint32_t parts) {
     }
 }
 
-bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, double resolution, uint32_t *home) {
+bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, double resolution, const uint32_t *former,
+                     uint32_t *home) {
     bool splinters = false, wholes = false;
     for (uint32_t i = 0; i < subgraph->size; i++) {
         home[i] = division_head(division, division->part_of[i]);
@@ -124,7 +125,10 @@ bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, dou
     Scratch scratch = {.run = run};
     Regrouping job = regrouping_new(&scratch, subgraph->size, division->count);
     job.home = home;
-    if (run_ok(run) && network_extract(&scratch, subgraph, &job.network)) {
+    if (run_ok(run) && network_extract(&scratch, subgraph, &job.network) && former) {
+        job.network = follow_bias(&scratch, &job.network, former);
+    }
+    if (run_ok(run)) {
         job.penalty = resolution / network_volume(&job.network);
         for (uint32_t node = 0; node < subgraph->size; node++) {
             uint32_t part = home[node];
@@ -142,9 +146,12 @@ bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, dou
     return run_ok(run);
 }
 
-void regroup_rehearse(Run *run, CsrShape inside) {
+void regroup_rehearse(Run *run, CsrShape inside, bool follows) {
     Scratch scratch = {.run = run};
     regrouping_new(&scratch, inside.rows, inside.rows);
     network_new(&scratch, inside.rows, inside.entries, inside.weighted);
+    if (follows) {
+        follow_bias(&scratch, &(Network){.entries = inside.entries}, NULL);
+    }
     scratch_free(&scratch);
 }

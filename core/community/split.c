@@ -1,4 +1,4 @@
-#include "core/community/split.h"
+#include "core/community/split_parts.h"
 
 #include "core/base/parallel.h"
 #include "core/base/random.h"
@@ -9,37 +9,10 @@
 
 #include <xxhash.h>
 
-// What bundling may cost the first level in modularity, if there is room for enough bundles.
-static const double BUNDLING_LOSS = 5e-4;
-
 // A graph has no structure if a component without any has this share of its volume.
 static const double NEARLY_ALL = 0.9;
 
-enum {
-    TOO_FEW_TO_TEST = 32, // vertices in a graph; chance divides so few about as well as anything
-    MIN_BUNDLE_ROOM = 16,
-};
-
-typedef struct {
-    uint32_t size, child;
-    float share;  // of the volume
-    bool tied;    // has edges to other parts
-    bool settled; // has no structure, so needs no search
-    bool arbitrary;
-} Part;
-
-// A community's members fall into parts, and each child is a part or a bundle of them.
-typedef struct {
-    const Splitter *splitter;
-    const Community *community;
-    CommunityKind kind;
-    Scratch scratch;
-    uint32_t *members;
-    uint32_t *part_of; // by member
-    uint32_t part_count;
-    Part *parts;
-    SplitOutcome outcome;
-} Split;
+enum { TOO_FEW_TO_TEST = 32 }; // vertices in a graph; chance divides so few about as well as anything
 
 static Text given_value(const Split *split, uint32_t member) {
     return attribute_at(&split->splitter->params->given[split->community->level], split->members[member]);
@@ -130,6 +103,64 @@ static bool adopt_parts(Split *split, const Division *division, const uint32_t *
     return true;
 }
 
+// NULL unless the tree follows an earlier one, in which this community has a precedent.
+static const Community *precedent_of(const Split *split) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    uint32_t precedent = split->outcome.precedent.community;
+    return earlier && precedent != NO_COMMUNITY ? &earlier->tree->communities[precedent] : NULL;
+}
+
+// Whether the earlier tree's answer for this community, be it a split or none, still counts as one.
+static bool is_steady(const Split *split, SplitMethod method) {
+    const HierarchyParams *params = split->splitter->params;
+    const Community *before = precedent_of(split);
+    Precedent precedent = split->outcome.precedent;
+    if (!before || !params->earlier->same_rules || precedent.wear >= WEAR_LIMIT) {
+        return false;
+    }
+    if (method != SPLIT_BY_LEIDEN) {
+        return true;
+    }
+    bool tested = before->size > (before->level == 0 ? TOO_FEW_TO_TEST : params->leaf_size);
+    return earlier_is(params->earlier, precedent.community, split->kind) && before->level >= params->given_count &&
+           (tested || precedent.unchanged);
+}
+
+// Whether a split that was carried over is in doubt. One that leaves nearly all in one part passes for cutting little,
+// so only a search can vouch for it.
+static bool needs_search(const Split *split, const Division *division) {
+    SplitScore before = split->splitter->params->earlier->tree->scores[split->outcome.precedent.community];
+    bool needs = before.modularity > before.chance && division->modularity <= before.chance;
+    for (const DivisionPart *part = division->parts; part < division->parts + division->count; part++) {
+        needs |= part->tied && (!division->stands || part->share > NEARLY_ALL);
+    }
+    return needs;
+}
+
+// What only a search could tell stays as the last one found it.
+static void keep_findings(Split *split, const uint32_t *former) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    for (uint32_t i = 0; i < split->community->size; i++) {
+        Part *part = &split->parts[split->part_of[i]];
+        part->arbitrary |= former[i] != NO_COMMUNITY && earlier_is(earlier, former[i], COMMUNITY_ARBITRARY);
+    }
+    split->outcome.score.chance = earlier->tree->scores[split->outcome.precedent.community].chance;
+    split->outcome.structureless = earlier->tree->structureless;
+}
+
+// NULL if there is no earlier split to follow, or on failure.
+static uint32_t *find_former_parts(Split *split, bool *any_arbitrary) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    const Community *before = precedent_of(split);
+    uint32_t size = split->community->size;
+    uint32_t *former = before && before->child_count > 0 ? scratch_alloc(&split->scratch, size, sizeof *former) : NULL;
+    for (uint32_t i = 0; former && i < size; i++) {
+        former[i] = earlier_child(earlier, split->outcome.precedent.community, split->members[i], true);
+        *any_arbitrary |= former[i] != NO_COMMUNITY && earlier_is(earlier, former[i], COMMUNITY_ARBITRARY);
+    }
+    return former;
+}
+
 static bool part_by_leiden(Split *split) {
     const HierarchyParams *params = split->splitter->params;
     const Community *community = split->community;
@@ -142,15 +173,28 @@ static bool part_by_leiden(Split *split) {
     PartsStatus status = split->kind == COMMUNITY_ARBITRARY ? PARTS_ARBITRARY : exempt ? PARTS_EXEMPT : PARTS_UNTESTED;
     Subgraph subgraph = subgraph_of(split);
     Division division = {.part_of = split->part_of};
-    if (!division_find(&split->scratch, &subgraph, &search, status, &division)) {
+    bool failed_before = false;
+    const uint32_t *former = find_former_parts(split, &failed_before);
+    Following following = {params->earlier, split->members, former, .searches = !split->outcome.steady};
+    Following *follows = former ? &following : NULL;
+    if (!division_find(&split->scratch, &subgraph, &search, status, follows, &division)) {
         return false;
     }
-    if (params->all_splits) {
-        return adopt_parts(split, &division, division.part_of);
+    if (!following.searches && !failed_before && needs_search(split, &division)) {
+        following.searches = true;
+        division_find(&split->scratch, &subgraph, &search, status, follows, &division);
     }
-    uint32_t *home = scratch_alloc(&split->scratch, community->size, sizeof(uint32_t));
-    return home && regroup_members(split->scratch.run, &subgraph, &division, params->resolution, home) &&
-           adopt_parts(split, &division, home);
+    split->outcome.steady = !following.searches;
+    uint32_t *home =
+        params->all_splits ? division.part_of : scratch_alloc(&split->scratch, community->size, sizeof *home);
+    bool ok = run_ok(split->scratch.run) &&
+              (params->all_splits ||
+               regroup_members(split->scratch.run, &subgraph, &division, params->resolution, former, home)) &&
+              adopt_parts(split, &division, home);
+    if (ok && former && split->outcome.steady) {
+        keep_findings(split, former);
+    }
+    return ok;
 }
 
 // The parts' numbers, largest first. A double holds each exactly.
@@ -166,38 +210,6 @@ static double *rank_parts(Split *split) {
     }
     sort_weighted(keys, ranked, split->part_count);
     return ranked;
-}
-
-// Makes a child of each part that is tied or large, and deals the others out to bundles. Returns the children.
-static uint32_t assign_children(Split *split, const double *ranked, bool may_bundle) {
-    uint32_t children = 0;
-    uint32_t loose = 0;
-    double share = 0;
-    bool crowded = may_bundle && split->part_count > SPLIT_MAX_CHILDREN;
-    for (uint32_t i = 0; i < split->part_count; i++) {
-        Part *part = &split->parts[(uint32_t)ranked[i]];
-        bool large = part->size > split->community->size / SPLIT_MAX_CHILDREN || part->share > 1.0 / MIN_BUNDLE_ROOM;
-        if (!crowded || part->tied || (large && children < SPLIT_MAX_CHILDREN - MIN_BUNDLE_ROOM)) {
-            part->child = children++;
-        } else {
-            part->child = NO_COMMUNITY;
-            share += part->share;
-            loose++;
-        }
-    }
-    uint32_t room = children < SPLIT_MAX_CHILDREN ? SPLIT_MAX_CHILDREN - children : MIN_BUNDLE_ROOM;
-    uint32_t bundles = (loose + SPLIT_MAX_CHILDREN - 1) / SPLIT_MAX_CHILDREN;
-    if (split->community->level == 0) {
-        bundles = MAX(bundles, (uint32_t)ceil(share * share / BUNDLING_LOSS));
-    }
-    bundles = MIN(bundles, MIN(room, loose));
-    for (uint32_t i = 0, dealt = 0; bundles > 0 && i < split->part_count; i++) {
-        Part *part = &split->parts[(uint32_t)ranked[i]];
-        if (part->child == NO_COMMUNITY) {
-            part->child = children + dealt++ % bundles;
-        }
-    }
-    return children + bundles;
 }
 
 // The score is that of the children, which are not always the parts that were tested.
@@ -262,10 +274,6 @@ static bool arrange_members(Split *split, uint32_t children, CommunityKind usual
 }
 
 static bool find_parts(Split *split, SplitMethod method) {
-    split->part_of = scratch_alloc(&split->scratch, split->community->size, sizeof(uint32_t));
-    if (!split->part_of) {
-        return false;
-    }
     if (method == SPLIT_BY_LEIDEN) {
         return part_by_leiden(split);
     }
@@ -276,41 +284,120 @@ static bool find_parts(Split *split, SplitMethod method) {
     return part_by_column(split) && measure_parts(split);
 }
 
+static void note_holders(Split *split) {
+    for (uint32_t i = 0;
+         precedent_of(split) && split->part_count > SPLIT_MAX_CHILDREN / 2 && i < split->community->size; i++) {
+        uint32_t child = earlier_child(split->splitter->params->earlier, split->outcome.precedent.community,
+                                       split->members[i], false);
+        Part *part = &split->parts[split->part_of[i]];
+        part->held_by = child == NO_COMMUNITY ? part->held_by : child;
+    }
+}
+
+static void divide(Split *split, SplitMethod method) {
+    if (!find_parts(split, method)) {
+        return;
+    }
+    bool indivisible = split->part_count == 1 || split->part_count == split->community->size;
+    if (method == SPLIT_BY_LEIDEN && indivisible && split->community->level > 0) {
+        return;
+    }
+    note_holders(split);
+    const double *ranked = rank_parts(split);
+    bool given = method == SPLIT_BY_COLUMN;
+    uint32_t children = ranked ? bundling_assign(split, ranked, !given) : 0;
+    if (children > 0 && score_children(split, children) &&
+        arrange_members(split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
+        split->outcome.children = children;
+    }
+}
+
+// Gives an unchanged community its precedent's children. Those are unchanged too, so a bundle needs no components.
+static void repeat_split(Split *split) {
+    const Splitter *splitter = split->splitter;
+    const EarlierTree *earlier = splitter->params->earlier;
+    uint32_t precedent = split->outcome.precedent.community, first = precedent_of(split)->first_child;
+    split->part_count = precedent_of(split)->child_count;
+    for (uint32_t i = 0; i < split->community->size; i++) {
+        split->part_of[i] = earlier_child(earlier, precedent, split->members[i], false) - first;
+    }
+    bool ok = measure_parts(split);
+    for (uint32_t p = 0; ok && p < split->part_count; p++) {
+        split->parts[p].child = p;
+    }
+    if (!ok || !arrange_members(split, split->part_count, COMMUNITY_FOUND)) {
+        return;
+    }
+    for (uint32_t p = 0, at = split->community->begin; p < split->part_count; p++, at++) {
+        splitter->child_kinds[at] = earlier->tree->kinds[first + p];
+        splitter->child_methods[at] = splitter->child_kinds[at] == COMMUNITY_BUNDLE ? SPLIT_BUNDLE : SPLIT_BY_LEIDEN;
+    }
+    split->outcome.children = split->part_count;
+    split->outcome.score = earlier->tree->scores[precedent];
+    split->outcome.structureless = earlier->tree->structureless;
+}
+
+static void repeat_fragments(const Split *split) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    for (const uint32_t *vertex = split->members; vertex < split->members + split->community->size; vertex++) {
+        bool held = earlier_holds(earlier, split->outcome.precedent.community, *vertex);
+        split->splitter->fragment[*vertex] = held ? earlier->fragment[earlier->position[*vertex]] : 0;
+    }
+}
+
+// Returns whether that settles the community.
+static bool follow_precedent(Split *split, SplitMethod method, uint32_t above) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    Precedent precedent =
+        earlier_precedent(earlier, (Members){split->members, split->community->size}, above, split->part_of);
+    split->outcome.precedent = precedent;
+    split->outcome.steady = is_steady(split, method);
+    if (!split->outcome.steady || method == SPLIT_BY_COLUMN) {
+        return false;
+    }
+    const Community *before = precedent_of(split);
+    if (before->child_count == 0 && method != SPLIT_BUNDLE) {
+        repeat_fragments(split);
+        return true;
+    }
+    bool repeats = precedent.unchanged && method != SPLIT_NEVER && before->level == split->community->level &&
+                   earlier_is(earlier, precedent.community, split->kind);
+    if (repeats) {
+        repeat_split(split);
+    }
+    return repeats;
+}
+
 SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
-                             SplitMethod method) {
+                             SplitMethod method, uint32_t above) {
     Split split = {splitter,
                    community,
                    kind,
                    {.run = splitter->run},
                    .members = splitter->order + community->begin,
                    .outcome.score = {NAN, NAN}};
-    if (method == SPLIT_NEVER || !find_parts(&split, method)) {
-        goto cleanup;
+    bool follows = splitter->params->earlier != NULL;
+    if (follows || method != SPLIT_NEVER) {
+        split.part_of = scratch_alloc(&split.scratch, community->size, sizeof(uint32_t));
     }
-    bool indivisible = split.part_count == 1 || split.part_count == community->size;
-    if (method == SPLIT_BY_LEIDEN && indivisible && community->level > 0) {
-        goto cleanup;
+    if (split.part_of && !(follows && follow_precedent(&split, method, above)) && method != SPLIT_NEVER) {
+        divide(&split, method);
     }
-    const double *ranked = rank_parts(&split);
-    bool given = method == SPLIT_BY_COLUMN;
-    uint32_t children = ranked ? assign_children(&split, ranked, !given) : 0;
-    if (ranked && score_children(&split, children) &&
-        arrange_members(&split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
-        split.outcome.children = children;
-    }
-cleanup:
     scratch_free(&split.scratch);
     return split.outcome;
 }
 
-static void rehearse_one(Run *run, CsrShape inside, bool by_leiden) {
+static void rehearse_one(Run *run, CsrShape inside, bool by_leiden, bool follows) {
     Split split = {&(Splitter){.params = &(HierarchyParams){0}}, &(Community){.size = inside.rows},
                    .scratch = {.run = run}, .part_count = inside.rows};
-    find_parts(&split, SPLIT_NEVER);
+    scratch_alloc(&split.scratch, inside.rows, sizeof(uint32_t));
+    scratch_alloc(&split.scratch, inside.rows, follows * sizeof(uint32_t)); // the former parts
     if (by_leiden) {
-        division_rehearse(&split.scratch, inside);
+        for (int attempt = 0; attempt <= follows; attempt++) {
+            division_rehearse(&split.scratch, inside, follows);
+        }
         scratch_alloc(&split.scratch, inside.rows, 2 * sizeof(uint32_t)); // homes, and the parts' new numbers
-        regroup_rehearse(run, inside);
+        regroup_rehearse(run, inside, follows);
     }
     measure_parts(&split);
     rank_parts(&split);
@@ -321,11 +408,11 @@ static void rehearse_one(Run *run, CsrShape inside, bool by_leiden) {
 
 // A split's memory is linear in its size, so a level takes that of the whole graph, and of an empty one for each
 // thread.
-void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden) {
+void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden, bool follows) {
     Run empty = rehearsal_of(run);
-    rehearse_one(&empty, (CsrShape){0}, by_leiden);
+    rehearse_one(&empty, (CsrShape){0}, by_leiden, follows);
     Scratch scratch = {.run = run};
     scratch_alloc(&scratch, parallel_slots(run), empty.peak);
-    rehearse_one(run, adjacency, by_leiden);
+    rehearse_one(run, adjacency, by_leiden, follows);
     scratch_free(&scratch);
 }

@@ -1,7 +1,7 @@
 // The division of one community into its children.
 #pragma once
 
-#include "core/community/hierarchy.h"
+#include "core/community/earlier.h"
 
 enum { SPLIT_MAX_CHILDREN = 256 }; // past this, whole components are bundled
 
@@ -28,11 +28,13 @@ typedef struct {
 typedef struct {
     uint32_t children; // largest first and bundles last; 0 if it stays a leaf or the run fails
     SplitScore score;
-    bool structureless; // as for a Hierarchy
+    bool structureless, steady; // as for a Hierarchy
+    Precedent precedent;
 } SplitOutcome;
 
+// `above` is for earlier_precedent, if there is an earlier tree.
 SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
-                             SplitMethod method);
+                             SplitMethod method, uint32_t above);
 
 // Covers all the splits of one level at once.
-void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden);
+void split_rehearse(Run *run, CsrShape adjacency, bool by_leiden, bool follows);

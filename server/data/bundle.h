@@ -7,7 +7,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored arrays are little-endian and are used in place");
 
-enum { BUNDLE_MAX_ARRAYS = 24, ARRAY_NAME_SIZE = 32, CHUNK_BYTES = 1 << 20, BUNDLE_TOKEN_SIZE = 17 };
+enum { BUNDLE_MAX_ARRAYS = 32, ARRAY_NAME_SIZE = 32, CHUNK_BYTES = 1 << 20, BUNDLE_TOKEN_SIZE = 17 };
 
 typedef struct {
     char name[ARRAY_NAME_SIZE];

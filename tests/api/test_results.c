@@ -163,10 +163,7 @@ static void aligned_features_share_the_earlier_axes(void **state) {
     require(json_get_integer(alignment, "vertices") == 400 && mean > 0.85);
     assert_near(json_get_number(alignment, "mean_cosine"), mean, 1e-4);
 
-    upload(daemon, "strangers", TWO_TRIANGLES);
-    const char *apart = "{\"graph\": \"strangers\", \"type\": \"gne\", \"params\": {\"align_to\": 1}}";
     const char *narrow = "{\"graph\": \"grown\", \"type\": \"gne\", \"params\": {\"align_to\": 1, \"dimensions\": 8}}";
-    expect_problem(422, "invalid_parameter", "in common", http_post(daemon, apart, "/v1/jobs"));
     expect_problem(422, "invalid_parameter", "64 dimensions", http_post(daemon, narrow, "/v1/jobs"));
 }
 

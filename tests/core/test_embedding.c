@@ -1,11 +1,11 @@
 #include "core/gne/embedding/embedding.h"
-#include "tests/support/specimen.h"
+#include "tests/support/trees.h"
 
 #include <math.h>
 
 static EmbeddingParams params_for(const Specimen *specimen, uint32_t dimensions, EmbeddingSolver solver) {
     return (EmbeddingParams){dimensions, solver, specimen->params.eta, EMBEDDING_DEFAULT_MU, EMBEDDING_DEFAULT_GAMMA,
-                             0};
+                             .seed = 0};
 }
 
 static Embedding embed(Run *run, const Specimen *specimen, EmbeddingParams params) {
@@ -15,26 +15,8 @@ static Embedding embed(Run *run, const Specimen *specimen, EmbeddingParams param
 }
 
 static void check_as_composed(Run *run, const Specimen *specimen, EmbeddingParams params) {
-    const Hierarchy *tree = &specimen->tree;
-    size_t width = params.dimensions;
     Embedding embedding = embed(run, specimen, params);
-    double *centers = memory_zeroed(run, tree->community_count + tree->vertex_count, width * sizeof(double));
-    require(centers);
-    double *vectors = centers + tree->community_count * width;
-    double smallest = 1;
-    for (size_t c = 1; c < tree->community_count; c++) {
-        uint32_t parent = tree->communities[c].parent;
-        embedding_place(centers + parent * width, embedding.radii[parent], embedding.community_directions + c * width,
-                        width, centers + c * width);
-        smallest = MIN(smallest, embedding.radii[c]);
-    }
-    for (size_t v = 0; v < tree->vertex_count; v++) {
-        embedding_place(centers + tree->leaf[v] * width, embedding.radii[tree->leaf[v]],
-                        embedding.vertex_directions + v * width, width, vectors + v * width);
-    }
-    check_guarantee(specimen->view, (GalaxyView){width, embedding.radii, centers, vectors});
-    require(embedding.smallest_radius == smallest && embedding.stress >= 0 && embedding.stress < 1);
-    memory_free(centers);
+    check_embedding(run, specimen, embedding, params.dimensions);
     embedding_free(&embedding);
 }
 

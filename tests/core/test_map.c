@@ -4,7 +4,7 @@
 
 static Map draw(Run *run, const Specimen *specimen) {
     Map map;
-    require_ok(run, map_compute(run, &specimen->ordered, &specimen->tree, 0, &map));
+    require_ok(run, map_compute(run, &specimen->ordered, &specimen->tree, 0, NULL, &map));
     return map;
 }
 
@@ -108,7 +108,7 @@ static void tied_communities_lie_close_across_parents(void **state) {
 static bool draw_and_free(Run *run, void *context) {
     const Specimen *specimen = context;
     Map map;
-    bool ok = map_compute(run, &specimen->ordered, &specimen->tree, 0, &map);
+    bool ok = map_compute(run, &specimen->ordered, &specimen->tree, 0, NULL, &map);
     map_free(&map);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/util.h"
+#include "core/gne/embedding/bearings.h"
 #include "core/gne/embedding/family.h"
 #include "core/gne/embedding/spacing.h"
 
@@ -18,7 +19,6 @@ typedef struct {
     const Hierarchy *tree;
     Arranger *arrangers; // by slot
     double *needs;       // by community
-    float *stresses;     // by community
     uint32_t first;      // of the level
     uint32_t landmarks;  // for the level
 } Galaxy;
@@ -47,8 +47,10 @@ static void arrange_block(void *context, size_t begin, size_t end, unsigned slot
     for (uint32_t c = galaxy->first + begin; c < galaxy->first + end && run_ok(galaxy->run); c++) {
         const Community *community = &galaxy->tree->communities[c];
         uint32_t earned = MIN(MAX_LANDMARKS, family_size(galaxy->tree, community) / CHILDREN_PER_LANDMARK);
-        galaxy->stresses[c] = (float)family_arrange(arranger, c, MAX(galaxy->landmarks, earned));
-        if (community->child_count > 0 && run_ok(galaxy->run)) {
+        arranger->embedding->stresses[c] = (float)family_arrange(arranger, c, MAX(galaxy->landmarks, earned));
+        Bearings bearings = bearings_new(arranger->params, galaxy->tree, c);
+        if (community->child_count > 0 && run_ok(galaxy->run) &&
+            !bearings_keep_radii(&bearings, galaxy->needs, arranger->embedding->radii)) {
             spacing_settle(galaxy->run, galaxy->tree, c, arranger->params, galaxy->needs, arranger->embedding);
         }
     }
@@ -73,8 +75,8 @@ static void summarize(const Galaxy *galaxy, Embedding *out) {
     out->smallest_radius = 1;
     for (uint32_t c = 0; c < galaxy->tree->community_count; c++) {
         out->smallest_radius = MIN(out->smallest_radius, out->radii[c]);
-        out->stress += MAX(galaxy->stresses[c], 0);
-        solved += galaxy->stresses[c] >= 0;
+        out->stress += MAX(out->stresses[c], 0);
+        solved += out->stresses[c] >= 0;
     }
     out->stress /= (double)MAX(solved, 1);
 }
@@ -86,9 +88,9 @@ static Galaxy galaxy_new(Scratch *scratch, const Csr *ordered, const Hierarchy *
     out->community_directions = memory_alloc(run, tree->community_count, params->dimensions * sizeof(float));
     out->vertex_directions = memory_alloc(run, tree->vertex_count, params->dimensions * sizeof(float));
     out->radii = memory_alloc(run, tree->community_count, sizeof(double));
+    out->stresses = memory_alloc(run, tree->community_count, sizeof(float));
     Galaxy galaxy = {run, ordered, tree, .arrangers = scratch_alloc(scratch, parallel_slots(run), sizeof(Arranger))};
     galaxy.needs = scratch_alloc(scratch, tree->community_count, sizeof(double));
-    galaxy.stresses = scratch_alloc(scratch, tree->community_count, sizeof(float));
     for (unsigned slot = 0; slot < parallel_slots(run); slot++) {
         Workspace workspace = {scratch_alloc(scratch, family_floats(landmarks, params->dimensions), sizeof(float)),
                                scratch_alloc(scratch, workspace_doubles(landmarks), sizeof(double))};
@@ -133,6 +135,7 @@ void embedding_free(Embedding *embedding) {
     memory_free(embedding->community_directions);
     memory_free(embedding->vertex_directions);
     memory_free(embedding->radii);
+    memory_free(embedding->stresses);
     *embedding = (Embedding){0};
 }
 

@@ -10,11 +10,14 @@ enum { EMBEDDING_MAX_DIMENSIONS = 1024 };
 
 typedef enum { EMBEDDING_DIRECT, EMBEDDING_ADAM } EmbeddingSolver;
 
+typedef struct EarlierEmbedding EarlierEmbedding;
+
 typedef struct {
     uint32_t dimensions;
     EmbeddingSolver solver;
     double eta, mu, gamma;
     uint64_t seed;
+    const EarlierEmbedding *earlier; // to follow, or NULL
 } EmbeddingParams;
 
 // Deep radii are far below a float's precision, so positions are kept as unit directions from the parent's centre.
@@ -22,8 +25,17 @@ typedef struct {
     float *community_directions; // by community; the root's is zero
     float *vertex_directions;    // by vertex
     double *radii;               // by community
+    float *stresses;             // by community; negative if it had nothing to fit
     double stress, smallest_radius;
 } Embedding;
+
+// That of the tree which today's follows, in as many dimensions. Children of a steady community keep their directions.
+// Any other family is solved again, and turned to face as it did.
+struct EarlierEmbedding {
+    const EarlierTree *tree;
+    Embedding embedding;
+    bool same_rules; // today's parameters would solve a family as it was solved; otherwise it may lack `stresses`
+};
 
 // `ordered` is the adjacency matrix in tree order. A given hierarchy with too many levels and groups for the smallest
 // radius is ERROR_INVALID; a found one always fits, unless eta is too small for its first level.

@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/gne/embedding/bearings.h"
 #include "core/gne/embedding/local.h"
 #include "core/gne/embedding/sphere.h"
 #include "core/linalg/elementary.h"
@@ -27,6 +28,7 @@ typedef struct {
     bool pooled;
     uint64_t seed;
     MatrixF anchors; // the landmarks' directions less their mean, a row for each; no rows if they say nothing
+    Bearings bearings;
 } Family;
 
 static Span span_of(const Family *family, size_t child) {
@@ -118,7 +120,13 @@ KERNEL static void place_block(void *context, size_t begin, size_t end, unsigned
         if (family->anchors.rows > 0 && family->pooled) { // every pool is near, so the mean is short
             unit_vector(direction, dimensions, direction);
         }
-        noise_add(direction, dimensions, OWN_PART * sqrtf(3 / (float)dimensions), random_hash(family->seed, child));
+        const float *before = bearings_of_child(&family->bearings, child);
+        for (size_t k = 0; before && k < dimensions; k++) {
+            direction[k] += OWN_PART * before[k];
+        }
+        if (!before) {
+            noise_add(direction, dimensions, OWN_PART * sqrtf(3 / (float)dimensions), random_hash(family->seed, child));
+        }
         unit_vector(direction, dimensions, direction_of(family, child));
     }
 }
@@ -148,7 +156,7 @@ static double solve(const Family *family, Workspace workspace, MatrixF targets, 
                                             : sphere_majorize(workspace, &problem, family->seed + 2, points);
 }
 
-static double arrange_landmarks(Family *family, const uint32_t *chosen, uint32_t count) {
+static double arrange_landmarks(Family *family, const uint32_t *chosen, const Span *spans, uint32_t count) {
     Arranger *arranger = family->arranger;
     Workspace workspace = arranger->workspace;
     size_t dimensions = arranger->params->dimensions;
@@ -163,9 +171,11 @@ static double arrange_landmarks(Family *family, const uint32_t *chosen, uint32_t
         return -1;
     }
     MatrixF directions = workspace_take(&workspace, count, dimensions);
-    MatrixF frame = tile_of(workspace.next, points.rows, dimensions);
-    tile_random_frame(frame, family->seed + 3);
-    tile_cross(points, frame, directions);
+    if (!bearings_turn(arranger->run, &family->bearings, workspace, spans, points, family->seed + 3, directions)) {
+        MatrixF frame = tile_of(workspace.next, points.rows, dimensions);
+        tile_random_frame(frame, family->seed + 3);
+        tile_cross(points, frame, directions);
+    }
     if (count < family->count) {
         family->anchors = workspace_take(&workspace, count, dimensions);
         center_rows(directions, family->anchors);
@@ -189,29 +199,63 @@ size_t family_floats(size_t landmarks, size_t dimensions) {
     return workspace_floats(landmarks) + 2 * landmarks * tile_stride(dimensions);
 }
 
-double family_arrange(Arranger *arranger, uint32_t parent, uint32_t landmarks) {
-    const Community *community = &arranger->tree->communities[parent];
-    Family family = {arranger, community, community->child_count > 0 ? community->child_count : community->size,
-                     is_pooled(arranger->tree, community), .seed = random_hash(arranger->params->seed, parent)};
+static double solve_family(Family *family, uint32_t landmarks) {
+    Arranger *arranger = family->arranger;
     double stress = -1;
-    if (family.count > 2) {
+    if (family->count > 2) {
         uint32_t chosen[MAX_LANDMARKS] = {0};
         Span spans[MAX_LANDMARKS];
-        uint32_t count = MIN(family_size(arranger->tree, community), landmarks);
-        if (family.pooled) {
-            choose_pools(&family, spans);
+        uint32_t count = MIN(family_size(arranger->tree, family->parent), landmarks);
+        if (family->pooled) {
+            choose_pools(family, spans);
         } else {
-            choose_landmarks(&family, count, chosen, spans);
+            choose_landmarks(family, count, chosen, spans);
         }
         if (profiles_gather(arranger->run, &arranger->profiles, spans, count)) {
-            stress = arrange_landmarks(&family, chosen, count);
+            stress = arrange_landmarks(family, chosen, spans, count);
         }
         profiles_release(&arranger->profiles);
     }
-    if (stress < 0 && parallel_for(arranger->run, family.count, PLACE_GRAIN, place_block, &family) &&
-        family.count == 2) {
+    if (stress < 0) {
+        parallel_for(arranger->run, family->count, PLACE_GRAIN, place_block, family);
+    }
+    return stress;
+}
+
+// Returns how many children had one.
+static uint32_t keep_directions(const Family *family) {
+    uint32_t kept = 0;
+    for (uint32_t child = 0; child < family->count; child++) {
+        const float *before = bearings_of_child(&family->bearings, child);
+        if (before) {
+            memcpy(direction_of(family, child), before, family->arranger->params->dimensions * sizeof(float));
+            kept++;
+        }
+    }
+    return kept;
+}
+
+double family_arrange(Arranger *arranger, uint32_t parent, uint32_t landmarks) {
+    const Community *community = &arranger->tree->communities[parent];
+    Family family = {arranger,
+                     community,
+                     community->child_count > 0 ? community->child_count : community->size,
+                     is_pooled(arranger->tree, community),
+                     .seed = random_hash(arranger->params->seed, parent),
+                     .bearings = bearings_new(arranger->params, arranger->tree, parent)};
+    double stress = 0;
+    if (family.bearings.steady && keep_directions(&family) == family.count) {
+        stress = family.bearings.earlier->embedding.stresses[family.bearings.precedent];
+    } else {
+        stress = solve_family(&family, landmarks);
+        if (family.bearings.steady) {
+            keep_directions(&family);
+        }
+    }
+    if (family.count == 2 && run_ok(arranger->run)) {
+        size_t leader = !bearings_of_child(&family.bearings, 0) && bearings_of_child(&family.bearings, 1);
         for (size_t k = 0; k < arranger->params->dimensions; k++) {
-            direction_of(&family, 1)[k] = -direction_of(&family, 0)[k];
+            direction_of(&family, !leader)[k] = -direction_of(&family, leader)[k];
         }
     }
     return stress;

@@ -168,7 +168,7 @@ bool features_follow(Run *run, const FeatureFollowing *job, MatrixF out, double 
     }
     double sum = 0;
     if (sums_by_block(run, out.rows, FEATURES_ROW_GRAIN, sum_cosines, &rows, matrix_of(&sum, 1, 1))) {
-        *mean_cosine = fmax(-1, fmin(1, sum / job->match->shared));
+        *mean_cosine = fmax(-1, fmin(1, sum / fmax(job->match->shared, 1)));
     }
     return run_ok(run);
 }

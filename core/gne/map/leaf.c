@@ -3,7 +3,7 @@
 #include "core/base/random.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
-#include "core/gne/map/pack.h"
+#include "core/gne/map/recall.h"
 
 enum { SMOOTHING_STEPS = 6, LOOK_AHEAD = 24 };
 
@@ -12,7 +12,7 @@ static const double START_SCALE = 0.02;
 
 typedef struct {
     Point pull;                      // the mean of its edges, as unit vectors; those within the leaf count as 0
-    double share;                    // 1 over its degree
+    double share;                    // 1 over its degree, or negative if it has an earlier place
     uint32_t inside_from, inside_to; // its row's entries within the leaf
 } Member;
 
@@ -43,7 +43,7 @@ static Member survey_member(const Leaf *leaf, const uint32_t *leaf_at, const Dis
     return member;
 }
 
-// Draws each point to its neighbours, then centres them all.
+// Draws each point to its neighbours, unless it has an earlier place, then centres them all.
 static void smooth(const Run *run, const Leaf *leaf) {
     const Csr *a = leaf->ordered;
     uint32_t first = leaf->community.begin;
@@ -55,7 +55,7 @@ static void smooth(const Run *run, const Leaf *leaf) {
              e++) {
             sum = point_along(sum, csr_weight(a, e), leaf->points[a->columns[e] - first]);
         }
-        Point wanted = point_along(member->pull, member->share, sum);
+        Point wanted = member->share < 0 ? leaf->points[i] : point_along(member->pull, member->share, sum);
         leaf->points[i] = point_along(leaf->points[i], 0.75, point_minus(wanted, leaf->points[i]));
         total = point_along(total, 1, leaf->points[i]);
     }
@@ -82,7 +82,7 @@ static void deal_to_rings(Run *run, const Leaf *leaf, double *items, uint32_t *k
 }
 
 bool map_leaf(Run *run, const Csr *ordered, const Hierarchy *tree, const uint32_t *leaf_at, uint32_t leaf,
-              uint64_t seed, Map *map) {
+              uint64_t seed, const EarlierMap *earlier, Map *map) {
     Community community = tree->communities[leaf];
     Member *members = memory_alloc(run, community.size, MAP_LEAF_VERTEX_BYTES);
     if (!members) {
@@ -92,6 +92,10 @@ bool map_leaf(Run *run, const Csr *ordered, const Hierarchy *tree, const uint32_
     double *items = (double *)(state.points + community.size);
     Random random = random_stream(seed, leaf);
     for (uint32_t i = 0; i < community.size && run_ok(run); i++) {
+        if (earlier && recall_vertex(earlier, tree, leaf, tree->order[community.begin + i], &state.points[i])) {
+            members[i] = (Member){.share = -1};
+            continue;
+        }
         members[i] = survey_member(&state, leaf_at, map->discs, community.begin + i);
         Point start = {random_uniform(&random) - 0.5, 0};
         start.y = random_uniform(&random) - 0.5;

@@ -4,20 +4,23 @@
 #include "core/base/util.h"
 #include "core/community/tally.h"
 #include "core/gne/map/leaf.h"
-#include "core/gne/map/pack.h"
+#include "core/gne/map/recall.h"
 
-enum { CHILD_BYTES = sizeof(Attraction) + sizeof(Point) + sizeof(double), LOOK_AHEAD = 32 };
+enum { CHILD_BYTES = sizeof(Attraction) + 2 * sizeof(Point) + sizeof(double), LOOK_AHEAD = 32 };
 
 enum { UNTIED_CHAIN_LIMIT = 100 }; // without ties to follow, rings do as well from here on
 
-static const double FILL = 0.97;    // of a parent's radius, by its children and their margins
 static const double MARGIN = 0.035; // around each child, as a share of the siblings' mean radius
+
+// A pack that keeps its discs' places is given up for a new one if its radius is this many times as large.
+static const double TOO_LOOSE = 1.2;
 
 typedef struct {
     Run *run;
     const Csr *ordered;
     const Hierarchy *tree;
     uint64_t seed;
+    const EarlierMap *earlier;
     Map *map;
     uint32_t *holder; // by position: its community on the level being placed, or its leaf if that is higher
     Tally *tallies;   // by slot, of communities
@@ -78,6 +81,44 @@ static double arrange(Run *run, Pack pack) {
     return few && pack.count > 2 ? pack_relax(run, pack, radius) : radius;
 }
 
+// NULL unless the community was on an earlier map.
+static const EarlierMap *earlier_for(const Drawing *drawing, uint32_t community) {
+    return drawing->earlier && drawing->tree->precedents[community] != NO_COMMUNITY ? drawing->earlier : NULL;
+}
+
+// A parent's children, with room to pack them twice.
+typedef struct {
+    uint32_t parent;
+    Attraction *attraction;
+    Pack pack;
+    Point *spare;
+} Family;
+
+static double arrange_afresh(const Drawing *drawing, const Family *family, Tally tally) {
+    uint32_t first = drawing->tree->communities[family->parent].first_child, count = family->pack.count;
+    for (uint32_t i = 0; i < count && run_ok(drawing->run); i++) {
+        family->attraction[i] = count > 1 ? gather_attraction(drawing, first + i, tally) : (Attraction){0};
+    }
+    return run_ok(drawing->run) ? arrange(drawing->run, family->pack) : 0;
+}
+
+static double arrange_as_before(const Drawing *drawing, const Family *family, Tally tally) {
+    Pack pack = family->pack, kept = pack;
+    kept.centers = family->spare;
+    double radius = recall_children(drawing->earlier, drawing->tree, family->parent, kept);
+    radius = pack.count <= PACK_RESUME_LIMIT ? pack_resume(drawing->run, kept, radius) : INFINITY;
+    double fresh = radius > TOO_LOOSE * pack_tight_radius(pack) ? arrange_afresh(drawing, family, tally) : INFINITY;
+    if (radius <= TOO_LOOSE * fresh || !run_ok(drawing->run)) {
+        memcpy(pack.centers, kept.centers, pack.count * sizeof(Point));
+        return run_ok(drawing->run) ? radius : 0;
+    }
+    for (uint32_t i = 0; i < pack.count; i++) {
+        family->attraction[i].pull = point_along((Point){0}, pack.radii[i] * pack.radii[i], kept.centers[i]);
+    }
+    pack_orient(pack);
+    return fresh;
+}
+
 static void place_children(const Drawing *drawing, uint32_t parent, Tally tally) {
     Community community = drawing->tree->communities[parent];
     const Community *children = drawing->tree->communities + community.first_child;
@@ -87,19 +128,19 @@ static void place_children(const Drawing *drawing, uint32_t parent, Tally tally)
         return;
     }
     Point *centers = (Point *)(attraction + count);
-    double *radii = (double *)(centers + count);
+    double *radii = (double *)(centers + 2 * (size_t)count);
     double margin = 0;
     for (uint32_t i = 0; i < count; i++) {
         margin += sqrt(children[i].size) * MARGIN / count;
     }
-    for (uint32_t i = 0; i < count && run_ok(drawing->run); i++) {
-        attraction[i] = count > 1 ? gather_attraction(drawing, community.first_child + i, tally) : (Attraction){0};
+    for (uint32_t i = 0; i < count; i++) {
         radii[i] = sqrt(children[i].size) + margin;
     }
-    double radius = run_ok(drawing->run) ? arrange(drawing->run, (Pack){count, radii, attraction, centers}) : 0;
+    Family family = {parent, attraction, {count, radii, attraction, centers}, centers + count};
+    double radius = (earlier_for(drawing, parent) ? arrange_as_before : arrange_afresh)(drawing, &family, tally);
     Disc home = drawing->map->discs[parent];
     for (uint32_t i = 0; radius > 0 && i < count; i++) {
-        double scale = FILL * home.r / radius;
+        double scale = PACK_FILL * home.r / radius;
         drawing->map->discs[community.first_child + i] =
             (Disc){home.x + scale * centers[i].x, home.y + scale * centers[i].y, scale * sqrt(children[i].size)};
     }
@@ -120,10 +161,15 @@ static void descend_block(void *context, size_t begin, size_t end, unsigned slot
     }
 }
 
+static bool stays(const Drawing *drawing, uint32_t community) {
+    return earlier_for(drawing, community) &&
+           recall_unchanged(drawing->earlier, drawing->tree, community, drawing->map);
+}
+
 static void place_block(void *context, size_t begin, size_t end, unsigned slot) {
     const Drawing *drawing = context;
     for (uint32_t c = drawing->first + begin; c < drawing->first + end && run_ok(drawing->run); c++) {
-        if (drawing->tree->communities[c].child_count > 0) {
+        if (drawing->tree->communities[c].child_count > 0 && !stays(drawing, c)) {
             place_children(drawing, c, drawing->tallies[slot]);
         }
     }
@@ -133,8 +179,9 @@ static void leaf_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Drawing *drawing = context;
     for (uint32_t c = begin; c < end && run_ok(drawing->run); c++) {
-        if (drawing->tree->communities[c].child_count == 0) {
-            map_leaf(drawing->run, drawing->ordered, drawing->tree, drawing->holder, c, drawing->seed, drawing->map);
+        if (drawing->tree->communities[c].child_count == 0 && !stays(drawing, c)) {
+            map_leaf(drawing->run, drawing->ordered, drawing->tree, drawing->holder, c, drawing->seed,
+                     earlier_for(drawing, c), drawing->map);
         }
     }
 }
@@ -164,14 +211,16 @@ static Drawing drawing_new(Scratch *scratch, const Csr *ordered, const Hierarchy
                      ordered,
                      tree,
                      seed,
-                     out,
+                     .map = out,
                      .holder = scratch_alloc(scratch, tree->vertex_count, sizeof(uint32_t)),
                      .tallies = tallies_new(scratch, parallel_slots(run), tree->community_count)};
 }
 
-bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out) {
+bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, const EarlierMap *earlier,
+                 Map *out) {
     Scratch scratch = {.run = run};
     Drawing drawing = drawing_new(&scratch, ordered, tree, seed, out);
+    drawing.earlier = earlier;
     bool ok = run_ok(run) && draw(&drawing);
     scratch_free(&scratch);
     if (!ok) {
@@ -194,6 +243,7 @@ void map_rehearse(Run *run, size_t vertices, size_t communities) {
     size_t children = MIN(communities, vertices); // of all the families of a level at once
     scratch_alloc(&scratch, children, CHILD_BYTES);
     pack_rings(run, (Pack){.count = children});
+    pack_resume(run, (Pack){.count = MIN(children, (size_t)parallel_slots(run) * PACK_RESUME_LIMIT)}, 0);
     pack_chain(run, (Pack){.count = MIN(children, (size_t)parallel_slots(run) * PACK_CHAIN_LIMIT)});
     scratch_free(&scratch);
 }

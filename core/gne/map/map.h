@@ -12,8 +12,16 @@ typedef struct {
     double *points; // x and y, by vertex
 } Map;
 
-// `ordered` is the adjacency matrix in tree order.
-bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, Map *out);
+// The map of the tree that today's follows.
+typedef struct {
+    const EarlierTree *tree;
+    Map map;
+} EarlierMap;
+
+// `ordered` is the adjacency matrix in tree order. Unless `earlier` is NULL, everything stays as near to its place
+// there as today's sizes allow.
+bool map_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint64_t seed, const EarlierMap *earlier,
+                 Map *out);
 void map_free(Map *map);
 
 // For a tree of at most `communities`.

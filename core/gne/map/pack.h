@@ -38,8 +38,12 @@ static inline Point point_turn(Point a, Point turn) {
 
 enum {
     PACK_TIES = 8,
-    PACK_CHAIN_LIMIT = 1024, // more siblings than this go in rings, which takes linear time
+    PACK_CHAIN_LIMIT = 1024,   // more siblings than this go in rings, which takes linear time
+    PACK_RESUME_LIMIT = 16384, // a step of pack_resume takes the power 1.5 of their number
 };
+
+#define PACK_FILL 0.97    // of a parent's radius, by its children and their margins
+#define PACK_DENSITY 0.76 // the share of a good pack that its discs fill
 
 typedef struct {
     uint32_t other;
@@ -78,6 +82,13 @@ void pack_orient(Pack pack);
 
 // Shortens the ties of an enclosed pack, if that can be done without costing too much room. Returns its new radius.
 double pack_relax(Run *run, Pack pack, double radius);
+
+// Parts discs that overlap and closes wide gaps, moving them little. They lie in about `radius` of the origin; returns
+// how far they then reach, or 0 on failure.
+double pack_resume(Run *run, Pack pack, double radius);
+
+// The radius of a good pack of these discs.
+double pack_tight_radius(Pack pack);
 
 // Members of one ring. Each `item` is an index into the other arrays, held in a double so that it can be sorted.
 typedef struct {

@@ -5,13 +5,16 @@
 #include <string.h>
 
 enum { ENCLOSE_STEPS = 24, ROUNDS = 4, SQUEEZES = 12, RELEASES = 20, TRY_ALL_SWAPS = 32 };
+enum { RESUMED_ROUNDS = 16, RESUMED_RELEASES = 100 };
 
 static const double SWAP_RATIO = 2;   // of radii
 static const double SQUEEZE = 0.97;   // the wall stands at most this far out, as a share of the pack's radius
-static const double DENSITY = 0.76;   // and close enough for the discs to fill this share of it
 static const double OVERSHOOT = 1.3;  // pushing discs further apart than they overlap ends a jam sooner
 static const double APART = 1.005;    // overlaps below this are left to the final scaling
 static const double RADIUS_POWER = 2; // a pack's cost is its strain times this power of its radius
+
+// A resumed pack is squeezed again only if that takes this share off its radius. Less is not worth the discs' moves.
+static const double WORTH_SQUEEZING = 0.01;
 
 static double farthest_edge(Pack pack, Point center, uint32_t *farthest) {
     double most = 0;
@@ -191,12 +194,30 @@ static void confine(Pack pack, double wall) {
     }
 }
 
-static double tight_wall(Pack pack, double radius) {
+double pack_tight_radius(Pack pack) {
     double area = 0;
     for (uint32_t disc = 0; disc < pack.count; disc++) {
         area += pack.radii[disc] * pack.radii[disc];
     }
-    return MIN(radius * SQUEEZE, sqrt(area / DENSITY));
+    return sqrt(area / PACK_DENSITY);
+}
+
+static void squeeze(Pack pack, uint32_t *order, double wall) {
+    for (int step = 0; step < SQUEEZES; step++) {
+        confine(pack, wall);
+        collide(pack, order, 1);
+    }
+}
+
+// Ends every overlap: by up to `steps` pushes, and then by scaling. Returns that factor.
+static double release(const Run *run, Pack pack, uint32_t *order, int steps) {
+    for (int step = 0; step < steps && run_ok(run) && collide(pack, order, OVERSHOOT) > APART; step++) {
+    }
+    double growth = collide(pack, order, 0);
+    for (uint32_t disc = 0; disc < pack.count; disc++) {
+        pack.centers[disc] = point_along((Point){0}, growth, pack.centers[disc]);
+    }
+    return growth;
 }
 
 double pack_relax(Run *run, Pack pack, double radius) {
@@ -209,20 +230,12 @@ double pack_relax(Run *run, Pack pack, double radius) {
     uint32_t *order = (uint32_t *)(forces + pack.count);
     memcpy(saved, pack.centers, pack.count * sizeof(Point));
     fill_identity(order, pack.count);
-    double wall = tight_wall(pack, radius);
+    double wall = MIN(radius * SQUEEZE, pack_tight_radius(pack));
     for (int round = 0; round < ROUNDS && run_ok(run); round++) {
         swap_discs(pack, round, forces);
-        for (int step = 0; step < SQUEEZES; step++) {
-            confine(pack, wall);
-            collide(pack, order, 1);
-        }
+        squeeze(pack, order, wall);
     }
-    for (int step = 0; step < RELEASES && collide(pack, order, OVERSHOOT) > APART; step++) {
-    }
-    double growth = collide(pack, order, 0);
-    for (uint32_t disc = 0; disc < pack.count; disc++) {
-        pack.centers[disc] = point_along((Point){0}, growth, pack.centers[disc]);
-    }
+    double growth = release(run, pack, order, RELEASES);
     double relaxed = pack_enclose(pack);
     pack_orient(pack);
     if (growth > SWAP_RATIO || total_strain(pack, relaxed) * pow(relaxed / radius, RADIUS_POWER) > strain) {
@@ -231,4 +244,27 @@ double pack_relax(Run *run, Pack pack, double radius) {
     }
     memory_free(saved);
     return relaxed;
+}
+
+double pack_resume(Run *run, Pack pack, double radius) {
+    Point *saved = memory_alloc(run, pack.count, sizeof(Point) + sizeof(uint32_t));
+    if (!saved) {
+        return 0;
+    }
+    uint32_t *order = (uint32_t *)(saved + pack.count);
+    fill_identity(order, pack.count);
+    double best = INFINITY, tight = pack_tight_radius(pack);
+    for (int round = 0; round < RESUMED_ROUNDS && run_ok(run) && best > tight; round++) {
+        squeeze(pack, order, round == 0 ? radius : best * SQUEEZE);
+        release(run, pack, order, RESUMED_RELEASES);
+        double reach = farthest_edge(pack, (Point){0}, &(uint32_t){0});
+        if (reach > best * (1 - WORTH_SQUEEZING)) {
+            memcpy(pack.centers, saved, pack.count * sizeof(Point));
+            break;
+        }
+        best = reach;
+        memcpy(saved, pack.centers, pack.count * sizeof(Point));
+    }
+    memory_free(saved);
+    return run_ok(run) ? best : 0;
 }

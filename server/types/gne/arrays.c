@@ -32,12 +32,29 @@ bool transfer_evidence(Transfer *transfer, Galaxy *galaxy) {
                                             {"scores", ROWS(tree->scores, tree->community_count, 1), .added = true}));
 }
 
+bool transfer_origin(Transfer *transfer, Galaxy *galaxy) {
+    const uint64_t *words = (uint64_t[]){galaxy->rules.tree, galaxy->rules.embedding, galaxy->tree.structureless};
+    bool ok = transfer_arrays(transfer, STORED({"origin", ROWS(words, 3, 1), .added = true}));
+    if (ok && !transfer->sink) {
+        galaxy->rules = (Rules){words[0], words[1]};
+        galaxy->tree.structureless = words[2] == 1;
+    }
+    return ok && (transfer->sink || verify_that(transfer, words[2] <= 1, "origin"));
+}
+
+bool transfer_wear(Transfer *transfer, Galaxy *galaxy) {
+    Hierarchy *tree = &galaxy->tree;
+    return transfer_arrays(
+        transfer, STORED({"wear", ROWS(tree->wear, tree->community_count, 1), HOLDS_FLOATS, 0, 1, .added = true}));
+}
+
 bool transfer_embedding(Transfer *transfer, Galaxy *galaxy) {
     Embedding *embedding = &galaxy->embedding;
     size_t communities = galaxy->tree.community_count;
     size_t width = galaxy->dimensions;
     return transfer_arrays(
         transfer, STORED({"radii", ROWS(embedding->radii, communities, 1), HOLDS_DOUBLES, DBL_MIN, ROOT_RADIUS},
+                         {"stresses", ROWS(embedding->stresses, communities, 1), HOLDS_FLOATS, -1, 2, .added = true},
                          {"community_directions", ROWS(embedding->community_directions, communities, width),
                           HOLDS_DIRECTIONS, .zero_rows = 1},
                          {DIRECTIONS_ARRAY, ROWS(embedding->vertex_directions, galaxy->tree.vertex_count, width),

@@ -23,8 +23,14 @@ typedef struct {
     uint32_t *attribute_hashes; // by vertex; NULL if the features have no part for attributes
 } FeatureChain;
 
+// Hashes of the parameters that shape a part, by which a later job knows what it may take over. 0 if they are unknown.
 typedef struct {
-    Hierarchy tree; // stored without its fragments, and without what is in the summary
+    uint64_t tree, embedding;
+} Rules;
+
+typedef struct {
+    Rules rules;
+    Hierarchy tree; // stored without its fragments, its levels and its precedents
     size_t label_bytes, dimensions;
     Embedding embedding;
     float *features;
@@ -35,6 +41,8 @@ typedef struct {
 // One for each part, which needs the sizes to be set.
 typedef bool GalaxyTransfer(Transfer *transfer, Galaxy *galaxy);
 GalaxyTransfer transfer_tree, transfer_evidence, transfer_embedding, transfer_features, transfer_discs, transfer_points;
+// What only a later job reads. The second is for a job that is itself aligned.
+GalaxyTransfer transfer_origin, transfer_wear;
 
 // Part of transfer_features. Loading leaves *chain alone if the result has none.
 bool transfer_feature_chain(Transfer *transfer, size_t vertices, FeatureChain *chain);

@@ -3,13 +3,15 @@
 
 #include "core/community/ties.h"
 #include "server/data/graph_bundle.h"
+#include "server/results/alignment.h"
+#include "server/results/changes.h"
 #include "server/results/makeup.h"
 #include "server/tables/graph_tables.h"
 #include "server/types/gne/positions.h"
 
 #include <math.h>
 
-enum { ID, PARENT, LEVEL, SIZE, CHILDREN, LABEL, RADIUS, CENTER, DISC, KIND, MODULARITY, CHANCE };
+enum { ID, PARENT, LEVEL, SIZE, CHILDREN, LABEL, RADIUS, CENTER, DISC, KIND, MODULARITY, CHANCE, LINEAGE };
 
 static const char *const KINDS[COMMUNITY_KINDS + 1] = {[COMMUNITY_FOUND] = "found",
                                                        [COMMUNITY_GIVEN] = "given",
@@ -37,12 +39,14 @@ static const Field COMMUNITY[] = {
     [CHANCE] = {"chance", FIELD_NUMBER,
                 "What the same search finds once those edges are rewired. Null for a leaf, a bundle or a given split.",
                 .nullable = true},
+    [LINEAGE] = LINEAGE_COLUMN,
     {0},
 };
 
 typedef struct {
     const Hierarchy *tree;
-    Positions *positions;  // NULL if the job made no embedding
+    Positions *positions; // NULL if the job made no embedding
+    const uint32_t *lineages;
     int64_t level, parent; // of the rows to keep; negative for any
 } Listed;
 
@@ -77,6 +81,8 @@ static Cell community_cell(const Column *column, Row row) {
         return tree->scores ? score_cell(tree->scores[row.index].modularity) : NULL_CELL;
     case CHANCE:
         return tree->scores ? score_cell(tree->scores[row.index].chance) : NULL_CELL;
+    case LINEAGE:
+        return lineage_cell(lineage_of(listed->lineages, (uint32_t)row.index));
     default:
         return NULL_CELL;
     }
@@ -104,6 +110,7 @@ static bool make_communities(Subject *subject, const Field *columns) {
         return false;
     }
     *listed = (Listed){&galaxy->tree, galaxy->dimensions ? positions_load(table, subject->result, galaxy) : NULL,
+                       alignment_lineages(subject->result),
                        json_has(subject->query, "level") ? json_get_integer(subject->query, "level") : -1,
                        json_has(subject->query, "parent") ? (int64_t)parent : -1};
     table->total = galaxy->tree.community_count;

@@ -1,31 +1,8 @@
 #include "server/types/gne/parts.h"
 
 #include "server/data/graph_bundle.h"
-
-// Finds the tree, and puts the adjacency matrix in its order.
-static bool build_tree(Job *job, Hierarchy *tree, Csr *ordered) {
-    Graph graph;
-    Csr adjacency = {0};
-    job_phase(job, PHASE_LOAD, 0.03);
-    bool ok = graph_load(job_input(job->inputs, "graph"), &graph) &&
-              hierarchy_adjacency(job->run, &graph, json_get_boolean(job->params, "weights"), &adjacency);
-    job_inputs_unload(job->inputs);
-
-    Attribute given[HIERARCHY_MAX_DEPTH];
-    HierarchyParams params = gne_hierarchy_params(job->params);
-    params.given = given;
-    for (size_t i = 0; ok && i < params.given_count; i++) {
-        ok = attribute_load(job_input(job->inputs, "hierarchy.%zu", i), &given[i]);
-    }
-    job_phase(job, "hierarchy", 0.35);
-    ok = ok && hierarchy_build(job->run, &adjacency, &params, tree);
-    job_inputs_unload(job->inputs);
-    if (ok && json_array_size(json_object_get(job->params, "outputs")) > 0) {
-        ok = csr_permute(job->run, &adjacency, tree->order, tree->vertex_count, ordered);
-    }
-    csr_free(&adjacency);
-    return ok;
-}
+#include "server/results/alignment.h"
+#include "server/types/gne/alignment.h"
 
 const Field GNE_SUMMARY[] = {
     {"depth", .kind = FIELD_INTEGER},
@@ -40,6 +17,7 @@ const Field GNE_SUMMARY[] = {
      .members = FIELDS(
          {"vertices", .kind = FIELD_INTEGER}, {"mean_cosine", .kind = FIELD_NUMBER},
          {"renewal", FIELD_NUMBER, "The weight of fresh features in the result, from 0 to 1.", .optional = true})},
+    CHANGES_SUMMARY,
     {0},
 };
 
@@ -65,6 +43,7 @@ static json_t *summarize_tree(const Job *job, const Hierarchy *tree) {
 typedef struct {
     Job *job;
     EmbeddingParams params;
+    Past past;
     Csr ordered;
     Galaxy galaxy;
     Transfer writing;
@@ -74,6 +53,10 @@ static void store_tree(void *context) {
     Outputs *outputs = context;
     transfer_tree(&outputs->writing, &outputs->galaxy);
     transfer_evidence(&outputs->writing, &outputs->galaxy);
+    transfer_origin(&outputs->writing, &outputs->galaxy);
+    if (outputs->galaxy.tree.wear) {
+        transfer_wear(&outputs->writing, &outputs->galaxy);
+    }
 }
 
 static void store_features(void *context) {
@@ -95,47 +78,82 @@ static void store_map(void *context) {
     map_free(&outputs->galaxy.map);
 }
 
-static void make_features(Job *job, Outputs *outputs) {
-    VertexMatch match = {0};
-    float *shares = NULL;
-    job_phase(job, "features", 0.72);
-    if (job_input(job->inputs, "align_to") && (shares = memory_alloc(job->run, job->shape.vertices, sizeof *shares))) {
-        gne_compare_graphs(job, &match, shares);
+static bool find_tree(Job *job, Outputs *outputs, Csr *adjacency) {
+    Graph graph;
+    job_phase(job, PHASE_LOAD, 0.03);
+    bool ok = graph_load(job_input(job->inputs, "graph"), &graph) &&
+              hierarchy_adjacency(job->run, &graph, json_get_boolean(job->params, "weights"), adjacency) &&
+              past_compare(job, &graph, &outputs->past);
+    job_inputs_unload(job->inputs);
+
+    Attribute given[HIERARCHY_MAX_DEPTH];
+    HierarchyParams params = gne_hierarchy_params(job->params);
+    params.given = given;
+    params.earlier = ok ? past_tree(job, &outputs->past) : NULL;
+    for (size_t i = 0; run_ok(job->run) && i < params.given_count; i++) {
+        attribute_load(job_input(job->inputs, "hierarchy.%zu", i), &given[i]);
     }
-    if (run_ok(job->run) && gne_make_features(job, &outputs->ordered, &outputs->galaxy, &match, shares)) {
+    job_phase(job, "hierarchy", 0.35);
+    return run_ok(job->run) && hierarchy_build(job->run, adjacency, &params, &outputs->galaxy.tree);
+}
+
+// Also puts the adjacency matrix in the tree's order.
+static void make_tree(Job *job, Outputs *outputs) {
+    Galaxy *galaxy = &outputs->galaxy;
+    const Hierarchy *tree = &galaxy->tree;
+    Csr adjacency = {0};
+    if (find_tree(job, outputs, &adjacency)) {
+        job->summary = summarize_tree(job, tree);
+        past_store_changes(job, &outputs->past, &adjacency, tree);
+    }
+    job_inputs_unload(job->inputs);
+    if (run_ok(job->run) && json_array_size(json_object_get(job->params, "outputs")) > 0) {
+        csr_permute(job->run, &adjacency, tree->order, tree->vertex_count, &outputs->ordered);
+    }
+    csr_free(&adjacency);
+    if (run_ok(job->run)) {
+        job_needs_at_most(job, gne_outputs_memory(job, tree->community_count));
+        galaxy->label_bytes = tree->labels.count ? tree->labels.offsets[tree->labels.count] : 0;
+        galaxy->dimensions = outputs->params.dimensions;
+        job_store_meanwhile(job, store_tree, outputs);
+    }
+}
+
+static void make_features(Job *job, Outputs *outputs) {
+    job_phase(job, "features", 0.72);
+    if (gne_make_features(job, &outputs->ordered, &outputs->galaxy, &outputs->past.match, outputs->past.change)) {
         job_store_meanwhile(job, store_features, outputs);
     }
-    memory_free(shares);
-    match_free(&match);
 }
 
 static void make_embedding(Job *job, Outputs *outputs) {
+    Embedding *embedding = &outputs->galaxy.embedding;
     job_phase(job, "embedding", 0.9);
-    if (embedding_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, &outputs->params,
-                          &outputs->galaxy.embedding)) {
-        json_object_set_new(job->summary, "stress", json_finite(outputs->galaxy.embedding.stress));
-        json_object_set_new(job->summary, "smallest_radius", json_finite(outputs->galaxy.embedding.smallest_radius));
+    outputs->params.earlier = past_embedding(job, &outputs->past);
+    bool ok = run_ok(job->run) &&
+              embedding_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, &outputs->params, embedding);
+    job_inputs_unload(job->inputs);
+    if (ok) {
+        json_object_set_new(job->summary, "stress", json_finite(embedding->stress));
+        json_object_set_new(job->summary, "smallest_radius", json_finite(embedding->smallest_radius));
         job_store_meanwhile(job, store_embedding, outputs);
     }
 }
 
 static void make_map(Job *job, Outputs *outputs) {
+    Galaxy *galaxy = &outputs->galaxy;
     job_phase(job, "map", 0.97);
-    if (map_compute(job->run, &outputs->ordered, &outputs->galaxy.tree, outputs->params.seed, &outputs->galaxy.map)) {
+    const EarlierMap *earlier = past_map(job, &outputs->past);
+    if (run_ok(job->run) &&
+        map_compute(job->run, &outputs->ordered, &galaxy->tree, outputs->params.seed, earlier, &galaxy->map)) {
         job_store_meanwhile(job, store_map, outputs);
     }
 }
 
 bool gne_execute(Job *job) {
-    Outputs outputs = {job, gne_embedding_params(job->params), .writing.sink = job->sink};
-    if (build_tree(job, &outputs.galaxy.tree, &outputs.ordered)) {
-        job_needs_at_most(job, gne_outputs_memory(job, outputs.galaxy.tree.community_count));
-        const Strings *labels = &outputs.galaxy.tree.labels;
-        outputs.galaxy.label_bytes = labels->count ? labels->offsets[labels->count] : 0;
-        outputs.galaxy.dimensions = outputs.params.dimensions;
-        job->summary = summarize_tree(job, &outputs.galaxy.tree);
-        job_store_meanwhile(job, store_tree, &outputs);
-    }
+    Outputs outputs = {job, gne_embedding_params(job->params), .past.scratch.run = job->run,
+                       .galaxy.rules = gne_rules(job->params), .writing.sink = job->sink};
+    make_tree(job, &outputs);
     if (run_ok(job->run) && gne_has_result(job->params, "features")) {
         make_features(job, &outputs);
     }
@@ -146,6 +164,7 @@ bool gne_execute(Job *job) {
         make_map(job, &outputs);
     }
     job_await_storing(job);
+    past_free(&outputs.past);
     csr_free(&outputs.ordered);
     hierarchy_free(&outputs.galaxy.tree);
     return run_ok(job->run);

@@ -1,5 +1,8 @@
 #include "server/types/gne/parts.h"
 
+#include "server/results/alignment.h"
+#include "server/types/gne/alignment.h"
+
 size_t gne_given_bytes(const Job *job) {
     size_t bytes = 0;
     for (size_t i = 0; i < gne_hierarchy_params(job->params).given_count; i++) {
@@ -8,17 +11,30 @@ size_t gne_given_bytes(const Job *job) {
     return bytes;
 }
 
-// Leaves the tree and the ordered matrix on the count.
+static void rehearse_changes(Run *dry, const Job *job, size_t communities) {
+    Scratch scratch = {.run = dry};
+    size_t earlier = galaxy_measure(job_input(job->inputs, ALIGN_TO)).tree.community_count;
+    scratch_alloc(&scratch, earlier + communities, sizeof(uint32_t)); // their parents
+    scratch_alloc(&scratch, 1, alignment_memory(job, earlier, communities));
+    scratch_free(&scratch);
+}
+
+// Leaves the tree, the ordered matrix and the past on the count.
 static CsrShape rehearse_tree(Scratch *held, const Job *job, size_t communities) {
     HierarchyParams params = gne_hierarchy_params(job->params);
     Scratch inputs = {.run = held->run}, unordered = {.run = held->run};
     scratch_alloc(&inputs, 1, bundle_bytes(job_input(job->inputs, "graph")));
     CsrShape adjacency =
         hierarchy_rehearse_adjacency(&unordered, &job->shape, json_get_boolean(job->params, "weights"));
+    past_rehearse(held, job);
     scratch_free(&inputs);
-    scratch_alloc(&inputs, 1, gne_given_bytes(job));
+    params.earlier = job_input(job->inputs, ALIGN_TO) ? &(EarlierTree){0} : NULL;
+    scratch_alloc(&inputs, 1, gne_given_bytes(job) + past_bytes(job, NULL));
     scratch_alloc(held, 1, gne_given_bytes(job)); // the labels
     hierarchy_rehearse(held->run, adjacency, communities, &params);
+    if (params.earlier) {
+        rehearse_changes(held->run, job, communities);
+    }
     scratch_free(&inputs);
     csr_rehearse_permute(held, adjacency);
     scratch_free(&unordered);
@@ -32,19 +48,18 @@ static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
     dry.peak = has_tree ? dry.held : dry.peak;
     size_t before_outputs = dry.held;
     if (gne_has_result(job->params, "features")) {
-        Scratch compared = {.run = &dry};
-        if (job_input(job->inputs, "align_to")) {
-            gne_rehearse_comparison(&compared, job);
-        }
         gne_rehearse_features(&dry, job);
-        scratch_free(&compared);
     }
+    Scratch earlier = {.run = &dry};
     if (gne_has_result(job->params, "embedding")) {
         size_t features = dry.held - before_outputs;
+        scratch_alloc(&earlier, 1, past_bytes(job, DIRECTIONS_ARRAY));
         embedding_rehearse(&dry, ordered, communities, &params);
+        scratch_free(&earlier);
         dry.held -= features; // stored meanwhile, and freed
     }
     if (gne_has_result(job->params, "map")) {
+        scratch_alloc(&earlier, 1, past_bytes(job, NULL));
         map_rehearse(&dry, ordered.rows, communities);
     }
     return rehearsal_peak(&dry);

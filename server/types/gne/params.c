@@ -2,6 +2,8 @@
 
 #include "core/base/util.h"
 
+#include <xxhash.h>
+
 #define GNE_OUTPUTS "embedding", "features", "map"
 #define QUOTED(text) #text
 #define AS_TEXT(macro) QUOTED(macro)
@@ -26,7 +28,9 @@ const Field GNE_PARAMS[] = {
      .high = 1e6},
     {"gamma", FIELD_NUMBER, "How fast that penalty falls.", AS_TEXT(EMBEDDING_DEFAULT_GAMMA), .high = 1e6},
     {"weights", FIELD_BOOLEAN, "`false` counts every edge as 1.", .fallback = "true"},
-    {"align_to", FIELD_JOB, "An earlier job, onto whose features the new ones are rotated.", .choices = CHOICES("gne")},
+    {"align_to", FIELD_JOB,
+     "An earlier job to start from. Its communities, embedding, features and map change only as far as the edges have.",
+     .choices = CHOICES("gne")},
     {"attributes", FIELD_ATTRIBUTE, "Columns to blend into `features`. By default they come from the edges alone.",
      .list_up_to = ATTRIBUTE_MAX_COLUMNS},
     {"outputs", FIELD_TEXT, "A subset saves time and space.", "[\"embedding\", \"features\", \"map\"]",
@@ -64,11 +68,23 @@ EmbeddingParams gne_embedding_params(const json_t *params) {
                              .seed = (uint64_t)json_get_integer(params, "seed")};
 }
 
+// The seed is left out: it picks among answers that are equally good, and an aligned job keeps the one that it has.
+Rules gne_rules(const json_t *params) {
+    HierarchyParams h = gne_hierarchy_params(params);
+    EmbeddingParams e = gne_embedding_params(params);
+    double tree[] = {(double)h.given_count,
+                     h.refine,
+                     h.all_splits,
+                     h.leaf_size,
+                     h.resolution,
+                     h.eta,
+                     json_get_boolean(params, "weights")};
+    double embedding[] = {e.dimensions, e.solver, e.mu, e.gamma};
+    return (Rules){XXH3_64bits(tree, sizeof tree), XXH3_64bits(embedding, sizeof embedding)};
+}
+
 bool gne_check_params(Run *run, json_t *params, Direction direction) {
     (void)direction;
-    if (json_has(params, "align_to") && !gne_has_result(params, "features")) {
-        return run_fail(run, ERROR_INVALID, "\"align_to\" rotates the features, so \"outputs\" must include them");
-    }
     if (json_array_size(json_object_get(params, "attributes")) > 0 && !gne_has_result(params, "features")) {
         return run_fail(run, ERROR_INVALID, "\"attributes\" go into the features, so \"outputs\" must include them");
     }

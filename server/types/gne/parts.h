@@ -11,11 +11,7 @@ bool gne_check_params(Run *run, json_t *params, Direction direction);
 bool gne_has_result(const json_t *params, const char *result);
 HierarchyParams gne_hierarchy_params(const json_t *params);
 EmbeddingParams gne_embedding_params(const json_t *params);
-
-// alignment.c
-bool gne_check_inputs(Run *run, const json_t *params, JobInputs *inputs);
-bool gne_compare_graphs(Job *job, VertexMatch *match, float *shares);
-void gne_rehearse_comparison(Scratch *holder, const Job *job);
+Rules gne_rules(const json_t *params);
 
 // features.c. Sets the galaxy's features, and unloads the inputs. `match` and `shares` (difference.h) are read only if
 // the job in "align_to" has features.

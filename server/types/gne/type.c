@@ -1,6 +1,8 @@
 #include "server/types/gne/parts.h"
 
+#include "server/results/changes.h"
 #include "server/results/similar.h"
+#include "server/types/gne/alignment.h"
 
 Galaxy *gne_load(Subject *subject, const char *parameter, uint32_t *community) {
     if (json_has(subject->query, "count") && !subject->other) {
@@ -25,8 +27,9 @@ const JobType GNE_JOB = {
     .memory = gne_memory,
     .execute = gne_execute,
     .verify = gne_verify,
-    .results = RESULTS(&GNE_EMBEDDING, &GNE_FEATURES, &GNE_MAP, &GNE_COMMUNITIES, &GNE_MEMBERSHIP, &GNE_TIES,
-                       &GNE_EDGES, &GNE_INFER, &GNE_VERTEX, &SIMILAR, &SIMILARITY, &GNE_MAKEUP, &GNE_PLOT, &GNE_GEXF),
+    .results =
+        RESULTS(&GNE_EMBEDDING, &GNE_FEATURES, &GNE_MAP, &GNE_COMMUNITIES, &GNE_MEMBERSHIP, &GNE_TIES, &GNE_EDGES,
+                &GNE_INFER, &GNE_VERTEX, &SIMILAR, &SIMILARITY, &GNE_MAKEUP, &GNE_PLOT, &GNE_GEXF, &CHANGES_BY_LEVEL),
     .has_result = gne_has_result,
     .vectors = {FEATURES_ARRAY, .if_missing = LACKS_OUTPUT("features")},
 };

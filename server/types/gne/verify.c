@@ -1,6 +1,8 @@
 // Checks of a result that a worker made, beyond what its arrays declare.
 #include "server/types/gne/parts.h"
 
+#include "server/results/alignment.h"
+
 #include <math.h>
 #include <utf8proc.h>
 
@@ -143,10 +145,22 @@ static bool verify_map(Transfer *check, Galaxy *galaxy) {
     return ok;
 }
 
+static bool verify_chain(const Job *job, Transfer *check, Galaxy *galaxy) {
+    Rules rules = gne_rules(job->params);
+    return transfer_origin(check, galaxy) && transfer_origin(&(Transfer){.bundle = check->bundle}, galaxy) &&
+           verify_that(check,
+                       galaxy->rules.tree == rules.tree && galaxy->rules.embedding == rules.embedding &&
+                           galaxy->tree.structureless == json_is_string(json_object_get(job->summary, "note")),
+                       "origin") &&
+           (!job_input(job->inputs, ALIGN_TO) || transfer_wear(check, galaxy)) &&
+           alignment_verify(job, check, galaxy->tree.community_count);
+}
+
 bool gne_verify(const Job *job, Transfer *check) {
     Galaxy galaxy = galaxy_measure(check->bundle);
     galaxy.dimensions = gne_embedding_params(job->params).dimensions;
     return verify_tree(job, check, &galaxy) && verify_that(check, summary_agrees(job, &galaxy.tree), "summary") &&
+           verify_chain(job, check, &galaxy) &&
            (!gne_has_result(job->params, "embedding") || transfer_embedding(check, &galaxy)) &&
            (!gne_has_result(job->params, "features") || gne_verify_features(job, check, &galaxy)) &&
            (!gne_has_result(job->params, "map") || verify_map(check, &galaxy));
