@@ -171,6 +171,22 @@ static void test_newcomers_are_placed_however_far_they_are(void **state) {
     chain_free(chain);
 }
 
+static void test_a_new_component_shows_its_own_groups(void **state) {
+    (void)state;
+    Chain *chain = chain_new(2);
+    for (uint32_t i = 0; i < 20; i++) {
+        for (uint32_t j = i + 2; j < 20; j += 2) {
+            add_arc(chain, FIRST + i, FIRST + j);
+        }
+    }
+    add_arc(chain, FIRST, FIRST + 1);
+    step(chain, FIRST, 0, false);
+    for (size_t v = FIRST + 2; v < FIRST + 18; v++) {
+        require(cosine(chain->rows[v], chain->rows[v + 2]) > cosine(chain->rows[v], chain->rows[v + 1]) + 0.02);
+    }
+    chain_free(chain);
+}
+
 // Even one shared vertex, which leaves the rotation open.
 static void test_a_full_renewal_is_a_rotation_of_fresh_features(void **state) {
     (void)state;
@@ -231,6 +247,7 @@ int main(void) {
         cmocka_unit_test(test_only_vertices_near_a_change_move),
         cmocka_unit_test(test_a_moved_vertex_joins_its_new_group_with_its_leaf),
         cmocka_unit_test(test_newcomers_are_placed_however_far_they_are),
+        cmocka_unit_test(test_a_new_component_shows_its_own_groups),
         cmocka_unit_test(test_a_full_renewal_is_a_rotation_of_fresh_features),
         cmocka_unit_test(test_a_group_that_splits_slowly_comes_apart),
         cmocka_unit_test(test_threads_and_allocation_failures),

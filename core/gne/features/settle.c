@@ -8,6 +8,8 @@
 enum { ROUNDS = 3 };
 // A vertex also moves if its neighbours' mean share reaches this, as a leaf must follow the vertex that it hangs on.
 static const float LEAST_SHARE_AROUND = 0.05F;
+static const float LONGEST_STEP = 0.75F; // at 1, the two ends of a separate edge would only swap
+static const float OWN_LENGTH = 0.9F;    // below 1, so that it cannot cancel a row
 enum { MOVER_GRAIN = 256 };
 
 typedef struct {
@@ -31,7 +33,7 @@ static void choose_steps(void *context, size_t begin, size_t end, unsigned slot)
             changed += csr_weight(a, e) * job->shares[job->order[a->columns[e]]];
         }
         float own = job->shares[job->order[v]], around = changed > 0 ? (float)(changed / features_weight_sum(a, v)) : 0;
-        job->step[v] = around < LEAST_SHARE_AROUND ? own : MAX(own, around);
+        job->step[v] = fminf(LONGEST_STEP, around < LEAST_SHARE_AROUND ? own : MAX(own, around));
     }
 }
 
@@ -89,6 +91,18 @@ static bool touches_a_placed_vertex(const Settling *job, size_t v) {
     return e < a->offsets[v + 1];
 }
 
+// A whole new region would be left with one row. So each vertex inside it gets a direction of its own, which the rounds
+// then share among neighbours.
+KERNEL static void tell_apart(const Settling *job, uint64_t seed) {
+    for (size_t v = 0; v < job->x.rows; v++) {
+        if (is_stranger(job, v) && !touches_a_placed_vertex(job, v)) {
+            float *row = matrixf_row(job->x, job->order[v]);
+            features_add_direction(row, job->x.columns, random_hash(~seed, job->order[v]), OWN_LENGTH);
+            features_make_unit(row, job->x.columns);
+        }
+    }
+}
+
 static void place_strangers(const Settling *job, uint64_t seed) {
     size_t vertices = job->x.rows;
     Scratch scratch = {.run = job->run};
@@ -113,6 +127,7 @@ static void place_strangers(const Settling *job, uint64_t seed) {
             enqueue(&placing, v);
         }
         place_queued(&placing);
+        tell_apart(job, placing.seed);
     }
     scratch_free(&scratch);
 }
