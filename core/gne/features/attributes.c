@@ -24,7 +24,7 @@ KERNEL static void sum_powers(void *context, size_t begin, size_t end, unsigned 
     (void)slot;
     const MatrixF *x = context;
     for (size_t v = begin; v < end; v++) {
-        double squares = features_dot(matrixf_row(*x, v), matrixf_row(*x, v), x->columns);
+        double squares = floats_dot(matrixf_row(*x, v), matrixf_row(*x, v), x->columns);
         sums.data[0] += squares;
         sums.data[1] += squares * squares;
     }
@@ -41,7 +41,7 @@ KERNEL static void scale_and_pad(void *context, size_t begin, size_t end, unsign
     const Fitting *job = context;
     for (size_t v = begin; v < end; v++) {
         float *row = matrixf_row(job->x, v);
-        features_scale_row(row, job->factor, job->x.columns);
+        floats_scale(row, job->factor, job->x.columns);
         memset(row + job->x.columns, 0, (job->width - job->x.columns) * sizeof(float));
     }
 }

@@ -79,7 +79,7 @@ KERNEL static void sum_cosines(void *context, size_t begin, size_t end, unsigned
         uint32_t earlier = rows->job->match->earlier[v];
         if (earlier != NO_VERTEX) {
             sums.data[0] +=
-                features_dot(matrixf_row(rows->x, v), matrixf_row(rows->job->earlier, earlier), rows->x.columns);
+                floats_dot(matrixf_row(rows->x, v), matrixf_row(rows->job->earlier, earlier), rows->x.columns);
         }
     }
 }
@@ -102,8 +102,8 @@ KERNEL static void separate_parts(void *context, size_t begin, size_t end, unsig
     const Rows *rows = context;
     for (size_t v = begin; v < end; v++) {
         float *row = matrixf_row(rows->x, v);
-        float squares = features_dot(row, row, rows->job->fresh.columns);
-        features_scale_row(row, squares > 0 ? 1 / sqrtf(squares) : 1, rows->x.columns);
+        float squares = floats_dot(row, row, rows->job->fresh.columns);
+        floats_scale(row, squares > 0 ? 1 / sqrtf(squares) : 1, rows->x.columns);
     }
 }
 
@@ -132,8 +132,8 @@ KERNEL static void mix_in_attributes(void *context, size_t begin, size_t end, un
             outdated = is_edited(job, job->tree->order[a->columns[e]]);
         }
         float *row = matrixf_row(mixing->x, id), share = outdated ? 1 : mixing->renewal;
-        features_scale_row(row, 1 - share, mixing->x.columns);
-        features_add_row(row, share, matrixf_row(job->attributes, id), mixing->x.columns);
+        floats_scale(row, 1 - share, mixing->x.columns);
+        floats_add(row, share, matrixf_row(job->attributes, id), mixing->x.columns);
     }
 }
 

@@ -27,7 +27,7 @@ KERNEL_INLINE void tighten_leaf(const Tightening *job, Community leaf, float *su
     memset(sum, 0, width * sizeof(float));
     for (size_t v = leaf.begin; v < end; v++) {
         if (job->island[v] == NO_VERTEX) {
-            features_add_row(sum, 1, matrixf_row(job->x, job->tree->order[v]), width);
+            floats_add(sum, 1, matrixf_row(job->x, job->tree->order[v]), width);
             members++;
         }
     }
@@ -35,7 +35,7 @@ KERNEL_INLINE void tighten_leaf(const Tightening *job, Community leaf, float *su
     for (size_t v = leaf.begin; v < end; v++) {
         if (job->island[v] == NO_VERTEX) {
             float *row = matrixf_row(job->x, job->tree->order[v]);
-            features_add_row(row, weight, sum, width);
+            floats_add(row, weight, sum, width);
             features_make_unit(row, width);
         }
     }

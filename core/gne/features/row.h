@@ -2,47 +2,21 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/base/simd.h"
-
-#include <stddef.h>
-
-KERNEL_INLINE float features_dot(const float *a, const float *b, size_t width) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t j = 0; j < width; j++) {
-        sum += a[j] * b[j];
-    }
-    return sum;
-}
-
-KERNEL_INLINE void features_scale_row(float *row, float factor, size_t width) {
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] *= factor;
-    }
-}
-
-// row += factor × other.
-KERNEL_INLINE void features_add_row(float *row, float factor, const float *other, size_t width) {
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] += factor * other[j];
-    }
-}
+#include "core/linalg/floats.h"
 
 // False, leaving the row as it is, if it has no length to speak of.
 KERNEL_INLINE bool features_make_unit(float *row, size_t width) {
     const float no_length = 1e-5F;
-    float squares = features_dot(row, row, width);
+    float squares = floats_dot(row, row, width);
     bool has_length = squares > no_length * no_length;
-    features_scale_row(row, has_length ? 1 / sqrtf(squares) : 1, width);
+    floats_scale(row, has_length ? 1 / sqrtf(squares) : 1, width);
     return has_length;
 }
 
 // The direction of (1 - share) × row + share × other. `other` has length 1, and wins if the two cancel.
 KERNEL_INLINE void features_mix_row(float *row, float share, const float *other, size_t width) {
-    features_scale_row(row, 1 - share, width);
-    features_add_row(row, share, other, width);
+    floats_scale(row, 1 - share, width);
+    floats_add(row, share, other, width);
     if (!features_make_unit(row, width)) {
         memcpy(row, other, width * sizeof(float));
     }

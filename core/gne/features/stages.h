@@ -71,7 +71,7 @@ KERNEL_INLINE void features_neighbor_mean(const Csr *adjacency, const uint32_t *
     memset(out, 0, x.columns * sizeof(float));
     for (uint64_t e = adjacency->offsets[v]; e < adjacency->offsets[v + 1]; e++) {
         const float *row = matrixf_row(x, order[adjacency->columns[e]]);
-        features_add_row(out, (float)(csr_weight(adjacency, e) / total), row, x.columns);
+        floats_add(out, (float)(csr_weight(adjacency, e) / total), row, x.columns);
     }
 }
 
