@@ -117,13 +117,17 @@ def beside_fresh(orrery: Client, job: Any, edges: list[Edge], seed: int, params:
 
 
 def replay(orrery: Client, days: list[list[Edge]], kind: str, args: argparse.Namespace) -> list[str]:
-    edges = [edge for day in days[: args.first] for edge in day]
     seen: dict[str, list[float]] = defaultdict(list)
+    edges: list[Edge] = []
     earlier = None
-    for number in range(args.first, min(args.last, len(days) - 1) + 1):
-        edges += days[number]
-        graph = orrery.upload(f"{kind}{number}", as_file(edges), directed=True)
-        job = orrery.job(graph["name"], kind, align_to=earlier and earlier["id"], **args.params)
+    for number in range(args.first, min(args.last, len(days) - 1) + 1, args.step):
+        known, edges = len(edges), [edge for day in days[: number + 1] for edge in day]
+        if earlier:
+            graph = json.loads(orrery.call("POST", f"/v1/graphs/{kind}/edges", as_file(edges[known:])))
+        else:
+            graph = orrery.upload(kind, as_file(edges), directed=True)
+        # A fresh job for comparison would be the "latest".
+        job = orrery.job(kind, kind, align_to=earlier and earlier["id"], **args.params)
         today: dict[str, float] = {}
         if earlier:
             changes = job["summary"]["changes"]
@@ -133,7 +137,7 @@ def replay(orrery: Client, days: list[list[Edge]], kind: str, args: argparse.Nam
                 today["kept"] = nearest_kept(orrery, earlier, job)
             if number % args.fresh_every == 0:
                 today |= beside_fresh(orrery, job, edges, number, args.params)
-            orrery.delete_graph(earlier["graph"])
+            orrery.call("DELETE", f"/v1/jobs/{earlier['id']}")
         for name, value in today.items():
             seen[name].append(value)
         if args.verbose:
@@ -161,6 +165,7 @@ def main() -> None:
     parser.add_argument("--types", nargs="+", default=["roles", "gne"], choices=["roles", "gne"])
     parser.add_argument("--first", type=int, default=0, help="the day of the fresh job that starts the chain")
     parser.add_argument("--last", type=int, default=10**9)
+    parser.add_argument("--step", type=int, default=1, help="days between two jobs")
     parser.add_argument("--similar-every", type=int, default=7, help="days between two looks at the nearest vertices")
     parser.add_argument("--fresh-every", type=int, default=50, help="days between two comparisons with a fresh job")
     parser.add_argument("--params", type=json.loads, default={}, help="of each job, as JSON")

@@ -1,5 +1,6 @@
 #include "core/roles/diagnosis.h"
 
+#include "core/base/scope.h"
 #include "core/base/util.h"
 #include "core/roles/merge.h"
 
@@ -99,6 +100,15 @@ bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *o
             fmax(EMPHASIS * precision_gained(model, &tally, FACT_DEGREE), weakness * HUB_PRECISION);
     }
     scratch_free(&scratch);
+    return run_ok(run);
+}
+
+bool diagnosis_heed_degree(Run *run, const Partition *roles, Model *model) {
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    Tally tally = {roles->count, .facts = scratch_alloc(&scratch, roles->count, FACTS * sizeof(double))};
+    if (partition_sum_rows(run, roles, model->facts, matrix_of(tally.facts, roles->count, FACTS))) {
+        model->precision[FACT_DEGREE] = precision_gained(model, &tally, FACT_DEGREE);
+    }
     return run_ok(run);
 }
 

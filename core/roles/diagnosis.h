@@ -13,6 +13,9 @@ typedef struct {
 
 bool diagnose(Run *run, const Model *model, const Partition *roles, Diagnosis *out);
 
+// Lets a vertex's degree count for as much as it says of these roles, and no more.
+bool diagnosis_heed_degree(Run *run, const Partition *roles, Model *model);
+
 // Lets the traits count, and stops large roles from drawing in the vertices that have few edges.
 void diagnosis_loosen(const Diagnosis *diagnosis, Model *model);
 

@@ -8,6 +8,7 @@
 typedef struct {
     Roles roles;
     RoleGraph graph;
+    const uint32_t *lineages; // for lineage_of
 } RoleLevel;
 
 // Isolated vertices have the role after the last.

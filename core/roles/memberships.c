@@ -153,6 +153,20 @@ KERNEL static void measure_moves(MatrixF facts, MatrixF before, MatrixF to, Matr
     }
 }
 
+// A fixed row has one share, of 1.
+static void add_leanings(const Memberships *m, size_t first, MatrixF scores) {
+    for (size_t i = 0; i < scores.rows; i++) {
+        uint16_t kind = m->leanings->kind[first + i];
+        const float *shares = matrixf_row(m->shares, first + i);
+        float *score = matrixf_row(scores, i);
+        for (size_t r = 0; r < m->count; r++) {
+            score[r] = kind != LEANING_FIXED ? score[r] + (float)matrix_row(m->leanings->nats, kind)[r]
+                       : shares[r] > 0.5F    ? 0
+                                             : IMPOSSIBLE;
+        }
+    }
+}
+
 static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
     const Wave *wave = context;
     const Memberships *m = wave->m;
@@ -176,6 +190,9 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
             MatrixF before = shares;
             shares = wave_rows(wave, at, at + rows);
             product_multiply(evidence, matrixf_of(m->log_rates, columns, width), shares);
+            if (m->leanings) {
+                add_leanings(m, first, shares);
+            }
             memberships_softmax(shares);
             measure_moves(matrixf_columns(evidence, facts, columns), before, shares, moves);
         }

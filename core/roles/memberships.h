@@ -4,11 +4,13 @@
 // outside it, so the result is the same on any thread count.
 #pragma once
 
+#include "core/roles/leanings.h"
 #include "core/roles/merge.h"
 
 typedef struct {
     Run *run;
     const Model *model;
+    const Leanings *leanings; // may be NULL
     uint32_t count;
     MatrixF shares; // by vertex; `count` columns and then zeros, up to a width that suits the sparse product
     Tally tally;    // of `shares`

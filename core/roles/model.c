@@ -171,12 +171,22 @@ static bool pattern_of(Run *run, const Model *model, const Partition *partition,
     return run_ok(run);
 }
 
+// With the flow's weights, and not yet surveyed.
+static Model model_new(Scratch *scratch, const Flow *flow) {
+    return (Model){flow->out,           flow->in,      flow->symmetric,
+                   flow->out.rows,      flow->entries, .facts = matrixf_new(scratch, flow->out.rows, FACTS),
+                   .favour_large = true};
+}
+
+// Scaled by their variance alone, a few heavy edges would count several times each and pass for structure.
+static void discount_skew(Model *model) {
+    model->scale /= model->skew;
+    model->total /= model->skew;
+}
+
 bool model_build(Scratch *scratch, const Flow *flow, const Partition *guide, Model *out) {
     Run *run = scratch->run;
-    *out = (Model){.out = flow->out, .in = flow->in, .symmetric = flow->symmetric, .rows = flow->out.rows};
-    out->entries = flow->entries;
-    out->favour_large = true;
-    out->facts = matrixf_new(scratch, out->rows, FACTS);
+    *out = model_new(scratch, flow);
     Model weighted = *out;
     out->out.weights = out->in.weights = NULL;
     if (run->rehearsal && flow->raw_weights) {
@@ -189,14 +199,36 @@ bool model_build(Scratch *scratch, const Flow *flow, const Partition *guide, Mod
     if (bring_weights_in_range(scratch, flow->entries, &weighted) && survey_graph(run, &weighted) &&
         pattern_of(run, out, guide, &bare) && pattern_of(run, &weighted, guide, &with_weights) &&
         with_weights >= bare) {
-        // Scaled by their variance alone, a few heavy edges would count several times each and pass for structure.
         *out = weighted;
-        out->scale /= out->skew;
-        out->total /= out->skew;
+        discount_skew(out);
     } else if (run_ok(run)) {
         survey_graph(run, out); // the two share their facts
     }
     return run_ok(run);
+}
+
+RoleBasis model_basis(const Model *model) {
+    return (RoleBasis){.weighted = model->out.weights != NULL,
+                       .favour_large = model->favour_large,
+                       .net_merges = model->net_merges,
+                       .balance_precision = model->precision[FACT_BALANCE],
+                       .degree_precision = model->precision[FACT_DEGREE]};
+}
+
+bool model_restore(Scratch *scratch, const Flow *flow, const RoleBasis *basis, Model *out) {
+    *out = model_new(scratch, flow);
+    out->favour_large = basis->favour_large != 0;
+    out->net_merges = basis->net_merges != 0;
+    out->precision[FACT_BALANCE] = basis->balance_precision;
+    out->precision[FACT_DEGREE] = basis->degree_precision;
+    if (basis->weighted == 0 || !flow->out.weights) {
+        out->out.weights = out->in.weights = NULL;
+        return survey_graph(scratch->run, out);
+    }
+    if (bring_weights_in_range(scratch, flow->entries, out) && survey_graph(scratch->run, out)) {
+        discount_skew(out);
+    }
+    return run_ok(scratch->run);
 }
 
 Tally tally_new(Scratch *scratch, uint32_t capacity) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/roles/partition.h"
-#include "core/similarity/flow.h"
+#include "core/roles/roles.h"
 
 // What the model knows of each vertex apart from its neighbours.
 enum {
@@ -39,6 +39,10 @@ typedef struct {
 // The model borrows the flow, and keeps its own arrays in `scratch`. It ignores the weights if they show the groups of
 // `guide` less clearly than the bare edges do.
 bool model_build(Scratch *scratch, const Flow *flow, const Partition *guide, Model *out);
+
+// The settings that a search has left in the model, and a model of any flow that has them.
+RoleBasis model_basis(const Model *model);
+bool model_restore(Scratch *scratch, const Flow *flow, const RoleBasis *basis, Model *out);
 
 // The model's sufficient statistics for `count` roles, hard or soft.
 typedef struct {

@@ -1,11 +1,13 @@
 #include "core/roles/roles.h"
 
 #include "core/base/random.h"
+#include "core/base/scope.h"
 #include "core/base/util.h"
 #include "core/roles/degree_classes.h"
 #include "core/roles/descent.h"
 #include "core/roles/exact.h"
 #include "core/roles/faint.h"
+#include "core/roles/following.h"
 #include "core/roles/modularity.h"
 #include "core/roles/opposites.h"
 #include "core/roles/search.h"
@@ -13,18 +15,6 @@
 #include "core/roles/units.h"
 
 enum { ALWAYS_FEW = 3, RESEEDED_RIVALS = 3, COMPARED_RIVALS = 3 };
-
-typedef struct {
-    Run *run;
-    const Flow *flow;
-    const RolesParams *params;
-    Matrix factors;
-    MatrixF units; // the factors' rows, scaled
-    Model model;
-    Partition groups, roles;
-    Rivals rivals;
-    bool exact, judged; // the roles are certain; they have their confidence
-} Stage;
 
 // Few enough classes to be a summary of the graph, and not a list of its vertices.
 static bool few_classes(const Partition *classes) {
@@ -135,8 +125,7 @@ static bool cluster(Stage *stage) {
     return cluster_units(stage, seed, &stage->groups, &stage->roles);
 }
 
-// Nests `groups` in `roles` and orders their merges. That settles the count, if the clustering left it wrong.
-static bool grow_tree(const Stage *stage, Partition *groups, Partition *roles, RoleTree *tree) {
+bool stage_grow_tree(const Stage *stage, Partition *groups, Partition *roles, RoleTree *tree) {
     uint32_t count = stage->params->roles ? stage->params->roles : MIN(roles->count, ROLES_MAX);
     role_tree_nest(stage->run, stage->units, roles, groups);
     return role_tree_order(stage->run, &stage->model, groups, count, roles, tree);
@@ -160,7 +149,7 @@ static bool measure_stability(Stage *stage, RoleTree *tree) {
         RoleTree rival = {0};
         divisions_get(rivals, i, &roles);
         partition_copy(&stage->rivals.groups, &groups);
-        if (grow_tree(stage, &groups, &roles, &rival) &&
+        if (stage_grow_tree(stage, &groups, &roles, &rival) &&
             (i >= compared || stability_compare(run, tree, &stage->groups, &rival, &groups, i))) {
             divisions_put(rivals, i, &roles);
         }
@@ -171,7 +160,7 @@ static bool measure_stability(Stage *stage, RoleTree *tree) {
     return run_ok(run);
 }
 
-static bool judge(Stage *stage) {
+bool stage_judge(Stage *stage) {
     if (stage->exact) {
         partition_trust(&stage->roles);
     } else if (!stage->judged) {
@@ -185,49 +174,62 @@ static bool judge(Stage *stage) {
     return run_ok(stage->run);
 }
 
-// Fills in the unit rows, their first groups and the model, all in `scratch`.
-static bool prepare(Scratch *scratch, Stage *stage) {
+bool stage_open(Scratch *scratch, Stage *stage) {
     uint32_t rows = stage->flow->out.rows, rank = stage->factors.columns;
     stage->units = matrixf_new(scratch, rows, rank);
     stage->groups = partition_new(scratch, rows, false);
     stage->roles = partition_new(scratch, rows, true);
+    return units_fill(stage->run, stage->factors, stage->units);
+}
+
+// Fills in the first groups and the model.
+static bool prepare_search(Scratch *scratch, Stage *stage) {
+    uint32_t rows = stage->flow->out.rows;
     stage->rivals = (Rivals){divisions_new(scratch, rows, RIVALS_MOST), partition_new(scratch, rows, false)};
-    units_fill(stage->run, stage->factors, stage->units);
     find_first_groups(stage, stage->params->seed, &stage->groups);
     return model_build(scratch, stage->flow, &stage->groups, &stage->model);
 }
 
-static bool find_roles(Stage *stage, const Graph *graph, Roles *out) {
-    Run *run = stage->run;
-    Scratch scratch = {.run = run};
-    if (!prepare(&scratch, stage)) {
-        goto cleanup;
+bool stage_search(Scratch *scratch, Stage *stage) {
+    if (!prepare_search(scratch, stage)) {
+        return false;
     }
-    run_progress(run, 0.1);
-    if (!cluster(stage)) {
-        goto cleanup;
-    }
-    run_progress(run, DESCENT_LAST_PROGRESS);
+    run_progress(stage->run, 0.1);
+    return cluster(stage);
+}
+
+bool stage_conclude(Stage *stage, RoleTree *tree) {
+    run_progress(stage->run, DESCENT_LAST_PROGRESS);
     uint32_t found = stage->roles.count;
-    if (!grow_tree(stage, &stage->groups, &stage->roles, &out->tree)) {
-        goto cleanup;
+    if (!stage_grow_tree(stage, &stage->groups, &stage->roles, tree)) {
+        return false;
     }
     if (stage->roles.count != found) {
         stage->exact = stage->judged = false;
     }
-    if (judge(stage) && measure_stability(stage, &out->tree) &&
-        role_tree_describe(run, graph, stage->flow, &stage->groups, &stage->roles, out)) {
-        run_progress(run, 1);
+    return stage_judge(stage) && measure_stability(stage, tree);
+}
+
+static bool find_roles(Stage *stage, const Graph *graph, Roles *out) {
+    SCOPED(scratch_free) Scratch scratch = {.run = stage->run};
+    const RolesPast *past = stage->params->past;
+    bool ok = stage_open(&scratch, stage) &&
+              (past ? following_find(&scratch, stage, past, &out->tree)
+                    : stage_search(&scratch, stage) && stage_conclude(stage, &out->tree)) &&
+              role_tree_describe(stage->run, graph, stage->flow, &stage->groups, &stage->roles, out);
+    if (ok) {
+        *out->basis = model_basis(&stage->model);
+        out->basis->drift = past && past->scope < SCOPE_REVIEW ? past->drift : 0;
+        run_progress(stage->run, 1);
     }
-cleanup:
-    scratch_free(&scratch);
-    return run_ok(run);
+    return ok;
 }
 
 static Roles roles_new(Run *run, uint32_t vertices, const Flow *flow) {
     Roles roles = {.tree = {.isolated = vertices - flow->out.rows, .symmetric = flow->symmetric}};
     roles.group = memory_alloc(run, vertices, sizeof *roles.group);
     roles.confidence = memory_alloc(run, vertices, sizeof *roles.confidence);
+    roles.basis = memory_zeroed(run, 1, sizeof *roles.basis);
     for (uint32_t vertex = 0; vertex < vertices && run_ok(run); vertex++) {
         roles.group[vertex] = NO_GROUP;
         roles.confidence[vertex] = 1;
@@ -257,6 +259,7 @@ void roles_free(Roles *roles) {
     role_tree_free(&roles->tree);
     memory_free(roles->group);
     memory_free(roles->confidence);
+    memory_free(roles->basis);
     *roles = (Roles){0};
 }
 
@@ -274,8 +277,13 @@ void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factor
     Scratch scratch = {.run = run};
     Stage stage = {.run = run, .flow = flow, .params = params, .factors = factors};
     Roles roles = roles_new(run, vertices, flow);
-    prepare(&scratch, &stage);
+    stage_open(&scratch, &stage);
+    prepare_search(&scratch, &stage);
     uint32_t groups = search_first_groups(flow->out.rows, factors.columns, params->roles, 0).clusters;
+    if (params->past) {
+        groups = MAX(groups, params->past->roles.tree.groups);
+        following_rehearse(&scratch, &stage, MAX(groups, EXACT_MOST_CLASSES));
+    }
     size_t tables = 0;
     for (uint32_t count = 1; count <= MAX(groups, EXACT_MOST_CLASSES); count++) {
         size_t peak = tables_peak(&stage, count);
@@ -292,7 +300,7 @@ void roles_rehearse(Run *run, uint32_t vertices, const Flow *flow, Matrix factor
     find_first_groups(&stage, 0, &stage.groups);
     stage.groups.count = MAX(groups, EXACT_MOST_CLASSES);
     stage.roles.count = params->roles ? params->roles : groups;
-    judge(&stage);
+    stage_judge(&stage);
     measure_stability(&stage, &roles.tree);
     role_tree_describe(run, &(Graph){.edges.rows = vertices}, flow, &stage.groups, &stage.roles, &roles);
     scratch_free(&scratch);

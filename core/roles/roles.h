@@ -8,10 +8,13 @@ enum { ROLES_MAX = 256, ROLE_TYPICAL_MEMBERS = 5, NO_GROUP = UINT16_MAX };
 
 typedef enum { CLUSTERING_BLOCKMODEL, CLUSTERING_MODULARITY, CLUSTERING_KMEANS } Clustering;
 
+typedef struct RolesPast RolesPast;
+
 typedef struct {
     uint32_t roles; // 0 chooses how many
     Clustering clustering;
     uint64_t seed;
+    const RolesPast *past; // if not NULL, the roles to follow; a rehearsal reads only their number of groups
 } RolesParams;
 
 // The finest groups and an order in which to merge them, which passes through the chosen roles. Plain arrays, so
@@ -33,10 +36,18 @@ typedef struct {
     float *stability; // by count - 1: the adjusted Rand index that another run is expected to have with that level
 } RoleTree;
 
+// What the last search settled, which holds for later jobs until there is another. Stored, as these numbers.
+typedef struct {
+    double drift;                              // since then: the sum, over jobs, of the share of edges that changed
+    double weighted, favour_large, net_merges; // of the block model, each 0 or 1
+    double balance_precision, degree_precision;
+} RoleBasis;
+
 typedef struct {
     RoleTree tree;
     uint16_t *group;   // by vertex; NO_GROUP if isolated
     float *confidence; // by vertex, in the chosen roles
+    RoleBasis *basis;  // NULL in a result that was stored without it
 } Roles;
 
 // Gives fewer roles than params->roles if the graph has fewer distinct vertices.

@@ -11,6 +11,14 @@ enum { SIMILARITY_MAX_RANK = 256, SIMILARITY_MAX_AUTOMATIC_RANK = 32 };
 
 typedef enum { SOLVER_LRBFGS, SOLVER_RSD, SOLVER_BROWET, SOLVER_SUBSPACE } SimilaritySolver;
 
+// The similarity of an earlier graph, under the same parameters.
+typedef struct {
+    Matrix factors; // by row of today's Flow, with zeros for a vertex that had none
+    double noise_level;
+    bool changed; // the graph has
+    bool review;  // search too, and follow these factors only if they are about as good as what that finds
+} SimilarityPast;
+
 typedef struct {
     uint32_t rank; // 0 chooses it
     SimilaritySolver solver;
@@ -19,6 +27,7 @@ typedef struct {
     double tolerance;
     uint32_t max_iterations;
     uint64_t seed;
+    const SimilarityPast *past; // may be NULL
 } SimilarityParams;
 
 typedef struct {

@@ -20,9 +20,8 @@ enum {
 // Tolerances on an eigenpair's residual, over its value.
 static const double LOOSEST_TOLERANCE = 1e-3;
 static const double FLOAT_TOLERANCE = 1e-4; // the tightest that floats can meet
-// At those tolerances a pair in the noise bulk, where one vector is as good as the next, need only meet this one. The
+// At those tolerances a pair in the noise bulk, where one vector is as good as the next, need only meet the bulk's. The
 // allowance fades out over this share above the noise level.
-static const double BULK_TOLERANCE = 3e-2;
 static const double BULK_MARGIN = 0.25;
 
 // An eigenvalue under this many roundings of the largest counts as 0.
@@ -41,8 +40,11 @@ static double eigen_tolerance(const SimilarityParams *params) {
     return fmax(fmin(params->tolerance, LOOSEST_TOLERANCE), ZERO_ROUNDINGS * DBL_EPSILON);
 }
 
-// Whether it is both allowed and worthwhile to work in floats and to go easy on the noise bulk.
-static bool is_rough(size_t rows, const SimilarityParams *params) {
+double spectrum_zero(double largest, bool single) {
+    return largest * fmax(ZERO_SHARE, ZERO_ROUNDINGS * panel_epsilon(single));
+}
+
+bool spectrum_is_rough(size_t rows, const SimilarityParams *params) {
     return params->tolerance >= FLOAT_TOLERANCE && rows > FEW_ROWS;
 }
 
@@ -53,7 +55,7 @@ static LanczosShape lanczos_shape(size_t rows, const SimilarityParams *params) {
         .rows = rows,
         .width = most <= SIMILARITY_MAX_AUTOMATIC_RANK ? NARROW_BLOCK : WIDE_BLOCK,
         .most_wanted = most,
-        .single = params->normalize && is_rough(rows, params),
+        .single = params->normalize && spectrum_is_rough(rows, params),
     };
 }
 
@@ -94,7 +96,7 @@ static size_t automatic_rank(const Search *s, size_t most) {
 static void choose_rank(Search *s) {
     const Lanczos *l = &s->lanczos;
     s->level = noise_level(s->noise, l->values[0]);
-    s->zero = l->values[0] * fmax(ZERO_SHARE, ZERO_ROUNDINGS * panel_epsilon(s->shape.single));
+    s->zero = spectrum_zero(l->values[0], s->shape.single);
     size_t nonzero = 1;
     while (nonzero < MIN(l->count, s->shape.most_wanted) && l->values[nonzero] > s->zero) {
         nonzero++;
@@ -103,11 +105,11 @@ static void choose_rank(Search *s) {
 }
 
 static double pair_tolerance(const Search *s, double value) {
-    if (!is_rough(s->shape.rows, s->params)) {
+    if (!spectrum_is_rough(s->shape.rows, s->params)) {
         return s->tolerance;
     }
     double clearance = fmin(fmax((value - s->level) / (BULK_MARGIN * s->level), 0), 1);
-    return s->tolerance * pow(BULK_TOLERANCE / LOOSEST_TOLERANCE, 1 - clearance);
+    return s->tolerance * pow(SPECTRUM_BULK_TOLERANCE / LOOSEST_TOLERANCE, 1 - clearance);
 }
 
 // The largest residual over what it may be. While the rank could still grow, the next pair has to settle too.
@@ -115,7 +117,7 @@ static double worst_residual(const Search *s) {
     const Lanczos *l = &s->lanczos;
     double worst = 0, rounding = ZERO_ROUNDINGS * DBL_EPSILON * l->values[0];
     for (size_t i = 0; i < MIN(s->rank + 1, MIN(l->count, s->shape.most_wanted)); i++) {
-        double tolerance = i < s->rank ? pair_tolerance(s, l->values[i]) : BULK_TOLERANCE;
+        double tolerance = i < s->rank ? pair_tolerance(s, l->values[i]) : SPECTRUM_BULK_TOLERANCE;
         worst = fmax(worst, l->residuals[i] / fmax(tolerance * fmax(l->values[i], s->zero), rounding));
     }
     return worst;
@@ -198,25 +200,26 @@ static void find_pairs(Scratch *kept, const Operator *op, const SimilarityParams
 }
 
 // A + Aᵀ has no negative entry, so its top eigenvector has none, and is usually close to S₁'s.
-static bool find_radius(Run *run, const Operator *op, const SimilarityParams *params, Spectrum *out) {
+double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityParams *params, Matrix guess,
+                                double square) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t rows = op->rows;
     OperatorWork work = operator_work(&scratch, op, 1, false, false);
     Panel start = panel_new(&scratch, rows, 1, false);
     for (size_t row = 0; row < rows && run_ok(run); row++) {
-        double everywhere = sqrt(out->values[0] / (double)rows) / 2;
-        panel_doubles(start).data[row] = fabs(matrix_row(panel_doubles(out->first), row)[0]) + everywhere;
+        double everywhere = sqrt(square / (double)rows) / 2;
+        panel_doubles(start).data[row] = fabs(matrix_row(guess, row)[0]) + everywhere;
     }
     LargestLimits limits = {MAX_RADIUS_STEPS, eigen_tolerance(params)};
     Largest largest = {0};
-    bool ok = lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest);
-    // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
-    out->radius = ok ? fmax(largest.value, sqrt(out->values[0])) : 1;
-    return ok;
+    return lanczos_largest(run, (LinearMap){operator_apply_sum, &work}, start, limits, &largest) ? largest.value : 1;
 }
 
 bool spectrum_compute(Scratch *scratch, const Operator *op, const SimilarityParams *params, Spectrum *out) {
     *out = (Spectrum){0};
     find_pairs(scratch, op, params, out);
-    return find_radius(scratch->run, op, params, out);
+    double top = run_ok(scratch->run) ? out->values[0] : 1;
+    // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
+    out->radius = fmax(spectrum_estimate_radius(scratch->run, op, params, panel_doubles(out->first), top), sqrt(top));
+    return run_ok(scratch->run);
 }

@@ -1,6 +1,7 @@
 #include "server/data/transfer.h"
 
 #include <math.h>
+#include <utf8proc.h>
 
 static const double SQUARED_LENGTH_TOLERANCE = 1e-3;
 
@@ -63,6 +64,23 @@ bool transfer_arrays(Transfer *transfer, const Stored *arrays) {
         arrays++;
     }
     return !arrays->name;
+}
+
+static bool is_utf8(Text text) {
+    utf8proc_ssize_t size = 0;
+    for (size_t i = 0; i < text.size && size >= 0; i += (size_t)size) {
+        size = utf8proc_iterate((const uint8_t *)text.data + i, (utf8proc_ssize_t)(text.size - i), &(int32_t){0});
+    }
+    return size >= 0;
+}
+
+bool strings_are_sound(const Strings *strings, size_t bytes) {
+    bool ok = strings->offsets[0] == 0 && strings->offsets[strings->count] == bytes;
+    for (size_t i = 0; ok && i < strings->count; i++) {
+        ok = strings->offsets[i] <= strings->offsets[i + 1] && strings->offsets[i + 1] <= bytes &&
+             is_utf8(strings_at(strings, i));
+    }
+    return ok;
 }
 
 bool verify_nothing_else(const Transfer *check) {

@@ -43,5 +43,8 @@ bool transfer_arrays(Transfer *transfer, const Stored *arrays);
 #define verify_that(check, condition, what) \
     ((condition) || run_fail((check)->bundle->run, ERROR_MALFORMED, "the result has a fault in %s", what))
 
+// Whether they are UTF-8, and fill so many bytes in order.
+bool strings_are_sound(const Strings *strings, size_t bytes);
+
 // That the bundle has no array beyond those named so far.
 bool verify_nothing_else(const Transfer *check);

@@ -38,19 +38,10 @@ static bool forms_a_tree(const Generation *generation) {
 }
 
 static bool numbers_agree(const Lineage *lineage) {
-    bool ok = true;
+    bool ok = lineage->numbers[lineage->now.count] != UNGROUPED;
     for (uint32_t group = 0; group < lineage->now.count; group++) {
         ok &= lineage->numbers[group] == lineage->now.groups[group].lineage &&
               lineage->numbers[group] < lineage->numbers[lineage->now.count];
-    }
-    return ok;
-}
-
-static bool offsets_rise(const StoredChanges *changes) {
-    const Strings *gone = &changes->gone;
-    bool ok = gone->offsets[0] == 0 && gone->offsets[gone->count] == changes->gone_bytes;
-    for (uint32_t i = 0; i < gone->count; i++) {
-        ok &= gone->offsets[i] <= gone->offsets[i + 1];
     }
     return ok;
 }
@@ -74,6 +65,6 @@ bool changes_verify(Transfer *check, size_t vertices, uint32_t groups) {
            verify_that(check, forms_a_tree(&lineage->before), "changes.from") &&
            verify_that(check, forms_a_tree(&lineage->now), "changes.to") &&
            verify_that(check, numbers_agree(lineage), LINEAGE_ARRAY) &&
-           verify_that(check, offsets_rise(&changes), "gone.offsets") &&
+           verify_that(check, strings_are_sound(&changes.gone, changes.gone_bytes), "gone") &&
            verify_that(check, rows_are_sound(&changes, vertices), "changes");
 }

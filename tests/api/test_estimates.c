@@ -45,6 +45,7 @@ static void no_job_outgrows_its_estimate(void **state) {
         {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"attributes\": [\"level2\"], \"outputs\": [\"features\"]}"},
         {"gne", "{\"hierarchy\": [\"level1\"], \"refine\": true, \"leaf_size\": 2, \"outputs\": [\"map\"]}"},
         {"roles", "{\"rank\": 8, \"roles\": 5, \"solver\": \"subspace\"}"},
+        {"roles", "{\"rank\": 8, \"roles\": 4, \"solver\": \"subspace\", \"align_to\": \"latest\"}"},
     };
     generate(daemon, "g", "{" NESTED ", \"vertices\": 6000, \"degree\": 6, \"heavy_tails\": true}");
     for (size_t i = 0; i < COUNT_OF(REQUESTS); i++) {

@@ -286,6 +286,23 @@ static void faulty_roles_results_are_refused(void **state) {
     impostor_free(impostor);
 }
 
+// The graph loses a vertex, so that no array is empty.
+static void faulty_changes_are_refused(void **state) {
+    Daemon *daemon = ((Cluster *)*state)->daemon;
+    const char *edges = expect(200, http_get(daemon, "/v1/graphs/g/edges.csv"))->body;
+    expect(200, http_post(daemon, "source,target\n0,120\n", "/v1/graphs/g/edges"));
+    Impostor *earlier = impostor_new(state, "roles", ROLES_PARAMS);
+    char params[64];
+    snprintf(params, sizeof params, "{\"roles\": 3, \"align_to\": %ld}", (long)earlier->lease.job);
+    impostor_free(earlier);
+    expect(200, http_put(daemon, edges, "/v1/graphs/g?replace=true&directed=false"));
+    Impostor *impostor = impostor_new(state, "roles", params);
+    refuse_all_ones_in_each_array(impostor);
+    refuse_report(impostor, "summary", "changes", "null");
+    survive_random_faults(impostor, LIST("changes", "changes.csv?change=gone", "roles"));
+    impostor_free(impostor);
+}
+
 static void damage_on_the_way_is_refused_and_three_losses_fail_the_job(void **state) {
     Impostor *impostor = impostor_new(state, "roles", ROLES_PARAMS);
     size_t size = 0;
@@ -353,6 +370,7 @@ int main(void) {
         cmocka_unit_test(faulty_roles_results_are_refused),
         cmocka_unit_test(damage_on_the_way_is_refused_and_three_losses_fail_the_job),
         cmocka_unit_test(only_the_current_attempt_ends_a_job),
+        cmocka_unit_test(faulty_changes_are_refused),
     };
     return cmocka_run_group_tests(tests, setup, teardown);
 }

@@ -70,7 +70,7 @@ static void every_clustering_finds_the_cycle_and_obeys_a_count(void **state) {
     const uint32_t counts[] = {0, 1, 2, 4, 9};
     for (Clustering clustering = CLUSTERING_BLOCKMODEL; clustering <= CLUSTERING_KMEANS; clustering++) {
         for (size_t i = clustering == CLUSTERING_KMEANS; i < COUNT_OF(counts); i++) {
-            Found found = case_solve(run, &c, (RolesParams){counts[i], clustering, 0});
+            Found found = case_solve(run, &c, (RolesParams){counts[i], clustering, .seed = 0});
             assert_int_equal(found.cut.count, counts[i] ? counts[i] : CYCLE.roles);
             require(found.cut.count != CYCLE.roles || found_agreement(run, &c, &found) > 0.98);
             found_free(&found);
@@ -137,7 +137,7 @@ static void ignores_the_thread_count(void **state) {
     model.directed = model.heavy_tails = true;
     RolesCase c = case_of_model(four, model);
     for (Clustering clustering = CLUSTERING_BLOCKMODEL; clustering <= CLUSTERING_KMEANS; clustering++) {
-        RolesParams params = {clustering == CLUSTERING_KMEANS ? 6 : 0, clustering, 5};
+        RolesParams params = {clustering == CLUSTERING_KMEANS ? 6 : 0, clustering, .seed = 5};
         Found a = case_solve(one, &c, params), b = case_solve(four, &c, params);
         assert_memory_equal(a.roles.group, b.roles.group, model.vertices * sizeof(uint16_t));
         assert_memory_equal(a.roles.confidence, b.roles.confidence, model.vertices * sizeof(float));

@@ -225,7 +225,7 @@ static void survives_failed_allocations(void **state) {
         RolesCase c = finish_sketch(run, structured ? DIRECTION_DIRECTED : DIRECTION_UNDIRECTED, true);
         for (Clustering clustering = CLUSTERING_BLOCKMODEL; clustering <= CLUSTERING_KMEANS; clustering++) {
             uint32_t roles = structured || clustering == CLUSTERING_KMEANS ? 4 : 0;
-            check_allocation_failures(solve_and_cut, &(Job){&c, {roles, clustering, 0}});
+            check_allocation_failures(solve_and_cut, &(Job){&c, {roles, clustering, .seed = 0}});
         }
         case_free(&c);
     }

@@ -91,7 +91,7 @@ static void full_rank_gives_the_dense_fixed_point(void **state) {
         bool normalize = seed & 1;
         Graph graph = random_digraph(run, 4 + seed % 23, seed % 3 ? 0.15 : 0.6, seed % 5 < 2, seed);
         Flow flow = flow_from(run, graph, seed & 2, normalize);
-        SimilarityParams params = {SIMILARITY_MAX_RANK, 0, seed & 4 ? 0.95 : 0.5, normalize, 1e-10, 2000, seed};
+        SimilarityParams params = {SIMILARITY_MAX_RANK, 0, seed & 4 ? 0.95 : 0.5, normalize, 1e-10, 2000, .seed = seed};
         check_fixed_point(run, &flow, params, 1e-8);
         flow_free(&flow);
     }
@@ -104,7 +104,7 @@ static void low_rank_gives_a_projected_fixed_point(void **state) {
     for (uint32_t seed = 0; seed < 8; seed++) {
         bool normalize = seed & 1;
         Flow flow = flow_from(run, random_digraph(run, 90, 0.08, 0.5, seed), seed & 2, normalize);
-        check_fixed_point(run, &flow, (SimilarityParams){1 + 2 * seed, 0, 0.9, normalize, 1e-10, 2000, seed}, 1e-7);
+        check_fixed_point(run, &flow, (SimilarityParams){1 + 2 * seed, 0, 0.9, normalize, 1e-10, 2000, .seed = seed}, 1e-7);
         flow_free(&flow);
     }
     test_run_free(run);
@@ -216,7 +216,7 @@ static bool compute_and_free(Run *run, void *context) {
 static void survives_each_allocation_failing(void **state) {
     (void)state;
     Run *run = test_run_new(1);
-    Job job = {flow_from(run, random_digraph(run, 12, 0.3, 0, 1), true, true), {2, 0, 0.9, true, 1e-12, 2, 0}};
+    Job job = {flow_from(run, random_digraph(run, 12, 0.3, 0, 1), true, true), {2, 0, 0.9, true, 1e-12, 2, .seed = 0}};
     for (SimilaritySolver solver = 0; solver <= SOLVER_SUBSPACE; solver++) {
         job.params.solver = solver;
         job.params.max_iterations = solver == SOLVER_SUBSPACE ? 5 : 2; // as far as a restart

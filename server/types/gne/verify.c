@@ -4,7 +4,6 @@
 #include "server/results/alignment.h"
 
 #include <math.h>
-#include <utf8proc.h>
 
 // Whether a community's children are the next ones in the list, and share out its members in order.
 static bool children_follow(const Hierarchy *tree, uint32_t id, uint64_t next) {
@@ -50,23 +49,6 @@ static bool leaves_hold_each_vertex(const Hierarchy *tree, bool *seen) {
         }
     }
     return true;
-}
-
-static bool is_utf8(Text text) {
-    utf8proc_ssize_t size = 0;
-    for (size_t i = 0; i < text.size && size >= 0; i += (size_t)size) {
-        size = utf8proc_iterate((const uint8_t *)text.data + i, (utf8proc_ssize_t)(text.size - i), &(int32_t){0});
-    }
-    return size >= 0;
-}
-
-static bool are_labels(const Strings *labels, size_t bytes) {
-    bool ok = labels->offsets[0] == 0 && labels->offsets[labels->count] == bytes;
-    for (size_t i = 0; ok && i < labels->count; i++) {
-        ok = labels->offsets[i] <= labels->offsets[i + 1] && labels->offsets[i + 1] <= bytes &&
-             is_utf8(strings_at(labels, i));
-    }
-    return ok;
 }
 
 // A modularity, or NAN itself if there should be none.
@@ -126,11 +108,12 @@ static bool verify_tree(const Job *job, Transfer *check, Galaxy *galaxy) {
                     "labels") &&
         transfer_tree(check, galaxy) && transfer_tree(&(Transfer){.bundle = check->bundle}, galaxy);
     bool *seen = shaped ? memory_zeroed(job->run, tree->vertex_count, sizeof *seen) : NULL;
-    bool ok = seen && verify_that(check, is_tree(tree), "communities") &&
-              verify_that(check, leaves_hold_each_vertex(tree, seen), "order or leaf") &&
-              verify_that(check, !tree->labels.count || are_labels(&tree->labels, galaxy->label_bytes), "labels") &&
-              transfer_evidence(check, galaxy) && transfer_evidence(&(Transfer){.bundle = check->bundle}, galaxy) &&
-              verify_that(check, evidence_fits(tree, &params), "kinds or scores");
+    bool ok =
+        seen && verify_that(check, is_tree(tree), "communities") &&
+        verify_that(check, leaves_hold_each_vertex(tree, seen), "order or leaf") &&
+        verify_that(check, !tree->labels.count || strings_are_sound(&tree->labels, galaxy->label_bytes), "labels") &&
+        transfer_evidence(check, galaxy) && transfer_evidence(&(Transfer){.bundle = check->bundle}, galaxy) &&
+        verify_that(check, evidence_fits(tree, &params), "kinds or scores");
     memory_free(seen);
     tree->depth = ok ? tree->communities[tree->community_count - 1].level : 0;
     return ok;

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+static const double LARGEST_IN_BASIS = 1000; // far above any precision
+
 static bool transfer_facts(Transfer *transfer, RoleTree *tree) {
     enum { GROUPS, COUNT, ISOLATED, SYMMETRIC, FACTS };
     const uint32_t *facts = (uint32_t[FACTS]){tree->groups, tree->count, tree->isolated, tree->symmetric};
@@ -33,8 +35,13 @@ bool transfer_roles(Transfer *transfer, Roles *roles, const GraphShape *shape) {
                {"role_typical", ROWS(tree->role_typical, tree->count, ROLE_TYPICAL_MEMBERS), .added = true},
                {"fit", ROWS(tree->fit, groups, 1), HOLDS_FLOATS, 0, FLT_MAX, .added = true},
                {"stability", ROWS(tree->stability, groups, 1), HOLDS_FLOATS, 0, 1, .added = true},
+               {"basis", ROWS(roles->basis, 1, 1), HOLDS_DOUBLES, 0, LARGEST_IN_BASIS, .added = true},
                {"group", ROWS(roles->group, shape->vertices, 1)},
                {"confidence", ROWS(roles->confidence, shape->vertices, 1), HOLDS_FLOATS, 0, 1}));
+}
+
+bool transfer_roles_origin(Transfer *transfer, RolesOrigin **origin) {
+    return transfer_arrays(transfer, STORED({"origin", ROWS(*origin, 1, 1), .added = true}));
 }
 
 bool transfer_factors(Transfer *transfer, Matrix factors) {

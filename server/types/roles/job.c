@@ -1,4 +1,4 @@
-#include "server/types/roles/parts.h"
+#include "server/types/roles/earlier.h"
 
 #include "server/data/graph_bundle.h"
 
@@ -16,6 +16,7 @@ const Field ROLES_SUMMARY[] = {
     {"spectrum", FIELD_NUMBER, "The leading eigenvalues.", .list_up_to = ANY_LENGTH},
     {"history", FIELD_OBJECT, .list_up_to = ANY_LENGTH,
      .members = FIELDS({"objective", .kind = FIELD_NUMBER}, {"gradient_norm", .kind = FIELD_NUMBER})},
+    CHANGES_SUMMARY,
     {0},
 };
 
@@ -64,16 +65,19 @@ bool roles_execute(Job *job) {
     Flow flow = {0};
     Similarity similarity = {0};
     Roles roles = {0};
+    Earlier earlier = {0};
     bool ok = false;
 
     job_phase(job, PHASE_LOAD, 0.04);
-    if (!graph_load(job_input(job->inputs, "graph"), &graph) || !flow_build(job->run, &graph, &as_flow, &flow)) {
+    if (!graph_load(job_input(job->inputs, "graph"), &graph) || !flow_build(job->run, &graph, &as_flow, &flow) ||
+        !earlier_load(job, &graph, &flow, &solving, &clustering, &earlier)) {
         goto cleanup;
     }
     job_phase(job, "similarity", 0.55);
     if (!similarity_compute(job->run, &flow, &solving, &similarity)) {
         goto cleanup;
     }
+    earlier_drop_factors(&earlier);
     job_needs_at_most(job, roles_clustering_memory(job, (uint32_t)similarity.factors.columns));
     job_phase(job, "clustering", 0.99);
     Factors factors = {job->sink, &similarity, &flow, graph.edges.rows};
@@ -85,8 +89,12 @@ bool roles_execute(Job *job) {
     }
     job_phase(job, PHASE_STORE, 1);
     job->summary = summarize(&similarity, &roles.tree);
-    ok = transfer_roles(&(Transfer){.sink = job->sink}, &roles, &job->shape);
+    RolesOrigin origin = roles_origin(job->params, similarity.noise_level);
+    Transfer writing = {.sink = job->sink};
+    ok = transfer_roles(&writing, &roles, &job->shape) && transfer_roles_origin(&writing, &(RolesOrigin *){&origin}) &&
+         earlier_compare(job, &earlier, &roles);
 cleanup:
+    earlier_free(&earlier);
     roles_free(&roles);
     similarity_free(&similarity);
     flow_free(&flow);

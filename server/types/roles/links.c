@@ -1,6 +1,7 @@
 // The roles themselves, and the flow between them.
 #include "server/types/roles/parts.h"
 
+#include "server/results/changes.h"
 #include "server/tables/encode.h"
 
 enum { LINK_FROM, LINK_TO, LINK_WEIGHT, LINK_DENSITY, LINK_LIFT, LINK_PRESENT };
@@ -67,6 +68,7 @@ static const Field ROLE[] = {
     SHARES("shares_out", "For each role, the share of this one's outgoing weight that goes to it."),
     SHARES("shares_in", "For each role, the share of this one's incoming weight that comes from it."),
     {"description", FIELD_TEXT, .help = "Its profile in a sentence, for people."},
+    LINEAGE_COLUMN,
     {0},
 };
 
@@ -85,10 +87,12 @@ static json_t *role_json(const Subject *subject, const RoleLevel *level, uint32_
         json_array_append_new(typical, json_stringn(name.data, name.size));
     }
     const RoleGraph *graph = &level->graph;
-    return json_pack("{si si sb so sf sf so so so}", "id", (int)id, "size", (int)role->size, "isolated",
+    uint32_t lineage = role_lineage(level, id);
+    return json_pack("{si si sb so sf sf so so so so}", "id", (int)id, "size", (int)role->size, "isolated",
                      id == graph->count, "typical", typical, "degree_out", role->degree_out, "degree_in",
                      role->degree_in, "shares_out", shares_json(graph, id, false), "shares_in",
-                     shares_json(graph, id, true), "description", role_description(subject->run, level, id));
+                     shares_json(graph, id, true), "description", role_description(subject->run, level, id), "lineage",
+                     lineage == UNGROUPED ? json_null() : json_integer(lineage));
 }
 
 static json_t *role_level_json(const Subject *subject, const RoleLevel *level) {

@@ -1,4 +1,4 @@
-#include "server/types/roles/parts.h"
+#include "server/types/roles/earlier.h"
 
 // With a `rank`, the factors are made already.
 static size_t rehearse(const Job *job, uint32_t rank) {
@@ -9,6 +9,8 @@ static size_t rehearse(const Job *job, uint32_t rank) {
     Scratch held = {.run = &dry};
     scratch_alloc(&held, 1, bundle_bytes(job_input(job->inputs, "graph")));
     Flow flow = flow_rehearse(&held, &job->shape, &as_flow);
+    Earlier earlier = {0};
+    earlier_rehearse(job, &dry, &flow, &solving, &clustering, &earlier);
     Similarity similarity;
     if (rank) {
         dry.peak = 0; // the flow is built too
@@ -16,6 +18,7 @@ static size_t rehearse(const Job *job, uint32_t rank) {
     } else {
         similarity_compute(&dry, &flow, &solving, &similarity);
     }
+    scratch_free(&earlier.scratch);
     matrix_new(&held, job->shape.vertices, similarity.factors.columns); // a copy in id order is stored meanwhile
     roles_rehearse(&dry, job->shape.vertices, &flow, similarity.factors, &clustering);
     return rehearsal_peak(&dry);

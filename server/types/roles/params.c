@@ -1,5 +1,9 @@
 #include "server/types/roles/parts.h"
 
+#include "server/results/alignment.h"
+
+#include <xxhash.h>
+
 const Field ROLES_PARAMS[] = {
     {"directed", FIELD_BOOLEAN, .help = "The graph's by default; needed if its file did not say."},
     {"roles", FIELD_INTEGER, "How many; automatic by default.", .low = 1, .high = ROLES_MAX},
@@ -15,6 +19,8 @@ const Field ROLES_PARAMS[] = {
     {"clustering", FIELD_TEXT, "`kmeans` needs `roles`.", "\"blockmodel\"",
      .choices = CHOICES([CLUSTERING_BLOCKMODEL] = "blockmodel", [CLUSTERING_MODULARITY] = "modularity",
                         [CLUSTERING_KMEANS] = "kmeans")},
+    {ALIGN_TO, FIELD_JOB, "An earlier job to start from, whose roles change only where the edges give a reason.",
+     .choices = CHOICES("roles")},
     SEED_FIELD,
     {0},
 };
@@ -39,6 +45,15 @@ RolesParams roles_clustering_params(const json_t *params) {
     return (RolesParams){.roles = (uint32_t)json_get_integer(params, "roles"),
                          .clustering = fields_choice(ROLES_PARAMS, params, "clustering"),
                          .seed = (uint64_t)json_get_integer(params, "seed")};
+}
+
+RolesOrigin roles_origin(const json_t *params, double noise_level) {
+    FlowParams flow = roles_flow_params(params);
+    SimilarityParams solving = roles_similarity_params(params);
+    RolesParams clustering = roles_clustering_params(params);
+    double similarity[] = {flow.directed, flow.weights, flow.normalize, solving.rank, solving.beta};
+    uint32_t roles[] = {clustering.clustering, clustering.roles};
+    return (RolesOrigin){XXH3_64bits(similarity, sizeof similarity), XXH3_64bits(roles, sizeof roles), noise_level};
 }
 
 bool roles_check_params(Run *run, json_t *params, Direction direction) {

@@ -1,6 +1,7 @@
 // What the files of the roles job type share.
 #pragma once
 
+#include "core/lineage/lineage.h"
 #include "core/roles/level.h"
 #include "core/similarity/similarity.h"
 #include "server/types/roles/arrays.h"
@@ -12,6 +13,7 @@ bool roles_check_params(Run *run, json_t *params, Direction direction);
 FlowParams roles_flow_params(const json_t *params);
 SimilarityParams roles_similarity_params(const json_t *params);
 RolesParams roles_clustering_params(const json_t *params);
+RolesOrigin roles_origin(const json_t *params, double noise_level);
 
 // memory.c
 size_t roles_job_memory(const Job *job);
@@ -45,4 +47,9 @@ const RoleLevel *roles_load(Subject *subject);
 // Only a job's own count has confidences.
 static inline bool level_is_chosen(const RoleLevel *level) {
     return level->graph.count == level->roles.tree.count;
+}
+
+// Nor has any other count lineages, nor have isolated vertices.
+static inline uint32_t role_lineage(const RoleLevel *level, uint32_t role) {
+    return level_is_chosen(level) && role < level->graph.count ? lineage_of(level->lineages, role) : UNGROUPED;
 }

@@ -2,23 +2,27 @@
 #include "server/types/roles/parts.h"
 
 #include "core/base/sort.h"
+#include "server/results/changes.h"
 #include "server/results/makeup.h"
 #include "server/tables/search.h"
 
-#define ROLE_FIELDS                                                                                            \
-    {"role", FIELD_INTEGER, .help = "From 0, largest first."}, {                                               \
-        "confidence", FIELD_NUMBER, "The chance that another run gives it this role. `null` at other counts.", \
-            .nullable = true                                                                                   \
-    }
+#define ROLE_FIELDS                                                                                             \
+    {"role", FIELD_INTEGER, .help = "From 0, largest first."},                                                  \
+        {"confidence", FIELD_NUMBER, "The chance that another run gives it this role. `null` at other counts.", \
+         .nullable = true},                                                                                     \
+        LINEAGE_COLUMN
 #define ROLE_QUERY \
     { "role", FIELD_INTEGER, .help = "Only this role." }
 
-enum { COLUMN_ROLE, COLUMN_CONFIDENCE, ROLE_COLUMNS };
+enum { COLUMN_ROLE, COLUMN_CONFIDENCE, COLUMN_LINEAGE, ROLE_COLUMNS };
 
 static const Field ROLE[] = {ROLE_FIELDS, {0}};
 
 static Cell role_cell(const Column *column, Row row) {
     const RoleLevel *level = column->context;
+    if (column->part == COLUMN_LINEAGE) {
+        return lineage_cell(role_lineage(level, role_of(level, row.index)));
+    }
     return column->part == COLUMN_ROLE ? INTEGER_CELL(role_of(level, row.index))
            : level_is_chosen(level)    ? FLOAT_CELL(level->roles.confidence[row.index])
                                        : NULL_CELL;

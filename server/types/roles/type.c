@@ -1,5 +1,7 @@
 #include "server/types/roles/parts.h"
 
+#include "server/results/alignment.h"
+#include "server/results/changes.h"
 #include "server/results/similar.h"
 
 static void free_level(void *level) {
@@ -11,6 +13,7 @@ const RoleLevel *roles_load(Subject *subject) {
     if (!level || !transfer_roles(&(Transfer){.bundle = subject->result}, &level->roles, &(GraphShape){0})) {
         return NULL;
     }
+    level->lineages = alignment_lineages(subject->result);
     const RoleTree *tree = &level->roles.tree;
     uint32_t count = (uint32_t)json_get_integer(subject->query, "count");
     if (count > tree->groups) {
@@ -41,7 +44,7 @@ const JobType ROLES_JOB = {
     .execute = roles_execute,
     .verify = roles_verify,
     .results = RESULTS(&ROLES_ROLES, &ROLES_FACTORS, &ROLES_GRAPH, &ROLES_LINKS, &ROLES_COUNTS, &ROLES_DENSITY,
-                       &ROLES_VERTEX, &SIMILAR, &SIMILARITY, &ROLES_MAKEUP, &ROLES_PLOT, &ROLES_GEXF),
+                       &ROLES_VERTEX, &SIMILAR, &SIMILARITY, &ROLES_MAKEUP, &ROLES_PLOT, &ROLES_GEXF, &CHANGES),
     .vectors = {FACTORS_ARRAY, "the stored factors are missing", .doubles = true, .factors = true},
     .groups = groups,
 };

@@ -3,6 +3,7 @@
 
 #include "core/base/util.h"
 #include "core/roles/merge.h"
+#include "server/results/alignment.h"
 
 // Each merge joins two clusters that are still there, and ends the second.
 static bool merges_form_a_tree(const RoleTree *tree, bool *gone) {
@@ -79,6 +80,16 @@ static bool summary_agrees(const json_t *summary, const RoleTree *tree) {
            json_is_array(json_object_get(summary, "spectrum")) && json_is_array(json_object_get(summary, "history"));
 }
 
+static bool verify_origin(const Job *job, Transfer *check) {
+    RolesOrigin due = roles_origin(job->params, json_get_number(job->summary, "noise_level")), *given = NULL;
+    return transfer_roles_origin(check, &given) &&
+           transfer_roles_origin(&(Transfer){.bundle = check->bundle}, &given) &&
+           verify_that(check,
+                       given->similarity_params == due.similarity_params &&
+                           given->clustering_params == due.clustering_params && given->noise_level == due.noise_level,
+                       "origin");
+}
+
 bool roles_verify(const Job *job, Transfer *check) {
     Roles roles = {0};
     const RoleTree *tree = &roles.tree;
@@ -92,14 +103,16 @@ bool roles_verify(const Job *job, Transfer *check) {
     Scratch scratch = {.run = job->run};
     bool *gone = scratch_zeroed(&scratch, tree->groups, sizeof *gone);
     uint32_t *counts = scratch_zeroed(&scratch, tree->groups, 3 * sizeof *counts);
-    bool ok = gone && counts &&
-              verify_that(check, tree->count <= tree->groups && (tree->count || !tree->groups), "facts") &&
-              verify_that(check, tree->symmetric == flow_is_symmetric(job->shape.direction, &flow), "facts") &&
-              verify_that(check, merges_form_a_tree(tree, gone), "merges") &&
-              verify_that(check, sizes_count_the_members(&roles, vertices, counts), "group or sizes") &&
-              verify_that(check, typical_are_members(&roles, vertices, counts + tree->groups), "typical") &&
-              verify_that(check, has_an_edge(tree), "block_edges") &&
-              verify_that(check, summary_agrees(job->summary, tree), "summary");
+    bool ok =
+        gone && counts &&
+        verify_that(check, tree->count <= MIN(tree->groups, ROLES_MAX) && (tree->count || !tree->groups), "facts") &&
+        verify_that(check, tree->symmetric == flow_is_symmetric(job->shape.direction, &flow), "facts") &&
+        verify_that(check, merges_form_a_tree(tree, gone), "merges") &&
+        verify_that(check, sizes_count_the_members(&roles, vertices, counts), "group or sizes") &&
+        verify_that(check, typical_are_members(&roles, vertices, counts + tree->groups), "typical") &&
+        verify_that(check, has_an_edge(tree), "block_edges") &&
+        verify_that(check, summary_agrees(job->summary, tree), "summary");
     scratch_free(&scratch);
-    return ok && transfer_factors(check, matrix_of(NULL, vertices, (size_t)json_get_integer(job->summary, "rank")));
+    return ok && verify_origin(job, check) && alignment_verify(job, check, tree->count) &&
+           transfer_factors(check, matrix_of(NULL, vertices, (size_t)json_get_integer(job->summary, "rank")));
 }
