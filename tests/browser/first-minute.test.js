@@ -12,7 +12,8 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
     assert.deepEqual(addressOf(page), { graph: "demo", view: "galaxy", job: "1" });
 
     await drop(page, "#galaxy", "my friends.csv", FRIENDS);
-    await page.getByText("4 vertices, 4 edges").waitFor();
+    await button(page, "Add the graph").click();
+    await page.getByText("4 vertices, 4 edges", { exact: true }).waitFor();
     const reading = region(page, "How it was read");
     assert.equal(await fact(reading, "Separator"), "comma");
     assert.match(await reading.locator("code").textContent(), /^curl -T 'my friends.csv' http.*graphs\/my-friends$/);
@@ -47,7 +48,8 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
     async ({ page, daemon }) => {
       await page.locator("[type=file]").setInputFiles({ name: "years.txt", mimeType: "", buffer: Buffer.from(YEARS) });
       assert.match(await page.getByRole("alert").textContent(), /looks like times or years/);
-      await button(page, "weight=none").click();
+      await page.getByRole("button", { name: "weight=none" }).click();
+      await button(page, "Add the graph").click();
       await region(page, "How it was read").getByText("years?weight=none").waitFor();
       assert.equal((await daemon.get("graphs/years")).weighted, false);
 
@@ -59,7 +61,7 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
       const line = await page.evaluate(() => navigator.clipboard.readText());
       assert.equal(JSON.parse(execSync(`${line} -s --noproxy '*'`)).params.directed, true);
       await button(form, "Find the roles").click();
-      await region(page, "Role graph").waitFor();
+      await page.getByRole("heading", { name: /roles? in years/i }).waitFor();
     },
     { refusals: [422] },
   );
@@ -104,6 +106,7 @@ suite("a daemon with a key", { key: KEY }, (test) => {
       }
       await page.getByText("Drop a graph file here").waitFor();
       await drop(page, ".drop", "friends.csv", FRIENDS);
+      await button(page, "Add the graph").click();
       await button(page, "Compute the galaxy").click();
       assert.match((await saved(page, button(page.locator(".jobs"), "Download"))).text, /^id,/);
       await page.reload();

@@ -139,7 +139,11 @@ function rolesTests(test) {
     await page.getByRole("img", { name: "ordered by role" }).waitFor();
     assert.equal(await page.locator(".stem").count(), summary.spectrum.length);
     assert.equal(await page.locator(".stem.kept").count(), summary.rank);
-    await region(page, "Role 0").getByRole("link", { name: "Wheat farm" }).first().waitFor();
+    await region(page, "Role 0").locator(".typical").scrollIntoViewIfNeeded();
+    await region(page, "Role 0")
+      .getByRole("link", { name: /^Wheat farm \d/ })
+      .first()
+      .waitFor();
 
     const [doubtful] = (await daemon.get("jobs/2/roles?order=confidence&limit=1")).items;
     await region(page, "Least certain").getByRole("link").first().click();
@@ -192,7 +196,7 @@ function oddInputTests(test) {
       await page.locator(".panel").getByRole("heading", { name: graph }).waitFor();
       await settled(page);
       await page.getByRole("link", { name: "Roles" }).click();
-      await region(page, "Role 0").waitFor();
+      await region(page, "No role structure found").waitFor();
     }
   });
 

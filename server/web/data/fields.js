@@ -37,18 +37,15 @@ function parse(text, schema) {
  * @returns {string[][] | undefined}
  */
 function choicesOf(schema, context) {
-  if (schema.anyOf) {
-    const choices = schema.anyOf.flatMap((one) => choicesOf(one, context) ?? []);
-    return choices.length > 0 ? choices : undefined;
-  }
   if (context && schema["x-names"] === "attribute") {
     return context.graph.attributes.map((name) => [name]);
   }
   if (context && schema["x-names"] === "job") {
+    const words = (schema.anyOf ?? []).flatMap((one) => choicesOf(one) ?? []); // such as "latest"
     const fitting = context.jobs.filter(
       ({ type, status }) => status === "succeeded" && schema["x-job-types"]?.includes(type),
     );
-    return fitting.map(({ id }) => [String(id), `job ${id}`]).reverse();
+    return [...words, ...fitting.map(({ id }) => [String(id), `job ${id}`]).reverse()];
   }
   const values = typeOf(schema) === "boolean" ? [true, false] : schema.enum;
   return values?.filter((one) => one !== null).map((one) => [String(one)]);
@@ -64,7 +61,7 @@ function textInput(name, schema, value) {
   const bounds = { min: schema.minimum ?? schema.exclusiveMinimum, max: schema.maximum ?? schema.exclusiveMaximum };
   const numeric = type === "integer" || type === "number";
   const kind = numeric ? { type: "number", step: type === "number" ? "any" : 1, ...bounds } : {};
-  return el("input", { name, value, placeholder: value || "automatic", ...kind });
+  return el("input", { name, value, placeholder: value || "default", ...kind });
 }
 
 /**
@@ -87,7 +84,7 @@ function listPicker(name, values, fallback) {
       );
     });
     const left = values.filter((value) => !picked.includes(value));
-    const invitation = values.length === 0 ? "none to pick" : picked.length > 0 ? "add…" : "automatic";
+    const invitation = values.length === 0 ? "none to pick" : picked.length > 0 ? "add…" : "default";
     fill(list, chips);
     fill(
       input,
@@ -121,14 +118,14 @@ export function field(name, schema, context) {
   }
   const fallback = String(schema.default ?? "");
   const input = choices
-    ? select({ name }, [...(fallback ? [] : [["", "automatic"]]), ...choices], fallback)
+    ? select({ name }, [...(fallback ? [] : [["", "default"]]), ...choices], fallback)
     : textInput(name, schema, fallback);
   const read = () => (input.value === "" || input.value === fallback ? undefined : parse(input.value, schema));
   return { name, element: el("label", { class: "field" }, name, input, hint), input, read };
 }
 
 /**
- * Takes away a field's automatic value.
+ * Takes away a field's default.
  * @param {Field} field
  * @param {string} [invitation]
  */

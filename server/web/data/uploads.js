@@ -1,6 +1,6 @@
 // What this tab has uploaded, so that a graph's page can show the outcome and its curl line.
 /** @import {Call} from "../lib/api.js" */
-import { go } from "../lib/address.js";
+import { address, hrefOf } from "../lib/address.js";
 
 /** @typedef {{matched: number, unknown_ids: number, reading: Record<string, unknown>}} AttributesReply */
 
@@ -16,7 +16,7 @@ let waiting = [];
  */
 export function handOver(files) {
   waiting = files;
-  go({ view: "add" });
+  location.hash = hrefOf({ graph: address().get("graph"), view: "add" });
 }
 
 export const takeHandedOver = () => waiting.splice(0);

@@ -11,7 +11,6 @@ import { report } from "./notice.js";
  * @property {Query} [query] Empty values are left out.
  * @property {unknown} [json]
  * @property {File} [file]
- * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal]
  */
 
@@ -78,7 +77,7 @@ export async function send(call, newKey) {
   const key = newKey ?? stored;
   const response = await fetch(urlOf(call), {
     method: call.method,
-    headers: { ...call.headers, ...(key && { Authorization: `Bearer ${key}` }) },
+    headers: key ? { Authorization: `Bearer ${key}` } : {},
     body: call.file ?? JSON.stringify(call.json),
     signal: call.signal,
   }).catch(async (error) => {

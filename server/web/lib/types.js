@@ -64,7 +64,19 @@
  * @property {Tally} [roles]
  */
 
-/** @typedef {{id: number, size: number, isolated: boolean, typical: string[], description: string}} Role */
+/**
+ * @typedef {object} Role
+ * @property {number} id
+ * @property {number} size
+ * @property {boolean} isolated
+ * @property {string[]} typical
+ * @property {string} description
+ * @property {number} degree_in
+ * @property {number} degree_out
+ * @property {number[]} shares_in By the role at the other end.
+ * @property {number[]} shares_out
+ */
+
 /** @typedef {{from: number, to: number, weight: number, density: number, lift: number, present: boolean}} RoleLink */
 /** @typedef {{directed: boolean, roles: Role[], links: RoleLink[]}} RoleGraph */
 

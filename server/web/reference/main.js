@@ -5,7 +5,7 @@ import { el, fill, landmark, prose } from "../lib/dom.js";
 import { problemNote } from "../lib/notice.js";
 import { formsOf, loadDescription, parametersOf } from "../lib/openapi.js";
 import { startTheme, themeButton } from "../lib/theme.js";
-import { fieldRows, fieldTable, typeText } from "./schema.js";
+import { fieldRows, fieldTable, namedSchemas, typeText } from "./schema.js";
 
 /** @typedef {{method: string, path: string, operation: Operation}} Route */
 
@@ -21,12 +21,13 @@ const methodBadge = ({ method }) => el("span", { class: `method ${method}` }, me
 /**
  * @param {string} title
  * @param {Body} body
+ * @param {boolean} isSent
  */
-function bodyPart(title, { description, content = {} }) {
+function bodyPart(title, { description, content = {} }, isSent) {
   const [[mediaType, { schema = {} }] = ["", {}]] = Object.entries(content);
   const kind = mediaType === "application/json" ? typeText(schema) : [mediaType === "*/*" ? "a file" : mediaType];
   const line = el("p", {}, el("strong", {}, title), " ", prose(description), " ", el("span", { class: "note" }, kind));
-  return [line, fieldTable(fieldRows(schema))];
+  return [line, fieldTable(fieldRows(schema, isSent))];
 }
 
 /**
@@ -54,8 +55,8 @@ function routeCard(description, route) {
     ),
     el("p", {}, prose(operation.summary), ". ", prose(operation.description), operation.security && " Needs no key."),
     fieldTable(rows),
-    operation.requestBody && bodyPart("Body", operation.requestBody),
-    replies.flatMap(([status, reply]) => bodyPart(status, reply)),
+    operation.requestBody && bodyPart("Body", operation.requestBody, true),
+    replies.flatMap(([status, reply]) => bodyPart(status, reply, false)),
   );
 }
 
@@ -95,13 +96,17 @@ function show(description) {
     el("h2", {}, tag),
     ...members.map((route) => routeCard(description, route)),
   ]);
+  const sent = namedSchemas(
+    description,
+    routes.map(({ operation }) => operation.requestBody),
+  );
   const schemas = Object.entries(description.components.schemas).map(([name, schema]) =>
     el(
       "article",
       { class: "card", id: name },
       el("h3", {}, name),
       el("p", {}, prose(schema.description)),
-      fieldTable(fieldRows(schema)),
+      fieldTable(fieldRows(schema, sent.has(name))),
     ),
   );
   fill(

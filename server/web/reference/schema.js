@@ -1,6 +1,6 @@
 // A schema as a line of text, and an object's fields as a table.
 /** @import {Child} from "../lib/dom.js" */
-/** @import {Schema} from "../lib/openapi.js" */
+/** @import {Description, Schema} from "../lib/openapi.js" */
 import { el, prose } from "../lib/dom.js";
 import { referredName } from "../lib/openapi.js";
 
@@ -24,6 +24,23 @@ export function typeText(schema) {
   return [...(schema.items ? ["list of ", ...typeText(schema.items)] : [type]), ...others.map((one) => ` or ${one}`)];
 }
 
+/**
+ * The names of the schemas that some part of the description refers to, directly or through others.
+ * @param {Description} description
+ * @param {unknown} part
+ * @param {Set<string>} [found]
+ */
+export function namedSchemas(description, part, found = new Set()) {
+  for (const [key, inner] of Object.entries(part instanceof Object ? part : {})) {
+    const name = key === "$ref" && referredName(inner);
+    if (name && !found.has(name)) {
+      namedSchemas(description, description.components.schemas[name], found.add(name));
+    }
+    namedSchemas(description, inner, found);
+  }
+  return found;
+}
+
 /** @param {Schema} schema */
 function limits(schema) {
   /** @type {[string, unknown][]} */
@@ -41,16 +58,18 @@ function limits(schema) {
 /**
  * Nested fields get dotted names.
  * @param {Schema} schema
+ * @param {boolean} marksRequired For what is sent; in a reply nearly every field is always there.
  * @param {string} [prefix]
  * @returns {Row[]}
  */
-export function fieldRows(schema, prefix = "") {
+export function fieldRows(schema, marksRequired, prefix = "") {
   if (schema.items) {
-    return fieldRows(schema.items, `${prefix}[]`);
+    return fieldRows(schema.items, marksRequired, `${prefix}[]`);
   }
   return Object.entries(schema.properties ?? {}).flatMap(([key, inner]) => {
     const name = prefix ? `${prefix}.${key}` : key;
-    return [{ name, schema: inner, description: inner.description }, ...fieldRows(inner, name)];
+    const remark = marksRequired && schema.required?.includes(key) ? "required" : "";
+    return [{ name, schema: inner, description: inner.description, remark }, ...fieldRows(inner, marksRequired, name)];
   });
 }
 

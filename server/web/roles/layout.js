@@ -3,35 +3,17 @@
 
 /** @typedef {{role: Role, x: number, y: number, r: number, level: number}} Place */
 
-const LINKS_PER_ROLE = 1.6;
+const SPARSE_PULL = 0.05; // on the levels, of a link that is sparser than the graph and may be only noise
 const LEVELLING_ROUNDS = 200;
 const TICKS = 250;
 const ATTEMPTS = 8;
 const NUDGES = 2500;
 const NUDGE = { x: 70, y: 160 };
-const CAPTION = { width: 112, height: 34 };
-const MOST_ROLES_RETRIED = 20;
-const MARGIN = { x: 62, top: 34, bottom: 30 };
-
-/**
- * The links between two roles that are denser than the graph: each role's most telling, then the most telling of the
- * rest. A link tells more the more edges it has and the further it is above chance.
- * @param {RoleGraph} roleGraph
- */
-export function linksToDraw({ directed, roles, links }) {
-  const between = links.filter(({ from, to, present }) => present && (directed ? from !== to : from < to));
-  const ranked = d3.sort(
-    between,
-    ({ from, to, density, lift }) => -density * roles[from].size * roles[to].size * Math.log(lift),
-  );
-  const kept = new Set(roles.flatMap(({ id }) => ranked.find(({ from, to }) => from === id || to === id) ?? []));
-  for (const link of ranked) {
-    if (kept.size < LINKS_PER_ROLE * roles.length) {
-      kept.add(link);
-    }
-  }
-  return { drawn: [...kept], omitted: between.length - kept.size };
-}
+const CAPTION = { width: 112, height: 40 };
+const MOST_ROLES_RETRIED = 16;
+const LEAST_RADIUS = 10; // has room for a number
+const GRID_WIDTH = 125;
+const MARGIN = { x: 72, top: 34, bottom: 40 };
 
 /**
  * Trophic levels: the least-squares fit to "each link rises by one".
@@ -40,10 +22,12 @@ export function linksToDraw({ directed, roles, links }) {
  */
 function assignLevels(places, links) {
   const own = places.map(({ role }) => links.filter(({ from, to }) => from === role.id || to === role.id));
+  const pull = (/** @type {RoleLink} */ { present }) => (present ? 1 : SPARSE_PULL);
   for (let round = 0; round < LEVELLING_ROUNDS; round++) {
     places.forEach((place, id) => {
-      place.level =
-        d3.mean(own[id], ({ from, to }) => (to === id ? places[from].level + 1 : places[to].level - 1)) ?? 0;
+      const wish = (/** @type {RoleLink} */ { from, to }) =>
+        to === id ? places[from].level + 1 : places[to].level - 1;
+      place.level = d3.sum(own[id], (link) => pull(link) * wish(link)) / (d3.sum(own[id], pull) || 1);
     });
   }
 }
@@ -153,6 +137,29 @@ function tidy(places, links, random) {
 }
 
 /**
+ * Many roles get a cell each, so that every caption has room: in columns from left to right, then from top to bottom.
+ * @param {Place[]} places
+ * @param {number} width
+ * @param {number} height
+ */
+function snapToGrid(places, width, height) {
+  const columns = Math.floor(width / GRID_WIDTH);
+  const rows = Math.ceil(places.length / columns);
+  const across = d3.scaleLinear([0, Math.ceil(places.length / rows) - 1], [MARGIN.x, width - MARGIN.x]);
+  const down = d3.scaleLinear([0, rows], [MARGIN.top, height - MARGIN.bottom]);
+  const byColumn = d3.groups(
+    d3.sort(places, ({ x }) => x),
+    (_, index) => Math.floor(index / rows),
+  );
+  for (const [column, members] of byColumn) {
+    const start = (rows - members.length) / 2 + (column % 2) / 2; // staggered, so that fewer links run over a role
+    d3.sort(members, ({ y }) => y).forEach((place, row) =>
+      Object.assign(place, { x: across(column), y: down(start + row) }),
+    );
+  }
+}
+
+/**
  * The tidiest of a few seeded attempts, so that one result always looks the same.
  * @param {RoleGraph} roleGraph
  * @param {RoleLink[]} links
@@ -165,7 +172,7 @@ export function layOutRoles({ directed, roles }, links, width, height) {
   const random = d3.randomLcg(0.5);
   const attempts = d3.range(roles.length <= MOST_ROLES_RETRIED ? ATTEMPTS : 1).map(() => {
     const places = roles.map((role) => {
-      const r = Math.max(radius(role.size), Math.min(9, largest / 2));
+      const r = Math.max(radius(role.size), LEAST_RADIUS);
       return { role, x: random() * width, y: random() * height, r, level: 0 };
     });
     if (directed) {
@@ -177,6 +184,8 @@ export function layOutRoles({ directed, roles }, links, width, height) {
   const best = d3.least(attempts, (places) => clutter(places, links)) ?? [];
   if (roles.length <= MOST_ROLES_RETRIED) {
     tidy(best, links, random);
+  } else {
+    snapToGrid(best, width, height);
   }
   return best;
 }

@@ -1,53 +1,34 @@
 // The roles: how they connect, the evidence for them, and who plays each.
-/** @import {Context, Makeup, Page, Role, RoleGraph, RolesJob, Vertex} from "../lib/types.js" */
+/** @import {Child} from "../lib/dom.js" */
+/** @import {Context, Makeup, Page, RoleGraph, RolesJob} from "../lib/types.js" */
+/** @import {Level} from "./counts.js" */
 /** @import {Density} from "./matrix.js" */
+/** @import {Member, Roles} from "./profile.js" */
 import { address, go } from "../lib/address.js";
-import { ask, rows } from "../lib/api.js";
+import { ask, reportMissing, rows } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
-import { el, fill, select, swatch } from "../lib/dom.js";
+import { el, fill } from "../lib/dom.js";
 import { counted, percent, vertexCount } from "../lib/format.js";
-import { makeupBars, talliedAttributes, traitOf } from "../lib/groups.js";
-import { seriesColors, themed } from "../lib/palette.js";
+import { talliedAttributes } from "../lib/groups.js";
+import { report } from "../lib/notice.js";
 import { labelOf, linkList, vertexLink } from "../vertex/names.js";
 import { loadVertex } from "../vertex/panel.js";
 import { Search } from "../vertex/search.js";
+import { castOf } from "./cast.js";
+import { countPicker, stabilityChart, stabilityText } from "./counts.js";
 import { roleDiagram } from "./diagram.js";
 import { densityMatrix } from "./matrix.js";
+import { roleCards, rolePanel } from "./profile.js";
 import { spectrumChart } from "./spectrum.js";
-
-/** @typedef {{colorOf: (role: Role) => string, captionOf: (role: Role) => string}} Cast */
-/** @typedef {Vertex & {role: number, confidence: number}} Doubtful */
 
 const MOST_CELLS = 128;
 const MOST_DOUBTFUL = 10;
-const MOST_TYPICAL = 4;
-const MOST_TALLIES = 3;
-
-/**
- * @param {Makeup[]} makeups
- * @returns {Cast}
- */
-function castOf(makeups) {
-  const series = seriesColors();
-  return {
-    colorOf: (role) => (role.isolated ? themed("other") : series(role.id)),
-    captionOf({ id, isolated }) {
-      const { label, hubs, size } = makeups[id];
-      const trait = traitOf(makeups[id], makeups);
-      const named = label !== null || /\p{L}/u.test(hubs[0]?.label ?? "");
-      const example = named && hubs.length > 0 ? `${size > 1 ? "e.g. " : ""}${hubs[0].label}` : "";
-      if (isolated) {
-        return "no edges";
-      }
-      return trait?.defining ? trait.text : example || (trait ? `${trait.text} · ${percent(trait.share)}` : "");
-    },
-  };
-}
+const CERTAIN = 0.99;
 
 /**
  * @param {string} title
- * @param {string} caption
- * @param {...(Element | Element[] | false)} content
+ * @param {Child} caption
+ * @param {...(Child | Child[])} content
  */
 function figure(title, caption, ...content) {
   const heading = el("div", {}, el("h2", {}, title), el("p", { class: "note" }, caption));
@@ -55,32 +36,12 @@ function figure(title, caption, ...content) {
 }
 
 /**
- * @param {Role} role
- * @param {Makeup} makeup
- * @param {Cast} cast
- * @param {(id: string) => HTMLElement} linkTo
- */
-function roleCard(role, makeup, cast, linkTo) {
-  const typical = role.typical
-    .slice(0, MOST_TYPICAL)
-    .flatMap((id, index, all) => [el("span", {}, linkTo(id), index < all.length - 1 && ","), " "]);
-  const size = el("span", { class: "note" }, vertexCount(role.size));
-  return el(
-    "section",
-    { class: "card role-card", "aria-label": `Role ${role.id}`, tabindex: -1, style: `--tint: ${cast.colorOf(role)}` },
-    el("div", { class: "row" }, swatch(cast.colorOf(role)), el("h2", { class: "spacer" }, `Role ${role.id}`), size),
-    !role.isolated && el("p", { class: "note" }, role.description),
-    el("div", {}, el("h4", {}, role.isolated ? "Without edges" : "Typical members"), el("p", {}, typical)),
-    makeupBars(makeup).slice(0, MOST_TALLIES),
-  );
-}
-
-/**
  * @param {Context} context
  * @param {RolesJob} job
  * @param {number} count
  */
-async function loadRoles({ graph, signal }, job, count) {
+async function loadRoles(context, job, count) {
+  const { graph, signal } = context;
   const call = (/** @type {string} */ result, query = {}) => ({ path: `jobs/${job.id}/${result}`, query, signal });
   const own = count === job.summary.roles;
   const query = { count: own ? null : count };
@@ -89,71 +50,129 @@ async function loadRoles({ graph, signal }, job, count) {
     graph.vertices <= 2 * MOST_CELLS
       ? graph.vertices
       : Math.min(MOST_CELLS, Math.ceil(Math.sqrt(graph.edges / 2)) || 1);
-  const [roleGraph, makeups, density] = /** @type {[RoleGraph, Makeup[], Density]} */ (
+  const [roleGraph, makeups, density, levels] = /** @type {[RoleGraph, Makeup[], Density, Level[]]} */ (
     await Promise.all([
       ask(call("role-graph", query)),
       rows(call("makeup", { ...query, attributes: talliedAttributes(graph) })),
       ask(call("density", { ...query, size })),
+      rows(call("role-counts")),
     ])
   );
   const label = makeups[0]?.label ?? null;
-  /** @type {Doubtful[] | null} */
+  /** @type {Member[] | null} */
   const doubtful = own
     ? await rows(call("roles", { order: "confidence", limit: MOST_DOUBTFUL, attributes: label }))
     : null;
-  return { roleGraph, makeups, density, label, doubtful, table: call("roles.csv", query) };
+  const roles = { context, job, query, roleGraph, makeups, label, cast: castOf(roleGraph, makeups) };
+  return { roles, density, levels, doubtful, table: call("roles.csv", query) };
 }
 
 /**
- * Links to vertices that start as their ids, and take their labels once they are scrolled into view.
- * @param {Context} context
- * @param {RolesJob} job
+ * @param {Member[] | null} least The least certain, which may all be certain.
  * @param {string | null} label
  */
-function labelledLinks({ signal }, job, label) {
-  const observer = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      observer.unobserve(target);
-      ask({ path: `jobs/${job.id}/vertex`, query: { id: target.textContent }, signal }).then(
-        (/** @type {Vertex} */ vertex) => fill(target, labelOf(vertex, label)),
-      );
-    }
-  });
-  signal.addEventListener("abort", () => observer.disconnect());
-  return (/** @type {string} */ id) => {
-    const link = vertexLink(id, id);
-    if (label) {
-      observer.observe(link);
-    }
-    return link;
-  };
-}
-
-/**
- * @param {Doubtful[] | null} doubtful
- * @param {string | null} label
- */
-function doubtfulFigure(doubtful, label) {
+function doubtfulFigure(least, label) {
+  const doubtful = (least ?? []).filter(({ confidence }) => Number(confidence) < CERTAIN);
   const list = linkList(
-    (doubtful ?? []).map((one) => [
+    doubtful.map((one) => [
       vertexLink(one.id, labelOf(one, label)),
-      `role ${one.role} · ${percent(one.confidence)}`,
+      `role ${one.role} · ${percent(Number(one.confidence))}`,
     ]),
   );
-  const caption = doubtful ? "With the confidence in each one's role." : "Known only at the job's own number of roles.";
-  return figure("Least certain", caption, list);
+  const caption =
+    doubtful.length > 0
+      ? "With the chance that another run gives each its role."
+      : `None in doubt: every confidence is at least ${percent(CERTAIN)}.`;
+  return figure("Least certain", least ? caption : "Known only at the job's own number of roles.", list);
 }
 
 /**
+ * Nothing, unless the job was free to choose the count and found no more than one role.
  * @param {RolesJob} job
  * @param {number} count
  */
-function countPicker({ summary }, count) {
-  const counts = d3.range(Math.min(1, summary.roles), summary.max_count + 1);
-  const choices = counts.map((one) => [String(one), one === summary.roles ? `${one} (the job's)` : String(one)]);
-  const onchange = () => go({ count: Number(picker.value) === summary.roles ? null : picker.value, role: null });
-  const picker = select({ id: "count", onchange }, choices, String(count));
-  return el("label", { class: "row" }, el("span", { class: "note" }, "Number of roles"), picker);
+function noStructure({ params, summary }, count) {
+  const why =
+    count > summary.roles
+      ? `The job found nothing that stands out from chance, so these ${count} roles may mean nothing.`
+      : summary.roles === 0
+        ? "The graph has no edges."
+        : "No group of vertices links in a way that stands out from chance.";
+  return params.roles === null && summary.roles <= 1 && figure("No role structure found", why);
+}
+
+/**
+ * Shows the vertex or the role that the address names.
+ * @param {Roles} roles
+ * @param {(role: number | undefined) => void} onRole
+ */
+function drawerFor(roles, onRole) {
+  const { context, job, label, query, roleGraph } = roles;
+  const close = () => go(address().has("vertex") ? { vertex: null } : { role: null });
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close();
+  const element = el("aside", { class: "panel drawer", tabindex: -1, onkeydown });
+  /** @type {{role: unknown, panel: HTMLElement} | undefined} Kept, so that closing a member leads back to the same list. */
+  let last;
+  /** @type {Element | null} */
+  let opener = null;
+
+  async function update() {
+    const parts = address();
+    const id = parts.get("vertex");
+    const role = roleGraph.roles.find((one) => String(one.id) === parts.get("role"));
+    if (!role && parts.has("role")) {
+      report(new Error(`there is no role ${parts.get("role")} at this count`));
+    }
+    const vertex =
+      id === null
+        ? undefined
+        : await loadVertex(context, job, id, { label, query, onClose: close }).catch(reportMissing);
+    if (String(parts) !== String(address())) {
+      return;
+    }
+    last = role && (last?.role === role ? last : { role, panel: rolePanel(roles, role) });
+    opener = element.hasChildNodes() ? opener : document.activeElement;
+    onRole(role?.id);
+    fill(element, vertex?.element ?? last?.panel);
+    element.scrollTop = 0;
+    /** @type {HTMLElement | null} */ (element.hasChildNodes() ? element : opener)?.focus({ preventScroll: true });
+  }
+
+  return { element, update };
+}
+
+/**
+ * @param {Awaited<ReturnType<typeof loadRoles>>} loaded
+ * @param {number} count
+ * @param {HTMLElement} spectrum
+ */
+function showRoles({ roles, density, levels, doubtful, table }, count, spectrum) {
+  const { roleGraph, cast, job } = roles;
+  const diagram = roleDiagram(roleGraph, cast);
+  const matrix = densityMatrix(roleGraph, density, cast);
+  const cards = roleCards(roles);
+  const chart = stabilityChart(job, levels, count);
+  const orientation = `The adjacency matrix, ordered by role.${roleGraph.directed ? " Rows link to columns." : ""}`;
+  const figures = [
+    figure("Role graph", diagram.caption, diagram.element),
+    figure("Blocks", orientation, matrix.element),
+    spectrum,
+  ];
+  const aside = [
+    chart && figure("Stability", stabilityText(levels, count), chart),
+    doubtfulFigure(doubtful, roles.label),
+    curlBox(table),
+  ];
+  const content = [
+    el("div", { class: diagram.isLarge ? "figures large" : "figures" }, figures),
+    el("div", { class: "members" }, el("div", { class: "role-cards" }, cards), el("div", { class: "stack" }, aside)),
+  ];
+  const choose = (/** @type {number | undefined} */ chosen) => {
+    cards.forEach((card, role) => card.classList.toggle("chosen", role === chosen));
+    diagram.choose(chosen);
+    matrix.choose(chosen);
+  };
+  return { content, choose };
 }
 
 /**
@@ -164,45 +183,30 @@ function countPicker({ summary }, count) {
 export async function rolesPage(context, job) {
   const { graph } = context;
   const count = Number(address().get("count") ?? job.summary.roles);
-  const { roleGraph, makeups, density, label, doubtful, table } = await loadRoles(context, job, count);
-  const cast = castOf(makeups);
-  const diagram = roleDiagram(roleGraph, cast);
-  const linkTo = labelledLinks(context, job, label);
-  const cards = roleGraph.roles.map((role) => roleCard(role, makeups[role.id], cast, linkTo));
-  const leftOut = diagram.omitted ? ` ${counted(diagram.omitted, "weaker link")} left out.` : "";
-  const rings = diagram.hasRings ? ", a ring is links within" : "";
-  const orientation = roleGraph.directed ? "Rows link to columns." : "The adjacency matrix, ordered by role.";
+  const loaded = await loadRoles(context, job, count);
+  const statement = noStructure(job, count);
+  const meaning = "The first is high in any graph. Others above the noise level are signs of structure.";
+  const spectrum = figure("Spectrum", meaning, spectrumChart(job.summary));
+  const shown = statement && count <= 1 ? undefined : showRoles(loaded, count, spectrum);
+  const drawer = drawerFor(loaded.roles, (role) => shown?.choose(role));
   const toolbar = el(
     "div",
     { class: "toolbar" },
-    el("h1", {}, `${counted(count, "role")} in ${graph.name}`),
-    el("span", { class: "note spacer" }, `${vertexCount(graph.vertices)} · ${counted(graph.edges, "edge")}`),
-    countPicker(job, count),
-    new Search(context, label).element,
+    el("h1", {}, `${shown ? counted(count, "role") : "Roles"} in ${graph.name}`),
+    el(
+      "span",
+      { class: "note spacer" },
+      `${vertexCount(graph.vertices)} · ${counted(graph.edges, "edge")} · job ${job.id}`,
+    ),
+    countPicker(job, loaded.levels, count),
+    new Search(context, loaded.roles.label).element,
   );
-  const figures = el(
+  const sheet = el(
     "div",
-    { class: "figures" },
-    figure("Role graph", `Area is size, width is edge density${rings}.${leftOut}`, diagram.element),
-    figure("Blocks", orientation, densityMatrix(roleGraph, density, cast)),
-    figure("Spectrum", "What rises above the noise is structure.", spectrumChart(job.summary)),
+    { class: shown ? "sheet stack" : "sheet narrow" },
+    statement,
+    shown?.content ?? (count > 0 && spectrum),
   );
-  const aside = el("div", { class: "stack" }, doubtfulFigure(doubtful, label), curlBox(table));
-  const members = el("div", { class: "members" }, el("div", { class: "role-cards" }, cards), aside);
-  const drawer = el("aside", { class: "panel drawer", tabindex: -1 });
-  drawer.addEventListener("keydown", (event) => event.key === "Escape" && go({ vertex: null }));
-
-  async function update() {
-    const id = address().get("vertex");
-    cards.forEach((card, role) => card.classList.toggle("chosen", String(role) === address().get("role")));
-    const shown =
-      id === null ? null : await loadVertex(context, job, id, { label, onClose: () => go({ vertex: null }) });
-    if (id === address().get("vertex")) {
-      fill(drawer, shown?.element);
-      (shown ? drawer : cards.find((card) => card.classList.contains("chosen")))?.focus();
-    }
-  }
-
-  const content = el("div", { class: "sheet stack" }, figures, members);
-  return { element: el("div", { class: "roles" }, toolbar, el("div", { class: "scroller" }, content), drawer), update };
+  const element = el("div", { class: "roles" }, toolbar, el("div", { class: "scroller" }, sheet), drawer.element);
+  return { element, update: drawer.update };
 }

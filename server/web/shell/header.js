@@ -1,5 +1,5 @@
 // The bar that picks a graph and a view of it.
-/** @import {Graph} from "../lib/types.js" */
+/** @import {Graph, Job} from "../lib/types.js" */
 import { hrefOf } from "../lib/address.js";
 import { brand } from "../lib/brand.js";
 import { el, fill, landmark, select } from "../lib/dom.js";
@@ -39,4 +39,15 @@ export function showHeader(graphs, graph, view) {
     document.getElementById(focused)?.focus();
   }
   document.title = [graph && VIEWS.has(view) && `${graph.name} · ${view}`, "Orrery"].filter(Boolean).join(" · ");
+}
+
+/**
+ * Says that the job on show is of an earlier version of its graph.
+ * @param {Graph} graph
+ * @param {Job} job
+ */
+export function showOutdated({ name, version }, job) {
+  const link = el("a", { href: hrefOf({ graph: name, view: "data" }) }, "Run a new job");
+  const text = `Job ${job.id} shows version ${job.version} of ${name}, which is now at version ${version}. `;
+  landmark("header").append(el("p", { class: "outdated note", role: "status" }, text, link));
 }

@@ -4,16 +4,16 @@ import { pendingPage } from "../data/page.js";
 import { uploadPage } from "../data/upload-page.js";
 import { handOver } from "../data/uploads.js";
 import { address, note } from "../lib/address.js";
-import { rows } from "../lib/api.js";
+import { ask, graphPath, rows } from "../lib/api.js";
 import { el, fill, landmark } from "../lib/dom.js";
 import { viewOf } from "../lib/jobs.js";
 import { clearToast, isAbort, problemNote, report, retryButton, toast } from "../lib/notice.js";
 import { startTheme } from "../lib/theme.js";
-import { showHeader } from "./header.js";
+import { showHeader, showOutdated } from "./header.js";
 import { VIEWS } from "./views.js";
 
 // A change in any other part of the address is left to the page on show.
-const PAGE_PARTS = ["graph", "view", "job", "count"];
+const PAGE_PARTS = ["graph", "view", "job", "count", "use"];
 
 /** @type {{leave: AbortController, page?: Page} | undefined} */
 let current;
@@ -49,6 +49,10 @@ async function graphPage(graph, name, signal) {
   }
   if (job) {
     note({ job: job.id }); // community and role numbers mean nothing in another job
+  }
+  if (job && job.version !== graph.version) {
+    context.graph = await ask({ path: graphPath(graph.name), query: { version: job.version }, signal });
+    showOutdated(graph, job);
   }
   return view.page(context, /** @type {Job<never>} */ (job));
 }

@@ -81,7 +81,7 @@ export async function loadVertex(context, job, id, { label, onClose, query }) {
   /** @type {Table<Neighbor>} */
   const neighbors = await ask({
     path: `${graphPath(graph.name)}/neighbors`,
-    query: { id, attributes: label, limit: MOST_NEIGHBORS },
+    query: { id, version: graph.version, attributes: label, limit: MOST_NEIGHBORS },
     signal,
   });
   const name = labelOf(vertex, label);

@@ -53,6 +53,7 @@ export class Search {
    */
   constructor({ graph, signal }, label) {
     this.path = `${graphPath(graph.name)}/search`;
+    this.version = graph.version;
     this.label = label;
     this.#input.addEventListener("blur", () => this.#close());
     this.#input.addEventListener("keydown", (event) => this.#press(event));
@@ -117,7 +118,7 @@ export class Search {
     clearTimeout(this.#timer);
     this.#asking.abort();
     this.#asking = new AbortController();
-    const query = { q: this.#input.value.trim(), limit, attributes: this.label };
+    const query = { q: this.#input.value.trim(), version: this.version, limit, attributes: this.label };
     if (query.q) {
       /** @type {Table<Match>} */
       const { items, total } = await ask({ path: this.path, query, signal: this.#asking.signal });

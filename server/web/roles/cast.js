@@ -1,0 +1,70 @@
+// Gives each role a colour, and a name that no other has.
+/** @import {Makeup, Role, RoleGraph} from "../lib/types.js" */
+import { shorten } from "../lib/format.js";
+import { traitOf } from "../lib/groups.js";
+import { roleColors } from "../lib/palette.js";
+
+/** @typedef {{color: string, title: string, qualifier: string, name: string}} Part The name is the title and the qualifier. */
+/** @typedef {Part[]} Cast By role. */
+
+const NAME_LENGTH = 22; // of a title or a qualifier, so that it fits under a disc
+const DEGREE_RATIO = 3; // a role this far above or below the mean degree is named for that
+const CLOSE_SHARE = 0.5;
+
+/**
+ * How a role links, in a word or two.
+ * @param {Role} role
+ * @param {RoleGraph} roleGraph
+ */
+function habitOf({ id, degree_in, degree_out, shares_out }, { roles, directed }) {
+  const total = d3.sum(roles, (one) => one.size * (one.degree_in + one.degree_out));
+  const ratio = ((degree_in + degree_out) * d3.sum(roles, ({ size }) => size)) / total;
+  const partner = d3.maxIndex(shares_out);
+  if (!degree_in || !degree_out) {
+    return degree_in ? "sinks" : "sources";
+  }
+  if (ratio >= DEGREE_RATIO || ratio <= 1 / DEGREE_RATIO) {
+    return ratio > 1 ? "hubs" : "periphery";
+  }
+  if (partner === id) {
+    return shares_out[id] >= CLOSE_SHARE ? "close-knit" : "loosely knit";
+  }
+  return `${directed ? "flows" : "tied"} to role ${partner}`;
+}
+
+/**
+ * What could name a role, best first: a trait that defines it, a member with a name of its own, how it links, and the id
+ * of its best-connected member, which no other role has.
+ * @param {Role} role
+ * @param {RoleGraph} roleGraph
+ * @param {Makeup[]} makeups
+ */
+function namesFor(role, roleGraph, makeups) {
+  const { label, hubs, size } = makeups[role.id];
+  if (role.isolated) {
+    return { names: ["no edges"], unique: "" };
+  }
+  const trait = traitOf(makeups[role.id], makeups);
+  const [hub] = hubs;
+  const example = (label !== null || /\p{L}{2}/u.test(hub.label)) && `${size > 1 ? "e.g. " : ""}${hub.label}`;
+  const names = [trait?.defining && trait.text, example, habitOf(role, roleGraph)].filter(
+    (one) => typeof one === "string",
+  );
+  return { names: names.map((name) => shorten(name, NAME_LENGTH)), unique: `around ${hub.id}` };
+}
+
+/**
+ * @param {RoleGraph} roleGraph
+ * @param {Makeup[]} makeups
+ * @returns {Cast}
+ */
+export function castOf(roleGraph, makeups) {
+  const colorOf = roleColors(roleGraph.roles.filter(({ isolated }) => !isolated).length);
+  const all = roleGraph.roles.map((role) => namesFor(role, roleGraph, makeups));
+  return all.map(({ names: [title, ...others], unique }, id) => {
+    const namesakes = all.filter(({ names }, other) => other !== id && names[0] === title);
+    const telling = others.find((name) => !namesakes.some(({ names }) => names.includes(name)));
+    const qualifier = namesakes.length > 0 ? (telling ?? unique) : "";
+    return { color: colorOf(id), title, qualifier, name: [title, qualifier].filter(Boolean).join(", ") };
+  });
+}
