@@ -94,6 +94,26 @@ suite("the roles", { prepare }, (test) => {
     { viewport: { width: 390, height: 844 }, hasTouch: true },
   );
 
+  test("a role keeps its colour in an aligned job, though its number changes", "/docs", async ({ page, daemon }) => {
+    const stars = (fans) =>
+      csv(
+        "source,target",
+        fans.flatMap((fan) => range(8).map((star) => [`fan${fan}`, `star${star}`])),
+      );
+    await daemon.call("PUT", "graphs/fans?directed=true&two_mode=false", stars(range(6)));
+    const colorOfStars = async (job) => {
+      const { role } = await daemon.get(`jobs/${job.id}/vertex?id=star0`);
+      await page.goto(`${daemon.url}/#graph=fans&view=roles&job=${job.id}`);
+      await page.getByText(`· job ${job.id}`).waitFor();
+      return { role, color: await page.locator(".diagram .role circle").nth(role).getAttribute("fill") };
+    };
+    const before = await colorOfStars(await daemon.run("fans", "roles"));
+    await daemon.call("POST", "graphs/fans/edges", stars([6, 7, 8, 9]));
+    const after = await colorOfStars(await daemon.run("fans", "roles", { align_to: "latest" }));
+    assert.notEqual(after.role, before.role);
+    assert.equal(after.color, before.color);
+  });
+
   test("a random graph is said to have no roles", "/docs", async ({ page, daemon }) => {
     await daemon.call(
       "PUT",

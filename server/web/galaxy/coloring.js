@@ -1,5 +1,5 @@
 // What the colours mean: communities, an attribute's values, or roles.
-/** @import {Makeup, Numbers, RolesJob, Tally} from "../lib/types.js" */
+/** @import {Makeup, Numbers, Role, Tally} from "../lib/types.js" */
 /** @import {Details, Point} from "./details.js" */
 /** @import {Community} from "./tree.js" */
 import { address } from "../lib/address.js";
@@ -41,32 +41,32 @@ function legendLine(color, text, share) {
 }
 
 /**
- * @param {RolesJob} job
+ * @param {Role[]} roles
  * @param {Makeup} focus
  * @returns {Coloring}
  */
-function byRole({ summary }, focus) {
-  const colorOf = roleColors(summary.roles);
+function byRole(roles, focus) {
+  const colors = roleColors(roles);
   const other = themed("other");
-  const partsOf = (/** @type {Makeup} */ { roles, size }) => {
-    const { top, distinct } = /** @type {Tally} */ (roles);
+  const partsOf = (/** @type {Makeup} */ { roles: tally, size }) => {
+    const { top, distinct } = /** @type {Tally} */ (tally);
     const listed = top.map(({ value, count }) => ({ role: Number(value), share: count / size }));
     const rest = { roles: distinct - top.length, share: 1 - d3.sum(listed, ({ share }) => share) };
     return { listed: d3.sort(listed, ({ role }) => role), rest };
   };
   const ofGroup = (/** @type {Makeup} */ makeup) => {
     const { listed, rest } = partsOf(makeup);
-    const slices = listed.map(({ role, share }) => ({ color: colorOf(role), share }));
+    const slices = listed.map(({ role, share }) => ({ color: colors[role], share }));
     return rest.roles ? [...slices, { color: other, share: rest.share }] : slices;
   };
   const { listed, rest } = partsOf(focus);
   const legend = listed.map(({ role, share }) =>
-    legendLine(colorOf(role), role < summary.roles ? `Role ${role}` : "No edges", share),
+    legendLine(colors[role], roles[role].isolated ? "No edges" : `Role ${role}`, share),
   );
   if (rest.roles) {
     legend.push(legendLine(null, counted(rest.roles, "more role"), rest.share));
   }
-  return { ofPoint: (point) => colorOf(point.role ?? 0), ofGroup, legend };
+  return { ofPoint: (point) => colors[point.role ?? 0], ofGroup, legend };
 }
 
 /**
@@ -154,11 +154,11 @@ function byNumber(attribute, numbers, focus) {
  * @param {Community} focus
  * @returns {Coloring | null}
  */
-export function coloringFor({ source: { attribute, rolesJob }, makeups }, focus) {
+export function coloringFor({ source: { attribute }, makeups, roles }, focus) {
   const root = /** @type {Makeup} */ (makeups.get(0));
   const own = makeups.get(focus.id) ?? root;
   if (!attribute) {
-    return rolesJob ? byRole(rolesJob, own) : null;
+    return roles ? byRole(roles, own) : null;
   }
   const { numbers } = root.attributes[attribute];
   if (!numbers || !isContinuous(root.attributes[attribute])) {

@@ -1,9 +1,9 @@
 // What is inside the communities: their make-up, their vertices and their ties. Each is fetched on demand and kept.
-/** @import {Context, Job, Makeup, Query, Vertex} from "../lib/types.js" */
+/** @import {Context, Job, Makeup, Query, Role, RoleGraph, Vertex} from "../lib/types.js" */
 /** @import {Patch} from "./patches.js" */
 /** @import {ColorSource} from "./sources.js" */
 /** @import {Community} from "./tree.js" */
-import { rows } from "../lib/api.js";
+import { ask, rows } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { nameOf, talliedAttributes } from "../lib/groups.js";
 import { PATCH_VERTICES } from "./patches.js";
@@ -37,6 +37,8 @@ export class Details {
   ties = new Map();
   /** @type {Map<number, Edge[]>} By leaf; none where they are too many to draw. */
   edges = new Map();
+  /** @type {Role[] | undefined} If they give the colours. */
+  roles;
 
   /**
    * @param {Context} context
@@ -66,6 +68,20 @@ export class Details {
       return { title: community.parent ? (community.label ?? `Community ${community.id}`) : "Whole graph", detail: "" };
     }
     return nameOf(makeup, this.makeups.get(community.parent.id), community.label);
+  }
+
+  /**
+   * What any picture needs.
+   * @param {Community} root
+   */
+  async loadBasics(root) {
+    const { rolesJob } = this.source;
+    await this.loadMakeup(root);
+    if (rolesJob && !this.roles) {
+      this.roles = /** @type {RoleGraph} */ (
+        await ask({ path: `jobs/${rolesJob.id}/role-graph`, signal: this.signal })
+      ).roles;
+    }
   }
 
   /**

@@ -147,7 +147,7 @@ class Galaxy {
     }
     const details =
       this.#world?.details.source === source ? this.#world.details : new Details(this.context, this.tree.job, source);
-    await details.loadMakeup(this.root);
+    await details.loadBasics(this.root);
     return details;
   }
 

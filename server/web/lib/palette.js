@@ -29,13 +29,13 @@ export function seriesColors() {
 }
 
 /**
- * A role has one colour in every view. The vertices without edges come after the counted roles, and are grey.
- * @param {number} count
+ * A role has one colour in every view, and keeps it along a chain of aligned jobs. The vertices without edges are grey.
+ * @param {import("./types.js").Role[]} roles
  */
-export function roleColors(count) {
+export function roleColors(roles) {
   const series = seriesColors();
   const other = themed("other");
-  return (/** @type {number} */ role) => (role < count ? series(role) : other);
+  return roles.map(({ id, lineage, isolated }) => (isolated ? other : series(lineage ?? id)));
 }
 
 /**

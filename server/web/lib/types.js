@@ -68,6 +68,7 @@
  * @typedef {object} Role
  * @property {number} id
  * @property {number} size
+ * @property {number | null} lineage
  * @property {boolean} isolated
  * @property {string[]} typical
  * @property {string} description

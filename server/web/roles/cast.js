@@ -59,12 +59,12 @@ function namesFor(role, roleGraph, makeups) {
  * @returns {Cast}
  */
 export function castOf(roleGraph, makeups) {
-  const colorOf = roleColors(roleGraph.roles.filter(({ isolated }) => !isolated).length);
+  const colors = roleColors(roleGraph.roles);
   const all = roleGraph.roles.map((role) => namesFor(role, roleGraph, makeups));
   return all.map(({ names: [title, ...others], unique }, id) => {
     const namesakes = all.filter(({ names }, other) => other !== id && names[0] === title);
     const telling = others.find((name) => !namesakes.some(({ names }) => names.includes(name)));
     const qualifier = namesakes.length > 0 ? (telling ?? unique) : "";
-    return { color: colorOf(id), title, qualifier, name: [title, qualifier].filter(Boolean).join(", ") };
+    return { color: colors[id], title, qualifier, name: [title, qualifier].filter(Boolean).join(", ") };
   });
 }
