@@ -43,6 +43,7 @@ static uint32_t fewest_to_join(const Inquiry *inquiry) {
 // The quotient has a node for each part.
 static void weigh_parts(Inquiry *inquiry, const Network *quotient) {
     double total = network_volume(quotient);
+    inquiry->division->fit = 0;
     for (uint32_t p = 0; p < quotient->size; p++) {
         double volume = quotient->volumes[p], inside = volume, to_host = 0;
         for (uint64_t e = quotient->begin[p]; e < quotient->end[p]; e++) {
@@ -57,6 +58,8 @@ static void weigh_parts(Inquiry *inquiry, const Network *quotient) {
         inquiry->facts[p].cohesion = part.tied ? inside / volume - inquiry->search.resolution * part.share : 1;
         inquiry->facts[p].leans = to_host > MAX(inside, 0);
         inquiry->tied += part.tied;
+        inquiry->division->fit +=
+            volume > 0 ? inside / total - inquiry->search.resolution * part.share * part.share : 0;
     }
 }
 
@@ -236,7 +239,7 @@ bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionPa
     bool ok = network_extract(&brief, subgraph, &network) &&
               (following ? follow_partition(run, &network, search, following, out->part_of, &out->count)
                          : partition_network(run, &network, search, out->part_of, &out->count));
-    inquiry.retests = following && !following->searches;
+    inquiry.retests = following && following->tested && !following->searches;
     ok = ok && study_parts(scratch, &inquiry, &network) && judge_split(&inquiry, &network, status);
     scratch_free(&brief);
     if (inquiry.retests) {

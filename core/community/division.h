@@ -23,6 +23,7 @@ typedef struct {
     DivisionPart *parts;
     double modularity; // NaN unless the test measured it
     double chance;
+    double fit;  // the modularity of all the parts as they were found, tied or not
     bool stands; // it has tied parts, and beats chance when they are taken together
 } Division;
 
@@ -33,7 +34,7 @@ static inline uint32_t division_head(const Division *division, uint32_t part) {
 
 // Each part is connected, and so is each whole. A part that is an entire component always stands.
 //
-// `following` may be NULL. If it does not search, the parts have been tested before: they stand unless the formula for
+// `following` may be NULL. If its parts have been tested and it does not search, they stand unless the formula for
 // chance speaks against them, and none is joined or dissolved.
 bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionParams *search, PartsStatus status,
                    Following *following, Division *out);

@@ -14,7 +14,8 @@ struct EarlierTree {
     const float *change;   // the share of its weight that has changed since
     uint32_t *position;    // in the earlier order, or NO_VERTEX
     uint32_t *fragment;    // by earlier position
-    bool same_rules;       // the parameters that shaped it are today's
+    bool same_objective;   // its splits are what today's search would have looked for
+    bool same_rules;       // all the parameters that shaped it are today's
 };
 
 // Fills `position` and `fragment` for today's `vertices`. It rehearses itself.
@@ -30,7 +31,7 @@ static inline float earlier_wear(const EarlierTree *earlier, uint32_t community)
 }
 
 static inline bool earlier_is(const EarlierTree *earlier, uint32_t community, CommunityKind kind) {
-    return earlier->tree->kinds && earlier->tree->kinds[community] == kind;
+    return community != NO_COMMUNITY && earlier->tree->kinds && earlier->tree->kinds[community] == kind;
 }
 
 // The child of `parent` that held the vertex; or with `unbundled`, the first below that which is no bundle.

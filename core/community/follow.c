@@ -82,8 +82,8 @@ static uint32_t settle(Run *run, const Network *biased, const PartitionParams *p
     return network_connect(biased, community, mover.counts, mover.vacant);
 }
 
-// Makes a group of each part that is not worn, and of each node of the others. Returns their share of the volume.
-// `sizes` and `wear` are zeroed, by part.
+// Makes a group of each part that is not worn, and of each node of the others. Those nodes are `opened`; returns
+// their share of the volume. A part that has lost members is worn by as much. `sizes` and `wear` are zeroed, by part.
 static double group_unworn(const Network *network, const Following *following, const uint32_t *community,
                            uint32_t *sizes, float *wear, uint32_t *group, bool *opened) {
     const EarlierTree *earlier = following->earlier;
@@ -161,21 +161,24 @@ static void challenge(Run *run, const Network *plain, const Network *biased, con
     }
 }
 
+// A network of the groups, with room for their labels.
+static Network coarse_new(Scratch *scratch, const Network *network, uint32_t groups, uint32_t **labels,
+                          Tally **tallies) {
+    *labels = scratch_alloc(scratch, groups, sizeof(uint32_t));
+    *tallies = tallies_new(scratch, network_slots(scratch->run, network), groups);
+    return network_new(scratch, groups, MIN(network->entries, (uint64_t)groups * groups), true);
+}
+
+// The same, with each group of nodes moving as one.
 static void challenge_groups(Run *run, const Network *biased, const PartitionParams *params, const uint32_t *group,
                              uint32_t *community) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
-    uint32_t groups = 0;
-    for (uint32_t node = 0; group && node < biased->size; node++) {
+    uint32_t groups = 0, *labels = NULL;
+    Tally *tallies = NULL;
+    for (uint32_t node = 0; node < biased->size; node++) {
         groups = MAX(groups, group[node] + 1);
     }
-    groups = group ? groups : biased->size;
-    Network coarse = network_new(&scratch, groups, MIN(biased->entries, (uint64_t)groups * groups), true);
-    uint32_t *labels = scratch_alloc(&scratch, groups, sizeof(uint32_t));
-    Tally *tallies = tallies_new(&scratch, network_slots(run, biased), groups);
-    if (!group) {
-        scratch_alloc(&scratch, groups, sizeof(uint32_t));
-        partition_rehearse(run, &coarse);
-    }
+    Network coarse = coarse_new(&scratch, biased, groups, &labels, &tallies);
     if (!run_ok(run) || !network_contract(run, biased, group, groups, tallies, &coarse)) {
         return;
     }
@@ -201,7 +204,7 @@ bool follow_partition(Run *run, const Network *network, const PartitionParams *p
     }
     double worn = group_unworn(network, following, community, sizes, wear, group, awake);
     following->searches |= worn > MOST_WORN;
-    if (!following->searches && worn == 0) {
+    if (following->tested && !following->searches && worn == 0) {
         return true;
     }
     bias(run, network, following->former, GROUP_INERTIA, &biased);
@@ -219,6 +222,8 @@ bool follow_partition(Run *run, const Network *network, const PartitionParams *p
 void follow_rehearse(Run *run, const Network *network) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     follow_bias(&scratch, network, NULL);
-    scratch_alloc(&scratch, network->size, 2 * sizeof(uint32_t) + sizeof(float));
-    challenge_groups(run, network, NULL, NULL, NULL);
+    scratch_alloc(&scratch, network->size, 2 * sizeof(uint32_t) + sizeof(float) + sizeof(bool));
+    Network coarse = coarse_new(&scratch, network, network->size, &(uint32_t *){NULL}, &(Tally *){NULL});
+    scratch_alloc(&scratch, network->size, sizeof(uint32_t)); // the rival
+    partition_rehearse(run, &coarse);                         // which takes as much as recombining
 }

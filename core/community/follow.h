@@ -12,6 +12,7 @@ typedef struct {
     const EarlierTree *earlier;
     const uint32_t *vertices; // by node, as is the next
     const uint32_t *former;   // its part in the earlier tree, or NO_COMMUNITY
+    bool tested;              // those parts have been tested against chance by today's rules
     bool searches;            // it also draws on a search of the whole network from nothing
 } Following;
 
@@ -19,7 +20,7 @@ typedef struct {
 bool follow_partition(Run *run, const Network *network, const PartitionParams *params, Following *following,
                       uint32_t *community, uint32_t *count);
 
-// The network with that cost in its weights. It shares all else. Check run_ok afterwards.
+// The network, as network_extract made it, with that cost in its weights. It shares all else. Check run_ok afterwards.
 Network follow_bias(Scratch *scratch, const Network *network, const uint32_t *former);
 
 // For a network that has sizes and no arrays.

@@ -9,11 +9,6 @@
 
 #include <xxhash.h>
 
-// A graph has no structure if a component without any has this share of its volume.
-static const double NEARLY_ALL = 0.9;
-
-enum { TOO_FEW_TO_TEST = 32 }; // vertices in a graph; chance divides so few about as well as anything
-
 static Text given_value(const Split *split, uint32_t member) {
     return attribute_at(&split->splitter->params->given[split->community->level], split->members[member]);
 }
@@ -44,7 +39,7 @@ static void part_by_component(Split *split) {
     }
 }
 
-static bool measure_parts(Split *split) {
+bool split_measure_parts(Split *split) {
     split->parts = scratch_zeroed(&split->scratch, split->part_count, sizeof(Part));
     for (uint32_t i = 0; split->parts && i < split->community->size; i++) {
         split->parts[split->part_of[i]].size++;
@@ -84,7 +79,7 @@ static bool adopt_parts(Split *split, const Division *division, const uint32_t *
         }
         split->part_of[i] = number[home[i]];
     }
-    if (!measure_parts(split)) {
+    if (!split_measure_parts(split)) {
         return false;
     }
     for (uint32_t p = 0; p < division->count; p++) {
@@ -103,64 +98,6 @@ static bool adopt_parts(Split *split, const Division *division, const uint32_t *
     return true;
 }
 
-// NULL unless the tree follows an earlier one, in which this community has a precedent.
-static const Community *precedent_of(const Split *split) {
-    const EarlierTree *earlier = split->splitter->params->earlier;
-    uint32_t precedent = split->outcome.precedent.community;
-    return earlier && precedent != NO_COMMUNITY ? &earlier->tree->communities[precedent] : NULL;
-}
-
-// Whether the earlier tree's answer for this community, be it a split or none, still counts as one.
-static bool is_steady(const Split *split, SplitMethod method) {
-    const HierarchyParams *params = split->splitter->params;
-    const Community *before = precedent_of(split);
-    Precedent precedent = split->outcome.precedent;
-    if (!before || !params->earlier->same_rules || precedent.wear >= WEAR_LIMIT) {
-        return false;
-    }
-    if (method != SPLIT_BY_LEIDEN) {
-        return true;
-    }
-    bool tested = before->size > (before->level == 0 ? TOO_FEW_TO_TEST : params->leaf_size);
-    return earlier_is(params->earlier, precedent.community, split->kind) && before->level >= params->given_count &&
-           (tested || precedent.unchanged);
-}
-
-// Whether a split that was carried over is in doubt. One that leaves nearly all in one part passes for cutting little,
-// so only a search can vouch for it.
-static bool needs_search(const Split *split, const Division *division) {
-    SplitScore before = split->splitter->params->earlier->tree->scores[split->outcome.precedent.community];
-    bool needs = before.modularity > before.chance && division->modularity <= before.chance;
-    for (const DivisionPart *part = division->parts; part < division->parts + division->count; part++) {
-        needs |= part->tied && (!division->stands || part->share > NEARLY_ALL);
-    }
-    return needs;
-}
-
-// What only a search could tell stays as the last one found it.
-static void keep_findings(Split *split, const uint32_t *former) {
-    const EarlierTree *earlier = split->splitter->params->earlier;
-    for (uint32_t i = 0; i < split->community->size; i++) {
-        Part *part = &split->parts[split->part_of[i]];
-        part->arbitrary |= former[i] != NO_COMMUNITY && earlier_is(earlier, former[i], COMMUNITY_ARBITRARY);
-    }
-    split->outcome.score.chance = earlier->tree->scores[split->outcome.precedent.community].chance;
-    split->outcome.structureless = earlier->tree->structureless;
-}
-
-// NULL if there is no earlier split to follow, or on failure.
-static uint32_t *find_former_parts(Split *split, bool *any_arbitrary) {
-    const EarlierTree *earlier = split->splitter->params->earlier;
-    const Community *before = precedent_of(split);
-    uint32_t size = split->community->size;
-    uint32_t *former = before && before->child_count > 0 ? scratch_alloc(&split->scratch, size, sizeof *former) : NULL;
-    for (uint32_t i = 0; former && i < size; i++) {
-        former[i] = earlier_child(earlier, split->outcome.precedent.community, split->members[i], true);
-        *any_arbitrary |= former[i] != NO_COMMUNITY && earlier_is(earlier, former[i], COMMUNITY_ARBITRARY);
-    }
-    return former;
-}
-
 static bool part_by_leiden(Split *split) {
     const HierarchyParams *params = split->splitter->params;
     const Community *community = split->community;
@@ -173,28 +110,15 @@ static bool part_by_leiden(Split *split) {
     PartsStatus status = split->kind == COMMUNITY_ARBITRARY ? PARTS_ARBITRARY : exempt ? PARTS_EXEMPT : PARTS_UNTESTED;
     Subgraph subgraph = subgraph_of(split);
     Division division = {.part_of = split->part_of};
-    bool failed_before = false;
-    const uint32_t *former = find_former_parts(split, &failed_before);
-    Following following = {params->earlier, split->members, former, .searches = !split->outcome.steady};
-    Following *follows = former ? &following : NULL;
-    if (!division_find(&split->scratch, &subgraph, &search, status, follows, &division)) {
+    if (!split_follow_division(split, &subgraph, &search, status, &division)) {
         return false;
     }
-    if (!following.searches && !failed_before && needs_search(split, &division)) {
-        following.searches = true;
-        division_find(&split->scratch, &subgraph, &search, status, follows, &division);
-    }
-    split->outcome.steady = !following.searches;
     uint32_t *home =
         params->all_splits ? division.part_of : scratch_alloc(&split->scratch, community->size, sizeof *home);
-    bool ok = run_ok(split->scratch.run) &&
-              (params->all_splits ||
-               regroup_members(split->scratch.run, &subgraph, &division, params->resolution, former, home)) &&
-              adopt_parts(split, &division, home);
-    if (ok && former && split->outcome.steady) {
-        keep_findings(split, former);
-    }
-    return ok;
+    return home &&
+           (params->all_splits ||
+            regroup_members(split->scratch.run, &subgraph, &division, params->resolution, split->former, home)) &&
+           adopt_parts(split, &division, home);
 }
 
 // The parts' numbers, largest first. A double holds each exactly.
@@ -234,8 +158,7 @@ static bool score_children(Split *split, uint32_t children) {
     return run_ok(split->scratch.run);
 }
 
-// Sorts the members by child and then by part, keeping their order otherwise, and describes the children.
-static bool arrange_members(Split *split, uint32_t children, CommunityKind usual) {
+bool split_arrange(Split *split, uint32_t children, CommunityKind usual) {
     const Splitter *splitter = split->splitter;
     uint32_t size = split->community->size;
     uint32_t *sizes = splitter->child_sizes + split->community->begin;
@@ -279,19 +202,9 @@ static bool find_parts(Split *split, SplitMethod method) {
     }
     if (method == SPLIT_BUNDLE) {
         part_by_component(split);
-        return measure_parts(split);
+        return split_measure_parts(split);
     }
-    return part_by_column(split) && measure_parts(split);
-}
-
-static void note_holders(Split *split) {
-    for (uint32_t i = 0;
-         precedent_of(split) && split->part_count > SPLIT_MAX_CHILDREN / 2 && i < split->community->size; i++) {
-        uint32_t child = earlier_child(split->splitter->params->earlier, split->outcome.precedent.community,
-                                       split->members[i], false);
-        Part *part = &split->parts[split->part_of[i]];
-        part->held_by = child == NO_COMMUNITY ? part->held_by : child;
-    }
+    return part_by_column(split) && split_measure_parts(split);
 }
 
 static void divide(Split *split, SplitMethod method) {
@@ -302,70 +215,14 @@ static void divide(Split *split, SplitMethod method) {
     if (method == SPLIT_BY_LEIDEN && indivisible && split->community->level > 0) {
         return;
     }
-    note_holders(split);
+    split_follow_parts(split);
     const double *ranked = rank_parts(split);
     bool given = method == SPLIT_BY_COLUMN;
     uint32_t children = ranked ? bundling_assign(split, ranked, !given) : 0;
     if (children > 0 && score_children(split, children) &&
-        arrange_members(split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
+        split_arrange(split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
         split->outcome.children = children;
     }
-}
-
-// Gives an unchanged community its precedent's children. Those are unchanged too, so a bundle needs no components.
-static void repeat_split(Split *split) {
-    const Splitter *splitter = split->splitter;
-    const EarlierTree *earlier = splitter->params->earlier;
-    uint32_t precedent = split->outcome.precedent.community, first = precedent_of(split)->first_child;
-    split->part_count = precedent_of(split)->child_count;
-    for (uint32_t i = 0; i < split->community->size; i++) {
-        split->part_of[i] = earlier_child(earlier, precedent, split->members[i], false) - first;
-    }
-    bool ok = measure_parts(split);
-    for (uint32_t p = 0; ok && p < split->part_count; p++) {
-        split->parts[p].child = p;
-    }
-    if (!ok || !arrange_members(split, split->part_count, COMMUNITY_FOUND)) {
-        return;
-    }
-    for (uint32_t p = 0, at = split->community->begin; p < split->part_count; p++, at++) {
-        splitter->child_kinds[at] = earlier->tree->kinds[first + p];
-        splitter->child_methods[at] = splitter->child_kinds[at] == COMMUNITY_BUNDLE ? SPLIT_BUNDLE : SPLIT_BY_LEIDEN;
-    }
-    split->outcome.children = split->part_count;
-    split->outcome.score = earlier->tree->scores[precedent];
-    split->outcome.structureless = earlier->tree->structureless;
-}
-
-static void repeat_fragments(const Split *split) {
-    const EarlierTree *earlier = split->splitter->params->earlier;
-    for (const uint32_t *vertex = split->members; vertex < split->members + split->community->size; vertex++) {
-        bool held = earlier_holds(earlier, split->outcome.precedent.community, *vertex);
-        split->splitter->fragment[*vertex] = held ? earlier->fragment[earlier->position[*vertex]] : 0;
-    }
-}
-
-// Returns whether that settles the community.
-static bool follow_precedent(Split *split, SplitMethod method, uint32_t above) {
-    const EarlierTree *earlier = split->splitter->params->earlier;
-    Precedent precedent =
-        earlier_precedent(earlier, (Members){split->members, split->community->size}, above, split->part_of);
-    split->outcome.precedent = precedent;
-    split->outcome.steady = is_steady(split, method);
-    if (!split->outcome.steady || method == SPLIT_BY_COLUMN) {
-        return false;
-    }
-    const Community *before = precedent_of(split);
-    if (before->child_count == 0 && method != SPLIT_BUNDLE) {
-        repeat_fragments(split);
-        return true;
-    }
-    bool repeats = precedent.unchanged && method != SPLIT_NEVER && before->level == split->community->level &&
-                   earlier_is(earlier, precedent.community, split->kind);
-    if (repeats) {
-        repeat_split(split);
-    }
-    return repeats;
 }
 
 SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
@@ -380,7 +237,7 @@ SplitOutcome split_community(const Splitter *splitter, const Community *communit
     if (follows || method != SPLIT_NEVER) {
         split.part_of = scratch_alloc(&split.scratch, community->size, sizeof(uint32_t));
     }
-    if (split.part_of && !(follows && follow_precedent(&split, method, above)) && method != SPLIT_NEVER) {
+    if (split.part_of && !(follows && split_follow_precedent(&split, method, above)) && method != SPLIT_NEVER) {
         divide(&split, method);
     }
     scratch_free(&split.scratch);
@@ -399,10 +256,10 @@ static void rehearse_one(Run *run, CsrShape inside, bool by_leiden, bool follows
         scratch_alloc(&split.scratch, inside.rows, 2 * sizeof(uint32_t)); // homes, and the parts' new numbers
         regroup_rehearse(run, inside, follows);
     }
-    measure_parts(&split);
+    split_measure_parts(&split);
     rank_parts(&split);
     score_children(&split, split.part_count + 1);
-    arrange_members(&split, split.part_count, COMMUNITY_FOUND);
+    split_arrange(&split, split.part_count, COMMUNITY_FOUND);
     scratch_free(&split.scratch);
 }
 

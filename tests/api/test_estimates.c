@@ -41,6 +41,7 @@ static void no_job_outgrows_its_estimate(void **state) {
     Daemon *daemon = *state;
     static const Request REQUESTS[] = {
         {"gne", "{\"dimensions\": 128}"},
+        {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"resolution\": 2, \"outputs\": [\"embedding\", \"map\"]}"},
         {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"outputs\": [\"features\"]}"},
         {"gne", "{\"dimensions\": 128, \"align_to\": 1, \"attributes\": [\"level2\"], \"outputs\": [\"features\"]}"},
         {"gne", "{\"hierarchy\": [\"level1\"], \"refine\": true, \"leaf_size\": 2, \"outputs\": [\"map\"]}"},

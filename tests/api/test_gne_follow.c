@@ -78,6 +78,36 @@ static void a_given_hierarchy_follows_its_attribute(void **state) {
     require(json_array_size(rows) == 1 && item_with_id(rows, "a"));
 }
 
+static json_int_t top_count(Daemon *daemon, long job) {
+    return (json_int_t)json_array_size(get_items(daemon, "/v1/jobs/%ld/communities?level=1", job));
+}
+
+static void other_rules_bring_a_search_though_no_edge_changed(void **state) {
+    Daemon *daemon = *state;
+    upload(daemon, "triangles", THREE_TRIANGLES "a x\nx p\n");
+    expect(200, http_put(daemon, "id,all\na,1\nb,1\nc,1\nx,1\ny,1\nz,1\np,1\nq,1\nr,1\n",
+                         "/v1/graphs/triangles/attributes"));
+    long given = run_job(daemon, "triangles", "gne", "{\"hierarchy\": [\"all\"]}");
+    assert_int_equal(top_count(daemon, follow(daemon, "triangles", given, "")), 3);
+
+    generate(daemon, "noise", "{\"model\": \"roles\", \"vertices\": 200, \"degree\": 8, \"noise\": 1}");
+    long whole = run_job(daemon, "noise", "gne", "{\"outputs\": []}");
+    long cut = follow(daemon, "noise", whole, ", \"splits\": \"all\", \"outputs\": []");
+    require(top_count(daemon, whole) == 1 && top_count(daemon, cut) > 3);
+    assert_int_equal(top_count(daemon, follow(daemon, "noise", cut, ", \"outputs\": []")), 1);
+}
+
+static void a_two_mode_graph_is_followed_by_id(void **state) {
+    Daemon *daemon = *state;
+    upload(daemon, "shop?two_mode=true", "1 1\n1 2\n2 1\n2 2\n3 3\n3 4\n4 3\n4 4\n");
+    run_job(daemon, "shop", "gne", "{}");
+    expect(200, http_post(daemon, "0 3\n", "/v1/graphs/shop/edges"));
+    long job = run_job(daemon, "shop", "gne", "{\"align_to\": \"latest\"}");
+    const json_t *rows = get_items(daemon, "/v1/jobs/%ld/changes", job);
+    require(json_array_size(rows) == 1);
+    assert_int_equal(json_get_integer(item_with_id(rows, "a:0"), "to"), top_lineage(daemon, job, "b:3"));
+}
+
 static void a_format_1_job_lends_its_map(void **state) {
     (void)state;
     Daemon *daemon = daemon_new();
@@ -97,6 +127,8 @@ int main(void) {
         cmocka_unit_test(a_community_keeps_its_lineage_when_its_number_changes),
         cmocka_unit_test(with_no_id_in_common_everything_is_new),
         cmocka_unit_test(a_given_hierarchy_follows_its_attribute),
+        cmocka_unit_test(other_rules_bring_a_search_though_no_edge_changed),
+        cmocka_unit_test(a_two_mode_graph_is_followed_by_id),
         cmocka_unit_test(a_format_1_job_lends_its_map),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);

@@ -43,10 +43,10 @@ static EarlierTree recall(Scratch *scratch, const Day *before, const Specimen *t
     memcpy(rows, match.earlier, vertices * sizeof *rows);
     match_free(&match);
     HierarchyParams a = before->specimen.params, b = today->params;
-    EarlierTree earlier = {&before->specimen.tree, rows, change,
-                           .same_rules = a.given_count == b.given_count && a.refine == b.refine &&
-                                         a.all_splits == b.all_splits && a.leaf_size == b.leaf_size &&
-                                         a.resolution == b.resolution};
+    EarlierTree earlier = {
+        &before->specimen.tree, rows, change, .same_objective = a.resolution == b.resolution && !a.given_count,
+        .same_rules = a.given_count == b.given_count && a.refine == b.refine && a.all_splits == b.all_splits &&
+                      a.leaf_size == b.leaf_size && a.resolution == b.resolution};
     require_ok(run, earlier_prepare(scratch, vertices, &earlier));
     return earlier;
 }
@@ -251,6 +251,51 @@ static void a_move_a_split_and_a_merge_are_each_found(void **state) {
     memory_free(edges);
 }
 
+// A path has many optima that are nearly as good, so any search would move some vertices.
+static void only_a_new_objective_moves_vertices_without_new_edges(void **state) {
+    Day day = {0};
+    specimen_init(*state, SPECIMEN_PATH, &day.specimen);
+    live(*state, NULL, &day);
+    for (int step = 1; step <= 2; step++) {
+        Day next = {0};
+        specimen_init(*state, SPECIMEN_PATH, &next.specimen);
+        next.specimen.params.seed = step;
+        next.specimen.params.leaf_size = 8;
+        next.specimen.params.resolution = step == 1 ? 1 : 6;
+        live(*state, &day, &next);
+        uint32_t cuts_moved = 0;
+        for (uint32_t v = 1; v < next.specimen.tree.vertex_count; v++) {
+            cuts_moved += together(&day, v - 1, v) != together(&next, v - 1, v);
+        }
+        require(step == 1 ? cuts_moved == 0 : cuts_moved > 10);
+        day_free(&day);
+        day = next;
+    }
+    day_free(&day);
+}
+
+// Beside such a weight the other communities are too light to stay apart, yet only two vertices have changed.
+static void one_heavy_edge_brings_a_search_and_so_does_its_loss(void **state) {
+    Random random = {4};
+    Edges *edges = edges_new(*state);
+    plant(edges, &random, 0, 400, 20, 4);
+    plant(edges, &random, 0, 400, 400, 1);
+    Day day = day_of(*state, edges);
+    live(*state, NULL, &day);
+    uint32_t communities = day.specimen.tree.levels[0].communities;
+    size_t light = edges->count;
+    while (edges->count < MAX_ARCS) {
+        edges->arcs[edges->count++] = (Arc){0, 1};
+    }
+    advance(*state, &day, edges);
+    require(day.specimen.tree.levels[0].communities < communities);
+    edges->count = light;
+    advance(*state, &day, edges);
+    assert_int_equal(day.specimen.tree.levels[0].communities, communities);
+    day_free(&day);
+    memory_free(edges);
+}
+
 static void structure_comes_and_goes(void **state) {
     enum { VERTICES = 300, GROUP = 50, STEPS = 10 };
     Random random = {5};
@@ -379,6 +424,8 @@ int main(void) {
         cmocka_unit_test(small_changes_keep_the_tree_sound),
         cmocka_unit_test(components_stay_in_their_bundles),
         cmocka_unit_test(a_move_a_split_and_a_merge_are_each_found),
+        cmocka_unit_test(only_a_new_objective_moves_vertices_without_new_edges),
+        cmocka_unit_test(one_heavy_edge_brings_a_search_and_so_does_its_loss),
         cmocka_unit_test(structure_comes_and_goes),
         cmocka_unit_test(the_embedding_and_the_map_keep_their_bearings),
         cmocka_unit_test(threads_and_failed_allocations_change_nothing),

@@ -34,6 +34,14 @@ void past_free(Past *past) {
     scratch_free(&past->scratch);
 }
 
+// Given splits came from no search, and a job that keeps all splits wants those too that the earlier one dropped.
+// Release 0.1.0 dropped none.
+static bool has_same_objective(const Job *job, const Galaxy *earlier) {
+    bool wants_dropped = gne_hierarchy_params(job->params).all_splits && earlier->rules.tree != 0;
+    return earlier->rules.objective == gne_rules(job->params).objective && !earlier->tree.labels.count &&
+           !wants_dropped;
+}
+
 const EarlierTree *past_tree(Job *job, Past *past) {
     Transfer loading = {.bundle = job_input(job->inputs, ALIGN_TO)};
     if (!loading.bundle) {
@@ -47,6 +55,7 @@ const EarlierTree *past_tree(Job *job, Past *past) {
     }
     if (!past->tree.tree) {
         past->tree = (EarlierTree){&galaxy->tree, past->match.earlier, past->change,
+                                   .same_objective = has_same_objective(job, galaxy),
                                    .same_rules = galaxy->rules.tree == gne_rules(job->params).tree};
         earlier_prepare(&past->scratch, past->match.count, &past->tree);
     }

@@ -33,13 +33,14 @@ bool transfer_evidence(Transfer *transfer, Galaxy *galaxy) {
 }
 
 bool transfer_origin(Transfer *transfer, Galaxy *galaxy) {
-    const uint64_t *words = (uint64_t[]){galaxy->rules.tree, galaxy->rules.embedding, galaxy->tree.structureless};
-    bool ok = transfer_arrays(transfer, STORED({"origin", ROWS(words, 3, 1), .added = true}));
+    const uint64_t *words =
+        (uint64_t[]){galaxy->rules.objective, galaxy->rules.tree, galaxy->rules.embedding, galaxy->tree.structureless};
+    bool ok = transfer_arrays(transfer, STORED({"origin", ROWS(words, 4, 1), .added = true}));
     if (ok && !transfer->sink) {
-        galaxy->rules = (Rules){words[0], words[1]};
-        galaxy->tree.structureless = words[2] == 1;
+        galaxy->rules = (Rules){words[0], words[1], words[2]};
+        galaxy->tree.structureless = words[3] == 1;
     }
-    return ok && (transfer->sink || verify_that(transfer, words[2] <= 1, "origin"));
+    return ok && (transfer->sink || verify_that(transfer, words[3] <= 1, "origin"));
 }
 
 bool transfer_wear(Transfer *transfer, Galaxy *galaxy) {

@@ -23,9 +23,10 @@ typedef struct {
     uint32_t *attribute_hashes; // by vertex; NULL if the features have no part for attributes
 } FeatureChain;
 
-// Hashes of the parameters that shape a part, by which a later job knows what it may take over. 0 if they are unknown.
+// Hashes of the parameters that shape a part, by which a later job knows what it may take over.
+// A result of release 0.1.0 has 0 for each, which for `objective` stands for the defaults.
 typedef struct {
-    uint64_t tree, embedding;
+    uint64_t objective, tree, embedding;
 } Rules;
 
 typedef struct {

@@ -72,15 +72,11 @@ EmbeddingParams gne_embedding_params(const json_t *params) {
 Rules gne_rules(const json_t *params) {
     HierarchyParams h = gne_hierarchy_params(params);
     EmbeddingParams e = gne_embedding_params(params);
-    double tree[] = {(double)h.given_count,
-                     h.refine,
-                     h.all_splits,
-                     h.leaf_size,
-                     h.resolution,
-                     h.eta,
-                     json_get_boolean(params, "weights")};
+    double objective[] = {h.resolution, json_get_boolean(params, "weights")};
+    double tree[] = {objective[0], objective[1], (double)h.given_count, h.refine, h.all_splits, h.leaf_size, h.eta};
     double embedding[] = {e.dimensions, e.solver, e.mu, e.gamma};
-    return (Rules){XXH3_64bits(tree, sizeof tree), XXH3_64bits(embedding, sizeof embedding)};
+    return (Rules){objective[0] == 1 && objective[1] == 1 ? 0 : XXH3_64bits(objective, sizeof objective),
+                   XXH3_64bits(tree, sizeof tree), XXH3_64bits(embedding, sizeof embedding)};
 }
 
 bool gne_check_params(Run *run, json_t *params, Direction direction) {

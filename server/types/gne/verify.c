@@ -132,7 +132,7 @@ static bool verify_chain(const Job *job, Transfer *check, Galaxy *galaxy) {
     Rules rules = gne_rules(job->params);
     return transfer_origin(check, galaxy) && transfer_origin(&(Transfer){.bundle = check->bundle}, galaxy) &&
            verify_that(check,
-                       galaxy->rules.tree == rules.tree && galaxy->rules.embedding == rules.embedding &&
+                       memcmp(&galaxy->rules, &rules, sizeof rules) == 0 &&
                            galaxy->tree.structureless == json_is_string(json_object_get(job->summary, "note")),
                        "origin") &&
            (!job_input(job->inputs, ALIGN_TO) || transfer_wear(check, galaxy)) &&
