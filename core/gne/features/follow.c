@@ -6,7 +6,7 @@
 #include "core/linalg/sums.h"
 #include "core/linalg/tall.h"
 
-// Fresh features cost ten times the rest, so they wait for this much drift.
+// Fresh features are the costly step, so they wait for this much drift.
 static const double LEAST_DRIFT = 0.01;
 // After this much, nothing but the axes is kept. At 0.15, a chain that doubled cora's edges ended 0.6 points of
 // micro-F1 behind fresh features, where this one is level, and kept only 0.2 more of the ten nearest in a step.

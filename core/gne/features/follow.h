@@ -16,7 +16,7 @@ double features_renewal(double drift);
 typedef struct {
     const Csr *ordered;
     const Hierarchy *tree;
-    const VertexMatch *match; // with a shared vertex or more
+    const VertexMatch *match;
     const float *shares;
     MatrixF earlier;
     MatrixF fresh; // has data if `renewal` is above 0, which is overwritten
