@@ -20,16 +20,16 @@ async function prepare(daemon) {
     id,
     `Espèce ${id}`,
     id < 2 * LAYER ? "plant" : "animal",
-    ...range(5).map((column) => `v${id % (column + 2)}`),
+    ...range(13).map((column) => `v${id % (column + 2)}`),
   ]);
-  await daemon.call("PUT", "graphs/web/attributes", csv("id,name,kingdom,a,b,c,d,e", rows));
+  await daemon.call("PUT", "graphs/web/attributes", csv("id,name,kingdom,a,b,c,d,e,f,g,h,i,j,k,l,m", rows));
   assert.equal((await daemon.run("web", "roles", { directed: true, weights: false, roles: 4 })).summary.roles, 4);
 }
 
 const card = (page, role) => page.getByRole("region", { name: `Role ${role}`, exact: true });
 const drawn = (page) => page.locator(".diagram .link").evaluateAll((all) => all.map((link) => link.dataset.ends));
 
-suite("the roles", { prepare }, (test) => {
+function readingTests(test) {
   test("each role's heaviest links are drawn, and its card and panel hold the rest", WEB, async ({ page, daemon }) => {
     await region(page, "Role graph").getByText("Each role's heaviest link in and out").waitFor();
     const links = (await daemon.get("jobs/1/role-links")).items.filter(({ weight }) => weight > 0);
@@ -40,8 +40,9 @@ suite("the roles", { prepare }, (test) => {
     await region(page, "Stability").getByText("These 4 roles are stable").waitFor();
 
     const { role } = await daemon.get("jobs/1/vertex?id=239");
-    await card(page, role).getByText("3 more attributes").click();
-    assert.equal(await card(page, role).locator(".tally:visible").count(), 6);
+    await card(page, role).getByText("11 more attributes").click();
+    await card(page, role).getByRole("heading", { name: "m", exact: true }).waitFor();
+    assert.equal(await card(page, role).locator(".tally:visible").count(), 14);
     await card(page, role).getByRole("link", { name: "All members and links" }).press("Enter");
     const panel = region(page, "The chosen role");
     assert.equal(await region(panel, "Weight in, from").locator(".bar").count(), 2);
@@ -65,7 +66,9 @@ suite("the roles", { prepare }, (test) => {
     await search(page, id);
     await region(page, "Vertex").getByText(`Role ${coarse}`, { exact: true }).waitFor();
   });
+}
 
+function countTests(test) {
   test(
     "sixty roles each have a number, a colour and a name of their own",
     "/docs",
@@ -85,7 +88,7 @@ suite("the roles", { prepare }, (test) => {
       assert.ok((await page.locator(".matrix .number").allTextContents()).some((number) => number > 40));
 
       await page.locator(".diagram .role .number").nth(41).tap();
-      const heading = await page.getByRole("heading", { name: "Role 41:" }).boundingBox();
+      const heading = await page.getByRole("heading", { name: "Role 41 ·" }).boundingBox();
       assert.ok(heading.y < 500 && heading.x >= 0);
       assert.equal(addressOf(page).role, "41");
       const own = await drawn(page);
@@ -127,4 +130,9 @@ suite("the roles", { prepare }, (test) => {
     await page.getByLabel("Number of roles").selectOption("3");
     await page.getByText("these 3 roles may mean nothing").waitFor();
   });
+}
+
+suite("the roles", { prepare }, (test) => {
+  readingTests(test);
+  countTests(test);
 });

@@ -93,7 +93,7 @@ class Upload {
       this.#name.element,
       this.form.element,
     );
-    return el("div", { class: "sheet narrow" }, card);
+    return el("div", { class: "sheet narrow upload" }, card);
   }
 
   #showTarget() {
@@ -139,6 +139,7 @@ class Upload {
     }
     const before = this.graphs.find(({ name }) => use.value && name === trial.name);
     return [
+      el("h2", {}, file.name),
       firstRows(trial, (picked) => form.answer(picked)),
       el("div", { class: "row" }, trialSummary(trial, before), actionButton({ class: "primary" }, use.action, store)),
       outcome,

@@ -5,7 +5,7 @@
 import { address, go, note } from "../lib/address.js";
 import { reportMissing } from "../lib/api.js";
 import { el, fill, select } from "../lib/dom.js";
-import { report } from "../lib/notice.js";
+import { report, retryable } from "../lib/notice.js";
 import { placeLink } from "../vertex/names.js";
 import { loadVertex } from "../vertex/panel.js";
 import { Search } from "../vertex/search.js";
@@ -99,7 +99,7 @@ class Galaxy {
     const { camera } = this.stage;
     if (this.#world && !this.context.signal.aborted) {
       note({ community: fillingView(this.root, camera).id || null, at: discToText(camera.disc) });
-      await this.#follow();
+      await retryable(() => this.#follow());
     }
   }
 

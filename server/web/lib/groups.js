@@ -3,7 +3,7 @@
 import { bar, el } from "./dom.js";
 import { counted, percent, roundedWithin, shorten } from "./format.js";
 
-const MOST_TALLIED = 12;
+export const MOST_TALLIED = 12;
 const TRAIT_LEAST_SHARE = 0.3;
 const TRAIT_LEAST_GAIN = 0.1; // over the share in the whole
 const DEFINING = { share: 0.6, gain: 0.25 };

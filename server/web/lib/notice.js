@@ -30,6 +30,21 @@ export function toast(...content) {
 }
 
 /**
+ * Runs an action and, if it fails, offers to run it again.
+ * @param {() => Promise<unknown> | undefined} action
+ */
+export async function retryable(action) {
+  await action()?.catch(
+    (error) =>
+      isAbort(error) ||
+      toast(
+        problemNote(error),
+        retryButton(() => retryable(action)),
+      ),
+  );
+}
+
+/**
  * For a failure that has no place of its own on the page.
  * @param {unknown} error
  */

@@ -4,12 +4,15 @@ import { shorten } from "../lib/format.js";
 import { traitOf } from "../lib/groups.js";
 import { roleColors } from "../lib/palette.js";
 
-/** @typedef {{color: string, title: string, qualifier: string, name: string}} Part The name is the title and the qualifier. */
+/** @typedef {{color: string, title: string, qualifier: string, name: string}} Part The name is the title and the qualifier, in full. */
 /** @typedef {Part[]} Cast By role. */
 
 const NAME_LENGTH = 22; // of a title or a qualifier, so that it fits under a disc
 const DEGREE_RATIO = 3; // a role this far above or below the mean degree is named for that
 const CLOSE_SHARE = 0.5;
+
+/** @param {string} name */
+const brief = (name) => shorten(name, NAME_LENGTH);
 
 /**
  * How a role links, in a word or two.
@@ -50,7 +53,7 @@ function namesFor(role, roleGraph, makeups) {
   const names = [trait?.defining && trait.text, example, habitOf(role, roleGraph)].filter(
     (one) => typeof one === "string",
   );
-  return { names: names.map((name) => shorten(name, NAME_LENGTH)), unique: `around ${hub.id}` };
+  return { names, unique: `around ${hub.id}` };
 }
 
 /**
@@ -62,9 +65,10 @@ export function castOf(roleGraph, makeups) {
   const colors = roleColors(roleGraph.roles);
   const all = roleGraph.roles.map((role) => namesFor(role, roleGraph, makeups));
   return all.map(({ names: [title, ...others], unique }, id) => {
-    const namesakes = all.filter(({ names }, other) => other !== id && names[0] === title);
-    const telling = others.find((name) => !namesakes.some(({ names }) => names.includes(name)));
+    const namesakes = all.filter(({ names }, other) => other !== id && brief(names[0]) === brief(title));
+    const telling = others.find((name) => !namesakes.some(({ names }) => names.map(brief).includes(brief(name))));
     const qualifier = namesakes.length > 0 ? (telling ?? unique) : "";
-    return { color: colors[id], title, qualifier, name: [title, qualifier].filter(Boolean).join(", ") };
+    const name = [title, qualifier].filter(Boolean).join(", ");
+    return { color: colors[id], title: brief(title), qualifier: telling ? brief(qualifier) : qualifier, name };
   });
 }

@@ -99,7 +99,7 @@ export function stabilityChart(job, levels, count) {
     viewBox: `0 0 ${width} ${height}`,
     class: "stability",
     role: "img",
-    "aria-label": "The stability of each number of roles",
+    "aria-label": "The stability of each count",
   };
   return shown.length > 0 && svg("svg", properties, bars, line, axis);
 }

@@ -11,6 +11,7 @@ import { layOutRoles } from "./layout.js";
 import { FOCUSED_SHARE, linksOf, mainLinks, MAJOR_SHARE, rings } from "./links.js";
 
 const SMALL = { width: 600, height: 400, roles: 10 };
+const UPRIGHT = { width: 420, height: 480 }; // the same on a phone
 const LARGE = { width: 1280, leastHeight: 520, areaPerRole: 17_000 };
 const LEAST_SCALE = 0.75; // below it captions are too small to read, so the figure scrolls
 const BEND = 0.06;
@@ -67,7 +68,7 @@ function ring({ x, y, r }, width) {
  * @param {boolean} directed
  */
 function drawLinks(links, places, directed) {
-  const widthOf = d3.scaleLinear([0, 1], [0.8, Math.max(2.5, Math.min(5.5, INK / links.length))]);
+  const widthOf = d3.scaleLinear([0, 1], [1, Math.max(2.5, Math.min(5.5, INK / links.length))]);
   return links.map(({ from, to, lift, weight, share, present }) => {
     const title = `Role ${from} ${directed ? "to" : "and"} role ${to}: weight ${rounded(weight)}; ${rounded(lift)} times the mean density`;
     const width = widthOf(share);
@@ -123,8 +124,9 @@ function captionOf(links, rule) {
 export function roleDiagram(roleGraph, cast) {
   const { directed, roles } = roleGraph;
   const isLarge = roles.length > SMALL.roles;
-  const { width } = isLarge ? LARGE : SMALL;
-  const height = isLarge ? Math.max(LARGE.leastHeight, (LARGE.areaPerRole * roles.length) / width) : SMALL.height;
+  const small = matchMedia("(width < 600px)").matches ? UPRIGHT : SMALL;
+  const { width } = isLarge ? LARGE : small;
+  const height = isLarge ? Math.max(LARGE.leastHeight, (LARGE.areaPerRole * roles.length) / width) : small.height;
   const { drawn, omitted } = mainLinks(roleGraph);
   const ringed = rings(roleGraph);
   const places = layOutRoles(roleGraph, drawn, width, height);

@@ -169,6 +169,8 @@ function snapToGrid(places, width, height) {
 export function layOutRoles({ directed, roles }, links, width, height) {
   const largest = Math.min(34, 0.19 * Math.sqrt((width * height) / roles.length));
   const radius = d3.scaleSqrt([0, d3.max(roles, ({ size }) => size) ?? 1], [0, largest]);
+  const dense = links.filter(({ present }) => present);
+  const guides = 2 * dense.length >= roles.length ? dense : links; // sparse links place roles only for want of others
   const random = d3.randomLcg(0.5);
   const attempts = d3.range(roles.length <= MOST_ROLES_RETRIED ? ATTEMPTS : 1).map(() => {
     const places = roles.map((role) => {
@@ -178,12 +180,12 @@ export function layOutRoles({ directed, roles }, links, width, height) {
     if (directed) {
       assignLevels(places, links);
     }
-    relax(places, links, width, height);
+    relax(places, guides, width, height);
     return places;
   });
-  const best = d3.least(attempts, (places) => clutter(places, links)) ?? [];
+  const best = d3.least(attempts, (places) => clutter(places, guides)) ?? [];
   if (roles.length <= MOST_ROLES_RETRIED) {
-    tidy(best, links, random);
+    tidy(best, guides, random);
   } else {
     snapToGrid(best, width, height);
   }

@@ -1,12 +1,13 @@
 // One role in words: its card, and the panel with all its links and members.
 /** @import {Context, Makeup, Query, Role, RoleGraph, RolesJob, Table, Vertex} from "../lib/types.js" */
+/** @import {Child} from "../lib/dom.js" */
 /** @import {Cast} from "./cast.js" */
 import { go } from "../lib/address.js";
-import { ask } from "../lib/api.js";
+import { ask, rows } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
 import { bar, el, fill, section, swatch } from "../lib/dom.js";
 import { counted, percent, rounded, sentence, vertexCount, whole } from "../lib/format.js";
-import { makeupBars } from "../lib/groups.js";
+import { listableAttributes, makeupBars, MOST_TALLIED } from "../lib/groups.js";
 import { deferred, pagedList } from "../lib/loading.js";
 import { labelOf, linkLine, placeLink, vertexLink } from "../vertex/names.js";
 import { panelHeading } from "../vertex/panel.js";
@@ -37,16 +38,43 @@ const TYPING_PAUSE_MS = 120;
 const roleLink = (id, ...children) => placeLink({ role: id, vertex: null }, ...children);
 
 /**
- * @param {HTMLElement[]} parts
- * @param {number} first How many are outside the fold.
+ * Nothing if it would hold nothing.
+ * @param {number} count
  * @param {string} noun
+ * @param {() => Child[]} content Called when it is first opened.
  */
-function withFold(parts, first, noun) {
-  const rest = parts.slice(first);
-  return [
-    ...parts.slice(0, first),
-    rest.length > 0 && el("details", {}, el("summary", {}, counted(rest.length, `more ${noun}`)), rest),
-  ];
+function fold(count, noun, content) {
+  const details = el("details", {}, el("summary", {}, counted(count, `more ${noun}`)));
+  details.addEventListener("toggle", () => details.append(el("div", {}, content())), { once: true });
+  return count > 0 && details;
+}
+
+/**
+ * The first few attributes. The others are behind a fold, and those not yet counted are fetched a batch at a time.
+ * @param {Roles} roles
+ * @param {Role} role
+ */
+function tallies({ context: { graph, signal }, job, query, makeups }, { id }) {
+  /** @type {(names: string[]) => HTMLElement} */
+  const batch = (names) =>
+    deferred(async () => {
+      const [asked, rest] = [names.slice(0, MOST_TALLIED), names.slice(MOST_TALLIED)];
+      /** @type {Makeup[]} */
+      const [makeup] = await rows({
+        path: `jobs/${job.id}/makeup`,
+        query: { ...query, role: id, attributes: asked.join() },
+        signal,
+      });
+      return [...makeupBars(makeup), fold(rest.length, "attribute", () => [batch(rest)])];
+    });
+  const bars = makeupBars(makeups[id]);
+  const folded = bars.slice(FIRST_TALLIES);
+  const uncounted = listableAttributes(graph).slice(MOST_TALLIED);
+  const more = fold(folded.length + uncounted.length, "attribute", () => [
+    ...folded,
+    uncounted.length > 0 && batch(uncounted),
+  ]);
+  return [...bars.slice(0, FIRST_TALLIES), more];
 }
 
 /**
@@ -72,7 +100,13 @@ function flowsOf({ roleGraph: { directed, links }, cast }, { id, shares_in, shar
       )
       .map(({ other, weight, share }) => {
         const name = other === id ? "each other" : roleLink(other, `${other} · ${cast[other].name}`);
-        return bar(name, share, withWeights ? `${rounded(weight)} · ${percent(share)}` : percent(share));
+        return bar(
+          name,
+          share,
+          withWeights
+            ? `${weight < 1000 ? rounded(weight) : whole(Math.round(weight))} · ${percent(share)}`
+            : percent(share),
+        );
       });
     return bars.length > 0 ? [{ title, bars }] : [];
   });
@@ -130,7 +164,7 @@ export function roleCards(roles) {
         el("p", { class: "typical" }, typical),
       ),
       flows,
-      withFold(makeupBars(roles.makeups[role.id]), FIRST_TALLIES, "attribute"),
+      tallies(roles, role),
       el("p", { class: "onward" }, roleLink(role.id, "All members and links")),
     );
   });
@@ -190,9 +224,15 @@ export function rolePanel(roles, role) {
   return el(
     "section",
     { class: "stack", "aria-label": "The chosen role", style: `--tint: ${color}` },
-    panelHeading(`Role ${role.id}: ${name}`, () => go({ role: null })),
+    panelHeading(`Role ${role.id} · ${name}`, () => go({ role: null })),
     el("p", { class: "note" }, role.description),
-    flowsOf(roles, role, true).map(({ title, bars }) => section(title, withFold(bars, FIRST_FLOWS.panel, "role"))),
+    flowsOf(roles, role, true).map(({ title, bars }) =>
+      section(
+        title,
+        bars.slice(0, FIRST_FLOWS.panel),
+        fold(bars.length - FIRST_FLOWS.panel, "role", () => bars.slice(FIRST_FLOWS.panel)),
+      ),
+    ),
     membersSection(roles, role),
   );
 }

@@ -7,7 +7,7 @@ import { address, note } from "../lib/address.js";
 import { ask, graphPath, rows } from "../lib/api.js";
 import { el, fill, landmark } from "../lib/dom.js";
 import { viewOf } from "../lib/jobs.js";
-import { clearToast, isAbort, problemNote, report, retryButton, toast } from "../lib/notice.js";
+import { clearToast, isAbort, problemNote, report, retryable, retryButton } from "../lib/notice.js";
 import { startTheme } from "../lib/theme.js";
 import { showHeader, showOutdated } from "./header.js";
 import { VIEWS } from "./views.js";
@@ -111,7 +111,7 @@ async function updatePage() {
     return showPage();
   }
   clearToast();
-  await current.page.update?.().catch((error) => isAbort(error) || toast(problemNote(error), retryButton(updatePage)));
+  await retryable(() => current?.page?.update?.());
 }
 
 /** @param {DragEvent} event */
