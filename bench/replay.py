@@ -105,14 +105,22 @@ def nearest_kept(orrery: Client, earlier: Any, job: Any) -> float:
     return float(np.mean([len(a & b) for a, b in zip(before.nearest(sample), now.nearest(sample), strict=True)]))
 
 
+def map_shift(orrery: Client, earlier: Any, job: Any) -> float:
+    """How far the earlier vertices lie from where they did, on the mean. The map's radius is 1."""
+    before, now = (dict(zip(groups_of(orrery, one), orrery.matrix(one, "map"), strict=True)) for one in (earlier, job))
+    return float(np.linalg.norm([now[name] - point for name, point in before.items()], axis=1).mean())
+
+
 def beside_fresh(orrery: Client, job: Any, edges: list[Edge], seed: int, params: dict[str, Any]) -> dict[str, float]:
-    light = {"outputs": []} if job["type"] == "gne" else {}
+    light = {"outputs": ["map"]} if job["type"] == "gne" else {}
     fresh = orrery.job(job["graph"], job["type"], **(params | light | {"seed": seed}))
     seen = {"groups": count_of(job), "fresh groups": count_of(fresh)}
     fits = {"fit": fit_of(orrery, job, edges), "fresh fit": fit_of(orrery, fresh, edges)}
     if job["type"] == "roles":
         alike = orrery.job(job["graph"], "roles", **(params | {"seed": seed, "roles": count_of(job)}))
         fits["fresh fit, same count"] = fit_of(orrery, alike, edges)
+    else:
+        fits["fresh shift"] = map_shift(orrery, job, fresh)
     return seen | fits
 
 
@@ -135,6 +143,8 @@ def replay(orrery: Client, days: list[list[Edge]], kind: str, args: argparse.Nam
             today["events"] = sum(len(changes[event]) for event in ("born", "ended", "split", "merged"))
             if number % args.similar_every == 0:
                 today["kept"] = nearest_kept(orrery, earlier, job)
+                if "map" in job["links"]:
+                    today["shift"] = map_shift(orrery, earlier, job)
             if number % args.fresh_every == 0:
                 today |= beside_fresh(orrery, job, edges, number, args.params)
             orrery.call("DELETE", f"/v1/jobs/{earlier['id']}")
@@ -156,6 +166,7 @@ def replay(orrery: Client, days: list[list[Edge]], kind: str, args: argparse.Nam
         f"{mean('groups', '.1f')} ({mean('fresh groups', '.1f')})",
         f"{mean('fit', '.3f')} ({mean('fresh fit', '.3f')})",
         mean("fresh fit, same count", ".3f"),
+        f"{mean('shift', '.4f')} ({mean('fresh shift', '.2f')})" if seen["shift"] else "",
     ]
 
 
@@ -175,7 +186,7 @@ def main() -> None:
     with Daemon() as orrery:
         rows = [replay(orrery, days, kind, args) for kind in args.types]
     header = ["job", "days", "moved a day", "days with a group event", f"of {NEAREST} nearest, kept"]
-    print_table([*header, "groups (fresh)", "fit (fresh)", "fresh fit at that count"], rows)
+    print_table([*header, "groups (fresh)", "fit (fresh)", "fresh fit at that count", "map shift (fresh)"], rows)
 
 
 if __name__ == "__main__":
