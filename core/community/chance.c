@@ -8,6 +8,10 @@
 // the root of the number of edges. Two searches of one random graph differ by about a third of that.
 static const double LEAD = 0.02, LEAD_PER_NOISE = 0.15, SPREAD = 0.5;
 
+// An incumbent needs this share of that lead. With all of it, a split near the threshold stands or falls by the luck of
+// each rewiring: bitcoin-otc's first level came and went 13 times in 27 days.
+static const double INCUMBENT_SHARE = 0.5;
+
 // A split that cuts so little weight stands anyway: chance divides a tree or a ring as well as any search. That does
 // not hold if it cuts many edges, for then a few heavy ones made the cut look slight.
 static const double SLIGHT_CUT = 0.1, MANY_EDGES = 1.0 / 3;
@@ -120,6 +124,7 @@ typedef enum { FALLS, IN_DOUBT, STANDS } Outlook;
 // A split, measured with the network's weights or by its edges alone.
 typedef struct {
     double modularity, chance, margin;
+    double bar;   // the share of the margin that it must lead by
     double cut;   // as a share of what is not in loops
     double edges; // how many equal ones would be as noisy
     Outlook outlook;
@@ -136,7 +141,7 @@ static Trial open_trial(Run *run, const Network *network, const uint32_t *part, 
                         const PartitionParams *search) {
     Survey survey = survey_split(run, network, part, count, search->resolution);
     RowSums rows = survey.rows;
-    Trial trial = {survey.modularity, .chance = survey.modularity};
+    Trial trial = {survey.modularity, .chance = survey.modularity, .bar = search->incumbent ? INCUMBENT_SHARE : 1};
     if (rows.edges == 0) {
         return trial;
     }
@@ -150,10 +155,12 @@ static Trial open_trial(Run *run, const Network *network, const uint32_t *part, 
     if (search->resolution != 1) {
         trial.chance = NAN;
         trial.outlook = IN_DOUBT;
-    } else if (lead > 1.5 * trial.margin + trial.chance * (ERROR_SHARE + ERROR_PER_STRAIN * strain) + for_loops) {
+    } else if (lead > (trial.bar + 0.5) * trial.margin + trial.chance * (ERROR_SHARE + ERROR_PER_STRAIN * strain) +
+                          for_loops) {
         trial.outlook = STANDS;
     } else {
-        trial.outlook = lead < trial.margin / 2 - for_loops && trial.chance < SURE_BELOW ? FALLS : IN_DOUBT;
+        trial.outlook =
+            lead < (trial.bar - 0.5) * trial.margin - for_loops && trial.chance < SURE_BELOW ? FALLS : IN_DOUBT;
     }
     return trial;
 }
@@ -178,7 +185,7 @@ static void drop_weights(Scratch *scratch, Hearing *hearing) {
 
 static void close_trial(Trial *trial, double chance) {
     trial->chance = chance;
-    trial->outlook = trial->modularity - chance > trial->margin ? STANDS : FALLS;
+    trial->outlook = trial->modularity - chance > trial->bar * trial->margin ? STANDS : FALLS;
 }
 
 static void search_rewired(Hearing *hearing) {

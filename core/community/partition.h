@@ -7,6 +7,7 @@ typedef struct {
     double resolution;
     bool thorough; // spend a few times longer on a better optimum
     uint64_t seed;
+    bool incumbent; // for chance_judge: the split carries on one that beat chance before
 } PartitionParams;
 
 // Labels the nodes' communities from 0; each is connected. A split that is no better than none gives one community.

@@ -12,6 +12,15 @@ static const Community *precedent_of(const Split *split) {
     return earlier && precedent != NO_COMMUNITY ? &earlier->tree->communities[precedent] : NULL;
 }
 
+// With more of it changed, a community's split has to beat chance as a new one.
+static const float MOSTLY_NEW = 0.5F;
+
+// Whether the precedent's split, or its lack of one, came of a test against chance.
+static bool was_tested(const Split *split) {
+    const Community *before = precedent_of(split);
+    return before->size > (before->level == 0 ? TOO_FEW_TO_TEST : split->splitter->params->leaf_size);
+}
+
 // Whether the earlier tree's answer for this community, be it a split or none, still counts as one.
 static bool is_steady(const Split *split, SplitMethod method) {
     const HierarchyParams *params = split->splitter->params;
@@ -23,9 +32,8 @@ static bool is_steady(const Split *split, SplitMethod method) {
     if (method != SPLIT_BY_LEIDEN) {
         return true;
     }
-    bool tested = before->size > (before->level == 0 ? TOO_FEW_TO_TEST : params->leaf_size);
     return earlier_is(params->earlier, precedent.community, split->kind) && before->level >= params->given_count &&
-           (tested || precedent.unchanged);
+           (was_tested(split) || precedent.unchanged);
 }
 
 // Whether a split that was carried over is in doubt. A few heavy edges can shift its modularity without wearing it. One
@@ -54,6 +62,24 @@ static bool find_former_parts(Split *split) {
     return arbitrary;
 }
 
+// Whether the earlier parts beat chance. Separate components did not have to.
+static bool is_incumbent(const Split *split, const Subgraph *subgraph) {
+    const EarlierTree *earlier = split->splitter->params->earlier;
+    const Csr *a = subgraph->adjacency;
+    bool stood = earlier->same_rules && was_tested(split) && split->outcome.precedent.wear < MOSTLY_NEW &&
+                 !(split->community->level == 0 && earlier->tree->structureless);
+    for (uint32_t i = 0; stood && i < subgraph->size; i++) {
+        for (uint64_t e = a->offsets[split->members[i]]; e < a->offsets[split->members[i] + 1]; e++) {
+            uint32_t other = subgraph_member_at(subgraph, e);
+            if (other < subgraph->size && split->former[other] != split->former[i] &&
+                MAX(split->former[other], split->former[i]) != NO_COMMUNITY) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool split_follow_division(Split *split, const Subgraph *subgraph, const PartitionParams *search, PartsStatus status,
                            Division *out) {
     const EarlierTree *earlier = split->splitter->params->earlier;
@@ -61,13 +87,15 @@ bool split_follow_division(Split *split, const Subgraph *subgraph, const Partiti
     if (!split->former) {
         return division_find(&split->scratch, subgraph, search, status, NULL, out);
     }
+    PartitionParams again = *search;
+    again.incumbent = !was_arbitrary && is_incumbent(split, subgraph);
     bool same_problem = split->outcome.precedent.unchanged && earlier->same_objective;
     Following following = {earlier, split->members, split->former, .tested = steady,
                            .searches = !steady && !same_problem};
-    bool ok = division_find(&split->scratch, subgraph, search, status, &following, out);
+    bool ok = division_find(&split->scratch, subgraph, &again, status, &following, out);
     if (ok && steady && !following.searches && !was_arbitrary && needs_search(split, out)) {
         following.searches = true;
-        ok = division_find(&split->scratch, subgraph, search, status, &following, out);
+        ok = division_find(&split->scratch, subgraph, &again, status, &following, out);
     }
     split->outcome.steady = steady && !following.searches;
     return ok;

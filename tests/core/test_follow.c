@@ -1,5 +1,6 @@
 // Trees, embeddings and maps that follow earlier ones.
 #include "core/base/random.h"
+#include "core/community/chance.h"
 #include "core/community/earlier.h"
 #include "core/lineage/difference.h"
 #include "tests/support/trees.h"
@@ -296,6 +297,40 @@ static void one_heavy_edge_brings_a_search_and_so_does_its_loss(void **state) {
     memory_free(edges);
 }
 
+// Planted groups fade by degrees. Being an incumbent keeps them a little longer, but not to the end.
+static void an_incumbent_needs_a_smaller_lead_over_chance(void **state) {
+    enum { VERTICES = 120, GROUP = 30, STEPS = 40 };
+    Random random = {6};
+    Edges *edges = edges_new(*state);
+    uint32_t order[VERTICES], part[VERTICES], stood[2] = {0};
+    plant(edges, &random, 0, VERTICES, GROUP, 5);
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        order[v] = v;
+        part[v] = v / GROUP;
+    }
+    for (size_t step = 0; step < STEPS; step++) {
+        for (size_t i = step; i < edges->count; i += STEPS) {
+            edges->arcs[i].target = random_below(&random, VERTICES);
+        }
+        Day day = day_of(*state, edges);
+        for (int incumbent = 0; incumbent <= 1; incumbent++) {
+            Scratch scratch = {.run = *state};
+            Network network;
+            Verdict verdict;
+            PartitionParams search = {1, .seed = step, .incumbent = incumbent};
+            require(
+                network_extract(&scratch, &(Subgraph){&day.specimen.adjacency, order, order, 0, VERTICES}, &network) &&
+                chance_judge(*state, &network, part, VERTICES / GROUP, &search, CHANCE_VERDICT, &verdict));
+            require(!verdict.stands || verdict.modularity > verdict.chance);
+            stood[incumbent] += verdict.stands;
+            scratch_free(&scratch);
+        }
+        day_free(&day);
+    }
+    require(stood[0] > 0 && stood[1] > stood[0] && stood[1] < stood[0] + STEPS / 8);
+    memory_free(edges);
+}
+
 static void structure_comes_and_goes(void **state) {
     enum { VERTICES = 300, GROUP = 50, STEPS = 10 };
     Random random = {5};
@@ -426,6 +461,7 @@ int main(void) {
         cmocka_unit_test(a_move_a_split_and_a_merge_are_each_found),
         cmocka_unit_test(only_a_new_objective_moves_vertices_without_new_edges),
         cmocka_unit_test(one_heavy_edge_brings_a_search_and_so_does_its_loss),
+        cmocka_unit_test(an_incumbent_needs_a_smaller_lead_over_chance),
         cmocka_unit_test(structure_comes_and_goes),
         cmocka_unit_test(the_embedding_and_the_map_keep_their_bearings),
         cmocka_unit_test(threads_and_failed_allocations_change_nothing),
