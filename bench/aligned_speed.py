@@ -1,6 +1,6 @@
 """Adds 0.1% new edges at random to generated graphs, and times an aligned job beside a fresh one.
 
-    python bench/aligned_speed.py [--edges N] [--types roles gne] [--families roles hierarchical]
+python bench/aligned_speed.py [--edges N] [--types roles gne] [--families roles hierarchical]
 """
 
 from __future__ import annotations

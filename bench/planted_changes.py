@@ -15,6 +15,7 @@ import scipy.sparse as sp
 
 from client import Client, Daemon
 from planted import Recipe, role_graph
+from replay import groups_of
 from scoring import Array, Sparse, edge_list, print_table
 
 MOVED = 0.01
@@ -91,19 +92,28 @@ def precision_and_recall(listed: Array, truth: Array) -> list[float]:
     return [right / max(listed.sum(), 1), right / truth.sum()]
 
 
+def misplaced(orrery: Client, job: Any, planted: Array) -> float:
+    """The share of vertices that are not with most of their planted group."""
+    found = np.full(len(planted), -1)
+    for name, group in groups_of(orrery, job).items():
+        found[int(name)] = int(group)
+    largest = [np.unique(found[planted == group], return_counts=True)[1].max() for group in np.unique(planted)]
+    return float(1 - sum(largest) / len(planted))
+
+
 def score(orrery: Client, kind: str, recipe: Recipe, seed: int, redraw: bool) -> list[float]:
     graphs, before, after = planted_change(recipe, seed, redraw)
     directed = "undirected" not in recipe.options
     params: dict[str, Any] = {"outputs": []} if kind == "gne" else {}
-    for name, graph in zip(("before", "after"), graphs, strict=True):
-        orrery.upload(name, edge_list(graph, directed), directed=directed)
-        job = orrery.job(name, kind, **params)
-        params["align_to"] = job["id"]
+    jobs: list[Any] = []
+    for graph in graphs:
+        orrery.upload("g", edge_list(graph, directed), directed=directed, replace=True)
+        jobs.append(orrery.job("g", kind, align_to="latest", **params))
+    job, errors = jobs[1], misplaced(orrery, jobs[0], before)
     alone, along = np.zeros((2, recipe.vertices), bool)
     for row in orrery.items(job, "changes", change="moved"):
         (along if row["event"] else alone)[int(row["id"])] = True
-    for name in ("after", "before"):
-        orrery.delete_graph(name)
+    orrery.delete_graph("g")
     # Either of two parts may keep the lineage, and the other's members have then moved.
     leavers = [max(pair, key=lambda part: along[before == part].mean()) for pair in (SPLIT, MERGED)]
     events = [len(job["summary"]["changes"][event]) for event in ("born", "ended", "split", "merged")]
@@ -111,6 +121,7 @@ def score(orrery: Client, kind: str, recipe: Recipe, seed: int, redraw: bool) ->
         *precision_and_recall(alone, before != after),
         *precision_and_recall(along, np.isin(before, leavers)),
         events == [0, 0, 1, 1],
+        errors,
     ]
 
 
@@ -131,9 +142,16 @@ def main() -> None:
                     s = np.mean([score(orrery, kind, recipe, seed, args.redraw) for seed in seeds], axis=0)
                     graph = name + (", set aside" if name in SET_ASIDE else "")
                     rows.append(
-                        [f"`{kind}`", graph, f"{s[0]:.2f}, {s[1]:.2f}", f"{s[2]:.2f}, {s[3]:.2f}", f"{s[4]:.0%}"]
+                        [
+                            f"`{kind}`",
+                            graph,
+                            f"{s[0]:.2f}, {s[1]:.2f}",
+                            f"{s[2]:.2f}, {s[3]:.2f}",
+                            f"{s[4]:.0%}",
+                            f"{s[5]:.1%}",
+                        ]
                     )
-    print_table(["job", "graph", "moved alone", "split or merged", "events right"], rows)
+    print_table(["job", "graph", "moved alone", "split or merged", "events right", "misplaced at first"], rows)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/scope.h"
+#include "core/linalg/small.h"
 
 #include <float.h>
 #include <math.h>
@@ -32,8 +33,9 @@ static void measure(Centres *centres) {
     for (uint32_t row = 0; row < partition->rows; row++) {
         centres->sizes[partition->label[row]]++;
     }
-    for (size_t i = 0; i < centres->means.rows * centres->means.columns; i++) {
-        centres->means.data[i] /= fmax(centres->sizes[i / centres->means.columns], 1);
+    for (size_t label = 0; label < partition->count; label++) {
+        Matrix mean = matrix_rows(centres->means, label, label + 1);
+        small_copy(1 / fmax(centres->sizes[label], 1), mean, mean);
     }
     double scatter = 0;
     for (uint32_t row = 0; row < partition->rows; row++) {

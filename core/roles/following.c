@@ -14,8 +14,8 @@
 // A vertex that only inertia kept in its role has less confidence than this, and so yields the next time. Without that,
 // a growing planted graph keeps its early mistakes, and ends at an ARI of 0.90 where a fresh job has 0.96.
 static const double LIKELY = 0.5;
-// Where the block model does not hold, the share by which wholly different roles must score higher. Two fresh jobs
-// differ by as much.
+// Where the block model does not hold, the share by which wholly different roles must score higher: about what chance
+// puts between two searches.
 static const double MARGIN = 0.05;
 
 // More roles nearly always score higher there, so a chain would keep the most that it ever had. Hence roles also yield
@@ -65,7 +65,8 @@ static bool inherit(Following *f, Partition *groups) {
            partition_relabel(stage->run, groups, NULL, tree->groups);
 }
 
-// Where the block model holds it is blind to degree, which may be all that tells a core from its periphery.
+// Readies the inertia. A block model that holds is blind to degree, which may be all that tells a core from its
+// periphery, so it is made to heed that as far as it tells `roles` apart.
 static bool choose_evidence(Following *f, const Partition *roles) {
     const Stage *stage = f->stage;
     f->model = stage->model;
@@ -85,8 +86,8 @@ static bool move_touched(Following *f) {
     return !f->past->touched || (choose_evidence(f, &f->kept) && inertia_settle(&f->inertia, f->marks, &f->kept));
 }
 
-// A vertex whose edges and role are as they were keeps its confidence. For any other the model's counts, which is
-// lowered as far as it overrates that of the role's members.
+// A vertex whose edges and role are as they were keeps its confidence. Any other gets the model's, scaled down as far
+// as the model overrates those who stayed in that role.
 static bool carry_confidence(const Following *f) {
     const Stage *stage = f->stage;
     const RolesPast *past = f->past;
@@ -133,12 +134,12 @@ static bool update(Scratch *scratch, Following *f, RoleTree *tree) {
 }
 
 // The description length that these roles save, once they are refined freely.
-static double score(const Following *f, const Partition *roles) {
+static double score(const Following *f, const Partition *roles, bool coarse) {
     SCOPED(scratch_free) Scratch scratch = {.run = f->stage->run};
     Partition refined = partition_new(&scratch, roles->rows, false);
     Descent descent;
     if (descent_new(&scratch, &f->model, roles->count, &descent)) {
-        descent_aim(&descent, (Goal){roles->count, roles->count, false, PACE_BRISK}, &refined);
+        descent_aim(&descent, (Goal){roles->count, roles->count, coarse, PACE_BRISK}, &refined);
         descent_run(&descent, roles, NULL);
     }
     return descent.score;
@@ -157,6 +158,13 @@ static double rivals_reach(const Stage *stage) {
     return reach;
 }
 
+// On a real graph the block model now and then seems to hold, at thrice the roles that a vote gives. So its first such
+// verdict after a vote, and roles that are over twice a vote's, are scored as a ballot would be.
+static bool doubts_a_high_count(const Following *f) {
+    const RoleBasis *earlier = f->past->roles.basis;
+    return f->model.favour_large ? earlier && earlier->favour_large == 0 : f->kept.count > 2 * f->stage->roles.count;
+}
+
 static bool found_is_better(const Following *f) {
     const Partition *found = &f->stage->roles;
     double agreement = 0;
@@ -166,8 +174,10 @@ static bool found_is_better(const Following *f) {
     if (!f->model.favour_large && 1 - agreement > FAR + REACHES * rivals_reach(f->stage)) {
         return true;
     }
-    double standing = score(f, &f->kept), margin = f->model.favour_large ? 0 : MARGIN * (1 - agreement);
-    return score(f, found) > standing + margin * fabs(standing);
+    bool coarse = doubts_a_high_count(f);
+    double standing = score(f, &f->kept, coarse), margin = f->model.favour_large ? 0 : MARGIN * (1 - agreement);
+    // Roles that save nothing have no claim. That includes faint ones, which only the search can see.
+    return standing <= 0 || score(f, found, coarse) > standing * (1 + margin);
 }
 
 // Joins the kept roles that no longer differ by enough to pay for their parameters.
@@ -252,11 +262,12 @@ bool following_find(Scratch *scratch, Stage *stage, const RolesPast *past, RoleT
 }
 
 void following_rehearse(Scratch *scratch, Stage *stage, uint32_t groups) {
-    RolesPast past = {.roles.tree = {.groups = groups, .count = groups}};
-    Following f = following_new(scratch, stage, &past);
+    Following f = following_new(scratch, stage, stage->params->past);
     inherit(&f, &f.kept);
+    f.kept.count = groups;
+    f.inertia.earlier.count = groups + 1;
     choose_evidence(&f, &f.kept);
     inertia_settle(&f.inertia, NULL, &f.kept);
-    score(&f, &f.kept);
+    score(&f, &f.kept, false);
     join_alike(&f);
 }

@@ -18,8 +18,8 @@ struct RolesPast {
 
     // From past_assess:
     Scope scope;
-    double drift; // as in RoleBasis, with today's changes; 0 if there are none
-    bool touched; // some edge has changed
+    double drift; // as in RoleBasis, with today's changes
+    bool touched; // some row's edges have changed
 };
 
 // The earlier group of a row of today's Flow, or NO_GROUP.

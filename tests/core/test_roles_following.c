@@ -109,6 +109,25 @@ static void a_new_vertex_of_the_core_is_told_by_its_degree(void **state) {
     test_run_free(run);
 }
 
+static void one_role_gives_way_to_faint_ones(void **state) {
+    (void)state;
+    enum { MANY = 2100 };
+    Run *run = test_run_new(2);
+    RolesCase c =
+        case_of_model(run, (RolesModel){.roles = 3, .vertices = MANY, .degree = 5, .noise = 0.57, .directed = true});
+    static uint32_t vertex[MANY];
+    static uint16_t group[MANY];
+    static float zeros[MANY];
+    fill_identity(vertex, MANY);
+    RolesPast past = {
+        {{.groups = 1, .count = 1}, group, .confidence = zeros}, (uint32_t[]){0}, vertex, zeros, .scope = SCOPE_REVIEW};
+    Found found = case_solve(run, &c, (RolesParams){.past = &past});
+    require(found.cut.count == 3 && found_agreement(run, &c, &found) > 0.3);
+    found_free(&found);
+    case_free(&c);
+    test_run_free(run);
+}
+
 static bool follow_both_stages(Run *run, void *context) {
     const Sequel *s = context;
     SimilarityParams solving = default_similarity();
@@ -138,6 +157,7 @@ int main(void) {
         cmocka_unit_test(the_similarity_follows_good_factors_and_drops_bad_ones),
         cmocka_unit_test(each_scope_and_clustering_keeps_clear_roles_on_any_threads),
         cmocka_unit_test(a_new_vertex_of_the_core_is_told_by_its_degree),
+        cmocka_unit_test(one_role_gives_way_to_faint_ones),
         cmocka_unit_test(survives_failed_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

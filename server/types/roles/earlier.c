@@ -60,6 +60,15 @@ static bool load_factors(const Bundle *result, const Flow *flow, Earlier *earlie
     return run_ok(result->run);
 }
 
+// Edges may have gone with their vertices, or left them isolated, and so touch no row of today's Flow.
+static bool has_changed(const Earlier *earlier) {
+    bool changed = earlier->match.shared < earlier->match.earlier_count;
+    for (uint32_t vertex = 0; vertex < earlier->match.count; vertex++) {
+        changed |= earlier->roles.changed[vertex] > 0;
+    }
+    return changed;
+}
+
 bool earlier_load(Job *job, const Graph *graph, const Flow *flow, SimilarityParams *solving, RolesParams *clustering,
                   Earlier *out) {
     Bundle *result = job_input(job->inputs, ALIGN_TO);
@@ -83,7 +92,7 @@ bool earlier_load(Job *job, const Graph *graph, const Flow *flow, SimilarityPara
         return true;
     }
     out->similarity = (SimilarityPast){
-        .noise_level = origin->noise_level, .changed = out->roles.touched, .review = out->roles.scope != SCOPE_LOCAL};
+        .noise_level = origin->noise_level, .changed = has_changed(out), .review = out->roles.scope != SCOPE_LOCAL};
     solving->past = &out->similarity;
     return load_factors(result, flow, out);
 }
