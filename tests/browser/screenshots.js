@@ -9,12 +9,11 @@ const steps = async (page) => {
   await settled(page);
   await shoot(page, "galaxy.png");
   await page.goto(`${daemon.url}/#view=roles`);
-  await page.getByRole("link", { name: "Wheat farm" }).first().waitFor();
-  await page.waitForFunction(() => /\D/.test(document.querySelector(".role-card:nth-child(4) span:last-child a").text));
+  await page.locator(".role-card:nth-child(4) .typical span:last-child a", { hasText: /\D/ }).waitFor();
   await shoot(page, "roles.png");
 };
 try {
-  await visit(browser, daemon.url, steps, { viewport: { width: 1280, height: 760 } });
+  await visit(browser, daemon.url, steps, { viewport: { width: 1280, height: 900 } });
 } finally {
   await Promise.all([browser.close(), daemon.stop()]);
 }

@@ -17,18 +17,18 @@ const PARTS = ["source", "target", "weight"];
 const CELL_LENGTH = 28;
 
 /**
- * @param {HTMLElement[]} head Its rows.
+ * @param {HTMLElement[]} headings
  * @param {string[][]} rows
  * @param {(column: number) => boolean} isUsed
  */
-function table(head, rows, isUsed) {
+function table(headings, rows, isUsed) {
   const line = (/** @type {string[]} */ row) =>
     el(
       "tr",
       {},
       row.map((cell, column) => el("td", { class: isUsed(column) && "used" }, shorten(cell, CELL_LENGTH))),
     );
-  const grid = el("table", {}, el("thead", {}, head), el("tbody", {}, rows.map(line)));
+  const grid = el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, rows.map(line)));
   return el("div", { class: "preview", role: "region", "aria-label": "First rows", tabindex: 0 }, grid);
 }
 
@@ -72,36 +72,28 @@ export function columnPicker(rows, header, chosen, onPick) {
     });
     return el("th", { scope: "col" }, el("div", { class: "parts" }, buttons), shorten(nameOf(column), CELL_LENGTH));
   };
-  return table([el("tr", {}, d3.range(width).map(heading))], rows, (column) => Boolean(partOf(column)));
+  return table(d3.range(width).map(heading), rows, (column) => Boolean(partOf(column)));
+}
+
+/** @param {Trial} trial */
+function edgeTable({ first_edges, weighted }) {
+  const width = weighted ? PARTS.length : 2;
+  const rows = first_edges.map(({ source, target, weight }) => [source, target, String(weight)].slice(0, width));
+  const headings = PARTS.slice(0, width).map((part) => el("th", { scope: "col" }, part));
+  return table(headings, rows, () => true);
 }
 
 /**
- * An edge list shows its own rows. Other formats have no columns to pick, and show the edges that were read.
+ * An edge list shows its own rows. Other formats have no columns to pick, and show the edges that were read, unless
+ * those are mixed with a stored graph's.
  * @param {Trial} trial
  * @param {(options: Options) => void} onPick
  */
 export function firstRows(trial, onPick) {
-  const { preview, first_edges, weighted, change } = trial;
+  const { preview, change } = trial;
   const { reading } = change ?? trial;
   if (reading.format !== "edges" || !preview) {
-    const parts = PARTS.slice(0, weighted ? 3 : 2);
-    const rows = first_edges.map(({ source, target, weight }) =>
-      [source, target, String(weight)].slice(0, parts.length),
-    );
-    return (
-      !change &&
-      table(
-        [
-          el(
-            "tr",
-            {},
-            parts.map((part) => el("th", { scope: "col" }, part)),
-          ),
-        ],
-        rows,
-        () => true,
-      )
-    );
+    return !change && edgeTable(trial);
   }
   const rows = preview.slice(Number(reading.title_rows ?? 0));
   const header = reading.header ? (rows.shift() ?? []) : [];
