@@ -41,6 +41,8 @@ static const Flag FLAGS[] = {
     {"out", "DIR", RUN_WORD(out), "where <table>.csv and summary.json go"},
     {"attributes", "FILE", RUN_WORD(attributes), "a table with a row for each vertex: its id, then any columns"},
     {"show", "NAME,...", RUN_WORD(show), "attributes to add to each table of vertices"},
+    {"align-to", "DIR", RUN_WORD(align_to),
+     "the --out of a run to follow; " LATEST_JOB " is the last one in --out, if any"},
     {"raw", NULL, COMMAND_RUN, FLAG_SWITCH, SETTING(raw), 0, NULL, "does not guard text against spreadsheets"},
     {"listen", "HOST:PORT", COMMAND_SERVE, FLAG_TEXT, SETTING(listen), 0, "127.0.0.1:7447",
      "where to listen; port 0 picks a free one"},

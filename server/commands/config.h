@@ -25,7 +25,7 @@ typedef struct {
     bool demo, help;
 
     // For `orrery run`. These point into the arguments, and are NULL if not given.
-    const char *file, *type, *out, *attributes, *show;
+    const char *file, *type, *out, *attributes, *show, *align_to;
     bool raw;
     json_t *reading;                   // the GRAPH_FILE_OPTIONS, resolved
     json_t *table_reading;             // the ATTRIBUTE_FILE_OPTIONS

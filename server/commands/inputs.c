@@ -16,8 +16,12 @@ int64_t inputs_add(Inputs *inputs, const char *folder, FileSink *out) {
                                                                           : 0;
 }
 
+int inputs_file(const Inputs *inputs, int64_t id) {
+    return ((const int *)inputs->files.data)[id - 1];
+}
+
 bool inputs_open(void *source, Run *run, int64_t id, Bundle *out) {
-    return file_bundle_open(run, ((const int *)((Inputs *)source)->files.data)[id - 1], out);
+    return file_bundle_open(run, inputs_file(source, id), out);
 }
 
 void inputs_free(Inputs *inputs) {

@@ -18,5 +18,8 @@ void inputs_free(Inputs *inputs);
 // Starts another bundle, in a file in `folder`. Returns its id, or 0.
 int64_t inputs_add(Inputs *inputs, const char *folder, FileSink *out);
 
+// The descriptor of a bundle.
+int inputs_file(const Inputs *inputs, int64_t id);
+
 // Its source is an Inputs.
 BundleOpener inputs_open;

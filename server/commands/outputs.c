@@ -2,6 +2,8 @@
 
 #include "core/base/parallel.h"
 #include "server/base/files.h"
+#include "server/commands/run_state.h"
+#include "server/results/changes.h"
 #include "server/tables/encode.h"
 
 #include <errno.h>
@@ -45,8 +47,9 @@ typedef struct {
     size_t rows; // in the tables of vertices
 } Writing;
 
-static bool is_saved(const Plan *plan, const Result *result) {
-    return job_type_offers(plan->type, plan->params, result, REACH_SAVED);
+static bool is_saved(const Config *config, const Plan *plan, const Result *result) {
+    return job_type_offers(plan->type, plan->params, result, REACH_SAVED) ||
+           (config->align_to && strcmp(result->name, CHANGES.name) == 0);
 }
 
 static void write_csv(Writing *writing, const Result *result, const Table *table) {
@@ -72,7 +75,7 @@ static void write_table(void *context, size_t begin, size_t end, unsigned slot) 
     Writing *writing = context;
     const Plan *plan = writing->plan;
     const Result *result = plan->type->results[begin];
-    if (!is_saved(plan, result)) {
+    if (!is_saved(writing->config, plan, result)) {
         return;
     }
     SCOPED(owner_free) Owner owner = {.run = writing->run};
@@ -101,6 +104,16 @@ static bool write_summary(Run *run, const Config *config, const json_t *summary)
     return run_ok(run);
 }
 
+static bool write_state(const Writing *writing) {
+    Run *run = writing->run;
+    if (writing->config->align_to) {
+        int file = draft_open(run, writing->config->out, writing->plan->type->name, RUN_STATE_SUFFIX DRAFT);
+        (void)(run_ok(run) && run_state_write(run, file, writing->plan, writing->inputs, writing->result));
+        draft_close(run, file);
+    }
+    return run_ok(run);
+}
+
 typedef enum { REMOVE_EARLIER, PUBLISH_DRAFT, REMOVE_DRAFT } Step;
 
 static void settle(Run *run, const char *folder, const char *name, const char *suffix, Step step) {
@@ -118,18 +131,22 @@ static void settle(Run *run, const char *folder, const char *name, const char *s
     }
 }
 
-// The summary goes first and comes last, so wherever there is one, the tables beside it are of its run.
+// The summary goes first and comes last, so wherever there is one, the tables beside it are of its run. The earlier
+// state stays until then, so that a run that is killed can be repeated.
 static void settle_all(Run *run, const Config *config, const Plan *plan, Step step) {
     if (step != PUBLISH_DRAFT) {
         settle(run, config->out, SUMMARY, "", step);
     }
     for (const Result *const *result = plan->type->results; *result; result++) {
-        if (is_saved(plan, *result)) {
+        if (is_saved(config, plan, *result)) {
             settle(run, config->out, (*result)->name, ".csv", step);
         }
     }
     if (step == PUBLISH_DRAFT) {
         settle(run, config->out, SUMMARY, "", step);
+    }
+    if (config->align_to && step != REMOVE_EARLIER) {
+        settle(run, config->out, plan->type->name, RUN_STATE_SUFFIX, step);
     }
 }
 
@@ -138,9 +155,10 @@ bool outputs_write(Run *run, const Config *config, const Plan *plan, Inputs *inp
     Writing writing = {.run = run, .config = config, .plan = plan, .inputs = inputs, .result = result};
     size_t count = 0;
     for (const Result *const *each = plan->type->results; *each; each++, count++) {
-        writing.rows += (*each)->kind != RESULT_TABLE && is_saved(plan, *each) ? plan->graph.shape.vertices : 0;
+        writing.rows += (*each)->kind != RESULT_TABLE && is_saved(config, plan, *each) ? plan->graph.shape.vertices : 0;
     }
-    if (parallel_for(run, count, 1, write_table, &writing) && write_summary(run, config, summary)) {
+    if (parallel_for(run, count, 1, write_table, &writing) && write_summary(run, config, summary) &&
+        write_state(&writing)) {
         settle_all(run, config, plan, REMOVE_EARLIER);
         settle_all(run, config, plan, PUBLISH_DRAFT);
     }

@@ -5,11 +5,16 @@
 #include "server/base/files.h"
 #include "server/commands/outputs.h"
 #include "server/commands/progress_bar.h"
+#include "server/commands/run_state.h"
+#include "server/results/alignment.h"
 
 static bool choose(Run *run, const Config *config, Plan *plan) {
     const JobType *type = job_type_find(config->type);
     json_t *given = fields_from_text(run, type ? type->params : NULL, config->params);
     json_object_update_missing(given, config->params); // for the plan to refuse
+    if (config->align_to) {
+        json_object_set_new(given, ALIGN_TO, json_string(LATEST_JOB));
+    }
     bool ok = given && plan_choose(run, config->type, given, plan);
     json_decref(given);
     return ok;
@@ -53,8 +58,8 @@ bool command_run(Run *run, Config *config) {
     progress_bar_start(&bar, run, "reading");
     bool ok = (run->pool || run_fail(run, ERROR_MEMORY, "cannot start %u threads", (unsigned)config->threads)) &&
               choose(run, config, &plan) && files_make_folder(run, config->out, 0777) &&
-              inputs_read(run, config, &plan, &inputs) && prepare(run, &plan, &inputs) &&
-              execute(run, config, &plan, &inputs, &bar);
+              inputs_read(run, config, &plan, &inputs) && run_state_read(run, config, &plan, &inputs) &&
+              prepare(run, &plan, &inputs) && execute(run, config, &plan, &inputs, &bar);
     progress_bar_stop(&bar);
     plan_free(&plan);
     inputs_free(&inputs);

@@ -83,15 +83,19 @@ static bool measure(Run *run, Plan *plan) {
     return true;
 }
 
-// Without a store, the parameters can name only attributes.
+// Without a store, the caller has brought the inputs that are no attributes.
 static bool complete(Store *store, Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source) {
     const JobType *type = plan->type;
     if (type->check_params && !type->check_params(run, plan->params, plan->graph.shape.direction)) {
         return false;
     }
-    plan->inputs.ids = json_pack("{sI}", "graph", (json_int_t)plan->graph.bundle);
+    plan->inputs.ids = plan->inputs.ids ? plan->inputs.ids : json_object();
+    json_object_set_new(plan->inputs.ids, "graph", json_integer(plan->graph.bundle));
     plan->asked = json_deep_copy(plan->params);
     for (const Field *param = type->params; param->name; param++) {
+        if (param->kind > FIELD_ATTRIBUTE && !store) {
+            continue;
+        }
         if (param->kind == FIELD_JOB) {
             resolve_latest(store, run, plan, param);
         }

@@ -25,8 +25,8 @@ NewJob plan_record(const Plan *plan, JobTerms terms);
 // The plan of a stored job that has not ended.
 bool plan_stored(Store *store, Run *run, int64_t id, Plan *out);
 
-// Without a store, in two steps. The first sets the type and the parameters. The caller then sets `graph`, and gives
-// the second an object from each attribute's name to its bundle.
+// Without a store, in two steps. The first sets the type and the parameters. The caller then sets `graph` and any
+// inputs from an earlier job, and gives the second an object from each attribute's name to its bundle.
 bool plan_choose(Run *run, const char *type, const json_t *params, Plan *out);
 bool plan_alone(Run *run, Plan *plan, const json_t *attributes, BundleOpener *open, void *source);
 

@@ -166,6 +166,43 @@ static void the_room_that_deleting_needs_is_taken_back(void **state) {
     finish(daemon);
 }
 
+static void a_change_that_does_not_fit_changes_nothing(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    generate(daemon, "g", "{\"model\": \"roles\", \"vertices\": 10000, \"degree\": 100}");
+    daemon_stop(daemon);
+    daemon_launch(daemon, NULL);
+    const char *before = expect(200, http_get(daemon, "/v1/graphs/g"))->body;
+    fill_disk(daemon);
+    shell(daemon, "truncate -s -3M %s/filler", daemon->data); // enough for a file, and for part of a version
+    char *path = path_file(200000);
+    Call append = {.method = "POST", .body = "1 new\n", .headers = LIST("Idempotency-Key: once")};
+    expect_problem(507, "disk_full", "", http_put(daemon, path, "/v1/graphs/g?replace=true"));
+    expect_problem(507, "disk_full", "", http(daemon, append, "/v1/graphs/g/edges"));
+    assert_string_equal(http_get(daemon, "/v1/graphs/g")->body, before);
+    shell(daemon, "rm %s/filler", daemon->data);
+    assert_int_equal(json_get_integer(expect(200, http(daemon, append, "/v1/graphs/g/edges"))->json, "vertices"),
+                     10001);
+    free(path);
+    finish(daemon);
+}
+
+static void a_migration_waits_for_room(void **state) {
+    (void)state;
+    Daemon *daemon = start_on_small_disk();
+    daemon_stop(daemon);
+    expect(0, shell(daemon, "rm %s/orrery.[dr]*; gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
+                    daemon->data));
+    edit_database(daemon, "PRAGMA journal_mode = WAL");
+    fill_disk(daemon);
+    shell(daemon, "truncate -s -300K %s/filler", daemon->data);
+    require(!daemon_try_launch(daemon, NULL) && strstr(daemon_log(daemon), "disk is full"));
+    shell(daemon, "rm %s/filler %s/log", daemon->data, daemon->folder);
+    daemon_launch(daemon, NULL);
+    assert_int_equal(json_get_integer(get_json(daemon, "/v1/graphs/named/gne/map"), "total"), 7);
+    finish(daemon);
+}
+
 // A process with threads cannot enter a user namespace, so the test starts itself again inside one.
 int main(int count, char **arguments) {
     can_mount = count > 1;
@@ -180,6 +217,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(a_result_too_large_for_the_disk_holds_up_only_its_like),
         cmocka_unit_test(the_daemon_starts_with_neither_reserve_nor_room),
         cmocka_unit_test(the_room_that_deleting_needs_is_taken_back),
+        cmocka_unit_test(a_change_that_does_not_fit_changes_nothing),
+        cmocka_unit_test(a_migration_waits_for_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,11 @@
 // A database of each released format must still open, whole. bench/make_fixture.py writes them; never rewrite one.
-#include "tests/support/daemon.h"
+#include "tests/support/samples.h"
 
 #include <glob.h>
 #include <math.h>
+
+#define FORMAT_1 "tests/fixtures/format-1.json"
+#define ALIGNED "{\"align_to\": \"latest\", \"dimensions\": 3}"
 
 // Later releases may add members, and the last bit of a composed coordinate depends on the processor.
 static bool still_says(const json_t *now, const json_t *then) {
@@ -23,10 +26,15 @@ static bool still_says(const json_t *now, const json_t *then) {
     return same;
 }
 
-static void check_fixture(const char *served_path) {
+static Daemon *unpack_fixture(const char *served_path) {
     Daemon *daemon = daemon_new();
     expect(0, shell(daemon, "mkdir %s && gzip -dc %.*s.db.gz >%s/orrery.db", daemon->data,
                     (int)(strlen(served_path) - strlen(".json")), served_path, daemon->data));
+    return daemon;
+}
+
+// Frees the daemon.
+static void check_fixture(Daemon *daemon, const char *served_path) {
     daemon_launch(daemon, NULL);
     json_t *served = json_load_file(served_path, 0, NULL);
     require(json_object_size(served) > 0);
@@ -39,6 +47,12 @@ static void check_fixture(const char *served_path) {
     }
     assert_string_equal(json_get_string(await_job(daemon, 4), "status"), "succeeded");
     assert_int_equal(run_job(daemon, "named", "gne", "{\"align_to\": 1, \"dimensions\": 3}"), 5);
+    expect(200, http_post(daemon, "y z,a,2\n", "/v1/graphs/named/edges"));
+    require(json_get_integer(await_job(daemon, run_job(daemon, "named", "gne", ALIGNED)), "version") == 2);
+    require(still_says(get_json(daemon, "/v1/graphs/named/vertices"),
+                       json_object_get(served, "/v1/graphs/named/vertices")));
+    require(still_says(get_json(daemon, "/v1/graphs/named/edges?version=1"),
+                       json_object_get(served, "/v1/graphs/named/edges")));
     json_decref(served);
     daemon_free(daemon);
 }
@@ -51,13 +65,31 @@ static void every_released_format_opens(void **state) {
     require(glob("migrations/*.sql", 0, NULL, &migrations) == 0);
     assert_int_equal(fixtures.gl_pathc, migrations.gl_pathc);
     for (size_t i = 0; i < fixtures.gl_pathc; i++) {
-        check_fixture(fixtures.gl_pathv[i]);
+        check_fixture(unpack_fixture(fixtures.gl_pathv[i]), fixtures.gl_pathv[i]);
     }
     globfree(&fixtures);
     globfree(&migrations);
 }
 
+// Many more jobs make the migration outgrow SQLite's cache, so that it writes to the log long before it commits.
+static void a_migration_that_is_killed_loses_nothing(void **state) {
+    (void)state;
+    Daemon *daemon = unpack_fixture(FORMAT_1);
+    edit_database(daemon,
+                  "PRAGMA journal_mode = WAL;"
+                  "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)"
+                  " INSERT INTO jobs (id, graph, type, status, params) SELECT -i, 2, 'gne', 'succeeded', '{}' FROM n");
+    shell(daemon,
+          "%s serve --listen 127.0.0.1:0 --data %s >/dev/null 2>&1 &"
+          " until [ -s %s/orrery.db-wal ] || ! kill -0 $!; do sleep 0.001; done; kill -9 $!; wait",
+          daemon_program(), daemon->data, daemon->data);
+    check_fixture(daemon, FORMAT_1);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_released_format_opens)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_released_format_opens),
+        cmocka_unit_test(a_migration_that_is_killed_loses_nothing),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
