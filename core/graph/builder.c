@@ -13,7 +13,7 @@ void builder_init(Builder *builder, Run *run, Direction asked, Negative negative
     attribute_store_init(&builder->attributes, run);
 }
 
-void builder_clear_blocks(Builder *builder) {
+void builder_clear_rows(Builder *builder) {
     for (size_t i = 0; i < builder_block_count(builder); i++) {
         arc_block_free(builder_block(builder, i));
     }
@@ -22,7 +22,7 @@ void builder_clear_blocks(Builder *builder) {
 }
 
 void builder_free(Builder *builder) {
-    builder_clear_blocks(builder);
+    builder_clear_rows(builder);
     buffer_free(&builder->blocks);
     buffer_free(&builder->vertices);
     id_table_free(&builder->texts);
@@ -210,19 +210,10 @@ bool builder_ends_declared(Builder *builder, bool *declared) {
     return ok;
 }
 
-static bool pack_attributes(Builder *builder, const Graph *graph, Attributes *out) {
-    return attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), graph->ids.names.count, out);
+bool builder_pack_attributes(Builder *builder, const Ids *ids, Attributes *out) {
+    return attribute_store_pack(&builder->attributes, builder_vertex_keys(builder), ids->names.count, out);
 }
 
 bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes, Ledger *ledger) {
-    return pack_attributes(builder, graph, attributes) && builder_settle_edges(builder, graph) &&
-           builder_settle_ledger(builder, graph, builder->report.undirected_by_symmetry, ledger);
-}
-
-bool builder_finish_on(Builder *builder, const BaseGraph *base, const uint32_t *base_vertices, Graph *graph,
-                       Attributes *attributes, Ledger *ledger) {
-    graph->direction = base->graph.direction;
-    return pack_attributes(builder, graph, attributes) && builder_orient_for(builder, graph->direction) &&
-           builder_replay(builder, base, base_vertices) && builder_settle_edges_on(builder, base, graph) &&
-           builder_settle_ledger(builder, graph, base->both_ways, ledger);
+    return builder_pack_attributes(builder, &graph->ids, attributes) && builder_settle_edges(builder, graph, ledger);
 }

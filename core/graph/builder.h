@@ -7,6 +7,8 @@
 #include "core/graph/key_ranks.h"
 #include "core/graph/ledger.h"
 
+#include <math.h>
+
 // What a file says of itself. A reader may set these at any time before the vertices are settled.
 typedef struct {
     Direction direction;
@@ -93,12 +95,10 @@ bool builder_settle_vertices(Builder *builder, Ids *ids);
 // Then uses up the builder, apart from its report. The caller frees the results of both even on failure.
 bool builder_finish(Builder *builder, Graph *graph, Attributes *attributes, Ledger *ledger);
 
-// To add the rows to a graph, these two take the place of builder_finish. The first gives the ids of both, and the new
-// number of each vertex of the base, which the caller frees; that is NULL if no id is new. It refuses to change an id
-// or a side.
-bool builder_unite_vertices(Builder *builder, const Ids *base, const Ids *added, Ids *out, uint32_t **base_vertices);
-bool builder_finish_on(Builder *builder, const BaseGraph *base, const uint32_t *base_vertices, Graph *graph,
-                       Attributes *attributes, Ledger *ledger);
+// Instead of that, this gives a graph with the rows added. `listed` are their settled ids. It refuses to change an id,
+// a side or the direction.
+bool builder_add_to(Builder *builder, const BaseGraph *base, const Ids *listed, Graph *graph, Attributes *attributes,
+                    Ledger *ledger);
 
 // Or this, for the base without the pairs that the rows list.
 bool builder_remove_from(Builder *builder, const BaseGraph *base, const Ids *listed, Graph *graph, Ledger *ledger);
@@ -116,18 +116,40 @@ static inline ArcBlock *builder_block(const Builder *builder, size_t index) {
 // The declared vertices, and then the ends of each block. The caller frees the array.
 KeySpan *builder_spans(Builder *builder);
 bool builder_settle_sides(Builder *builder, Ids *ids);
-bool builder_settle_edges(Builder *builder, Graph *graph);
+bool builder_settle_edges(Builder *builder, Graph *graph, Ledger *ledger);
 // Makes the rows fit a graph whose direction is settled, or refuses them.
 bool builder_orient_for(Builder *builder, Direction direction);
-// Then builds its edges.
-bool builder_settle_edges_on(Builder *builder, const BaseGraph *base, Graph *graph);
-// Uses up the rows.
-bool builder_settle_ledger(Builder *builder, const Graph *graph, bool both_ways, Ledger *ledger);
+typedef enum {
+    FOLD_ARCS,        // the weights of an arc's rows add
+    FOLD_SUM,         // so do those of an edge's two ways
+    FOLD_EDGES,       // the same, unless every edge is listed both ways with equal weight
+    FOLD_HEAVIER_WAY, // an edge has the weight of its heavier way
+} Folding;
+
+// Both build the edges, and the first uses up the rows. The second takes them from the edges that it replaces.
+bool builder_fold(Builder *builder, Folding folding, Graph *graph, Ledger *ledger);
+bool builder_refold(Builder *builder, Folding folding, Graph *graph, Ledger *ledger);
+// Like FOLD_ARCS, and faster where that needs no ledger.
+bool builder_build_arcs(Builder *builder, Graph *graph, Ledger *ledger);
+// A graph whose weights all came to 1 is the unweighted graph. Refuses a sum that is infinite.
+bool builder_settle_weights(Builder *builder, Csr *edges);
+bool builder_pack_attributes(Builder *builder, const Ids *ids, Attributes *out);
+// Gives the ids of a graph and the listed ones in one order, renumbers the rows, and gives the new number of each of
+// the graph's vertices, which the caller frees; that is NULL if no id is new.
+bool builder_unite_vertices(Builder *builder, const Ids *base, const Ids *listed, Ids *out, uint32_t **base_vertices);
+bool builder_rows(Builder *builder, uint32_t vertices, Repeats repeats, Csr *out);
+bool builder_weights_are_whole(const Builder *builder);
+
+// The halves of a computed matrix differ in their last digits, of which single precision has seven. Counts are exact.
+static inline bool equal_but_for_rounding(double a, double b) {
+    static const double ROUNDING = 1e-6;
+    return a == b || (fabs(a - b) <= ROUNDING * a && (a != floor(a) || b != floor(b)));
+}
+
 // Adds the rows that made the base, with its vertices renumbered unless `vertex_of` is NULL.
 bool builder_replay(Builder *builder, const BaseGraph *base, const uint32_t *vertex_of);
-// The sums of the rows as they are listed.
-bool builder_rows(Builder *builder, uint32_t vertices, Csr *out);
+bool builder_replay_marked(Builder *builder, const BaseGraph *base, const bool *marked, const uint32_t *vertex_of);
 // Adds a row that no rule applies to and no tally counts.
 bool builder_put(Builder *builder, Arc ends, double weight);
 bool builder_renumber(Builder *builder, const uint32_t *vertex_of);
-void builder_clear_blocks(Builder *builder);
+void builder_clear_rows(Builder *builder);

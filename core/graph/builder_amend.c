@@ -1,106 +1,26 @@
-// Adding a builder's rows to a graph that exists, or taking their pairs from it.
-#include "core/base/excerpt.h"
+// Adding a builder's rows to a graph that exists, or taking their pairs from it. Only the edges that the rows touch are
+// built again, unless the order of the vertices changes, or the rule by which an edge's two ways make its weight.
 #include "core/base/util.h"
 #include "core/graph/builder.h"
 #include "core/graph/id_order.h"
 
-typedef struct {
-    const Strings *first, *second;
-} Joined;
-
-static Text joined_name(void *context, uint32_t index) {
-    const Joined *joined = context;
-    return index < joined->first->count ? strings_at(joined->first, index)
-                                        : strings_at(joined->second, index - joined->first->count);
-}
-
-static bool copy_ids(Run *run, const Ids *ids, Ids *out) {
-    *out = (Ids){.numeric = ids->numeric, .sides = ids->sides ? memory_alloc(run, ids->names.count, 1) : NULL};
-    if (out->sides) {
-        memcpy(out->sides, ids->sides, ids->names.count);
+// For each edge of the graph, whether a row lists it.
+static bool *mark_pairs(Builder *builder, Scratch *scratch, const Graph *graph, const Ids *listed) {
+    uint32_t *vertex_of = scratch_alloc(scratch, listed->names.count, sizeof *vertex_of);
+    bool *marked = scratch_zeroed(scratch, csr_entries(&graph->edges), sizeof *marked);
+    if (!run_ok(builder->run) || !builder_orient_for(builder, graph->direction)) {
+        return NULL;
     }
-    return strings_collect(run, ids->names.count, joined_name, &(Joined){.first = &ids->names}, &out->names) &&
-           run_ok(run);
-}
-
-// vertex_of has the vertices of the base's ids, and then of the added ones.
-static bool order_both(Run *run, const Ids *base, const Ids *added, Ids *out, uint32_t *vertex_of) {
-    SCOPED(strings_free) Strings names = {0};
-    if (added->names.count > GRAPH_MAX_VERTICES - base->names.count) {
-        return run_fail(run, ERROR_LIMIT, "the graph would have more vertices than the limit of %u",
-                        GRAPH_MAX_VERTICES);
-    }
-    if (!strings_collect(run, base->names.count + added->names.count, joined_name,
-                         &(Joined){&base->names, &added->names}, &names) ||
-        !ids_order(run, &names, out, vertex_of)) {
-        return false;
-    }
-    out->sides = base->sides ? memory_zeroed(run, out->names.count, 1) : NULL;
-    for (uint32_t i = names.count; out->sides && i-- > 0;) { // so that the base has the last word
-        out->sides[vertex_of[i]] = i < base->names.count ? base->sides[i] : added->sides[i - base->names.count];
-    }
-    for (uint32_t vertex = 0; !out->numeric && vertex < base->names.count; vertex++) {
-        if (!text_equal(strings_at(&base->names, vertex), strings_at(&out->names, vertex_of[vertex]))) {
-            return run_fail(run, ERROR_INVALID,
-                            "the file spells the id '%s' with other Unicode characters, which would change it; spell "
-                            "it as the graph does, or upload all the rows with replace=true",
-                            excerpt(strings_at(&base->names, vertex)).text);
-        }
-    }
-    return run_ok(run);
-}
-
-static bool check_sides_stay(Run *run, const Ids *all, const Ids *added, const uint32_t *vertex_of) {
-    for (uint32_t i = 0; all->sides && i < added->names.count; i++) {
-        if (all->sides[vertex_of[i]] != added->sides[i]) {
-            return run_fail(run, ERROR_INVALID,
-                            "'%s' is on side %s of the graph, and the file has it on side %s; put the ends in the "
-                            "first upload's order, or upload all the rows with replace=true",
-                            excerpt(strings_at(&added->names, i)).text, SIDE_NAMES[all->sides[vertex_of[i]]],
-                            SIDE_NAMES[added->sides[i]]);
-        }
-    }
-    return true;
-}
-
-bool builder_unite_vertices(Builder *builder, const Ids *base, const Ids *added, Ids *out, uint32_t **base_vertices) {
-    Run *run = builder->run;
-    uint32_t *all = *base_vertices = memory_alloc(run, (size_t)base->names.count + added->names.count, sizeof *all);
-    if (!all) {
-        return false;
-    }
-    uint32_t *vertex_of = all + base->names.count, known = 0;
-    while (known < added->names.count &&
-           (vertex_of[known] = ids_find(base, strings_at(&added->names, known))) != NO_VERTEX) {
-        known++;
-    }
-    bool grows = known < added->names.count;
-    if (!(grows ? order_both(run, base, added, out, all) : copy_ids(run, base, out)) ||
-        !check_sides_stay(run, out, added, vertex_of) || !builder_renumber(builder, vertex_of)) {
-        return false;
-    }
-    if (!grows) {
-        memory_free(all);
-        *base_vertices = NULL;
-    }
-    return true;
-}
-
-static bool *mark_pairs(Builder *builder, const Graph *graph, const Ids *listed, uint64_t *unknown) {
-    Run *run = builder->run;
-    SCOPED(scratch_free) Scratch scratch = {.run = run};
-    uint32_t *vertex_of = scratch_alloc(&scratch, listed->names.count, sizeof *vertex_of);
-    bool *marked = vertex_of ? memory_zeroed(run, csr_entries(&graph->edges), sizeof *marked) : NULL;
-    for (uint32_t i = 0; marked && i < listed->names.count; i++) {
+    for (uint32_t i = 0; i < listed->names.count; i++) {
         vertex_of[i] = ids_find_equivalent(&graph->ids, strings_at(&listed->names, i));
     }
-    for (size_t b = 0; marked && b < builder_block_count(builder); b++) {
+    for (size_t b = 0; b < builder_block_count(builder); b++) {
         const ArcBlock *block = builder_block(builder, b);
         for (size_t i = 0; i < block->count; i++) {
-            Arc row = {vertex_of[block->arcs[i].source], vertex_of[block->arcs[i].target]};
+            Arc row = arc_renumbered(vertex_of, block->arcs[i]);
             uint64_t edge = MAX(row.source, row.target) == NO_VERTEX ? NO_ENTRY : graph_edge_of(graph, row);
             if (edge == NO_ENTRY) {
-                ++*unknown;
+                builder->report.unknown_pairs++;
             } else {
                 marked[edge] = true;
             }
@@ -110,12 +30,80 @@ static bool *mark_pairs(Builder *builder, const Graph *graph, const Ids *listed,
 }
 
 bool builder_remove_from(Builder *builder, const BaseGraph *base, const Ids *listed, Graph *graph, Ledger *ledger) {
+    SCOPED(scratch_free) Scratch scratch = {.run = builder->run};
     graph->direction = base->graph.direction;
-    bool *removed = builder_orient_for(builder, graph->direction)
-                        ? mark_pairs(builder, &base->graph, listed, &builder->report.unknown_pairs)
-                        : NULL;
-    bool ok = removed && copy_ids(builder->run, &base->graph.ids, &graph->ids) &&
-              ledger_remove_edges(builder->run, base, removed, &graph->edges, ledger);
-    memory_free(removed);
+    Splice splice = {base, .dropped = mark_pairs(builder, &scratch, &base->graph, listed)};
+    return splice.dropped && ids_copy(builder->run, &base->graph.ids, &graph->ids) &&
+           ledger_splice(builder->run, &splice, &graph->edges, ledger) &&
+           builder_settle_weights(builder, &graph->edges);
+}
+
+// How the edges that no row touches were listed.
+typedef enum { REST_NOT_ALL_BOTH_WAYS, REST_BOTH_WAYS, REST_UNCLEAR } Rest;
+
+static Rest survey_rest(Run *run, const BaseGraph *base, const bool *touched) {
+    const Csr *edges = &base->graph.edges;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    bool *has_parts = base->ledger.parts ? scratch_zeroed(&scratch, csr_entries(edges), sizeof *has_parts) : NULL;
+    for (size_t part = 0; has_parts && part < base->ledger.parts; part++) {
+        has_parts[graph_edge_of(&base->graph, base->ledger.arcs[part])] = true;
+    }
+    Rest rest = REST_BOTH_WAYS;
+    for (uint32_t source = 0; source < edges->rows; source++) {
+        for (uint64_t edge = edges->offsets[source]; edge < edges->offsets[source + 1]; edge++) {
+            if (touched[edge] || edges->columns[edge] == source) {
+                continue;
+            }
+            if (has_parts && has_parts[edge]) {
+                rest = REST_UNCLEAR;
+            } else if (base_ways(base, edge) != (WAY_AS_HELD | WAY_REVERSED)) {
+                return REST_NOT_ALL_BOTH_WAYS;
+            }
+        }
+    }
+    return rest;
+}
+
+static bool build(Builder *builder, Folding folding, Graph *graph, Ledger *ledger) {
+    return folding == FOLD_ARCS ? builder_build_arcs(builder, graph, ledger)
+                                : builder_fold(builder, folding, graph, ledger);
+}
+
+static bool build_touched(Builder *builder, Splice splice, Folding folding, Graph *graph, Ledger *ledger) {
+    BaseGraph patch = {.graph.ids = graph->ids};
+    splice.patch = &patch;
+    bool ok = builder_replay_marked(builder, splice.base, splice.dropped, splice.vertex_of) &&
+              build(builder, folding, &patch.graph, &patch.ledger) &&
+              ledger_splice(builder->run, &splice, &graph->edges, ledger);
+    csr_free(&patch.graph.edges);
+    ledger_free(&patch.ledger);
+    return ok;
+}
+
+static bool add_edges(Builder *builder, Splice splice, Graph *graph, Ledger *ledger) {
+    const BaseGraph *base = splice.base;
+    Folding folding = graph->direction != DIRECTION_UNDIRECTED ? FOLD_ARCS
+                      : base->both_ways                        ? FOLD_HEAVIER_WAY
+                                                               : FOLD_EDGES;
+    Rest rest = folding == FOLD_EDGES ? survey_rest(builder->run, base, splice.dropped) : REST_BOTH_WAYS;
+    if (rest == REST_UNCLEAR || graph->ids.numeric != base->graph.ids.numeric) {
+        return builder_replay(builder, base, splice.vertex_of) && build(builder, folding, graph, ledger);
+    }
+    folding = rest == REST_NOT_ALL_BOTH_WAYS ? FOLD_SUM : folding;
+    return build_touched(builder, splice, folding, graph, ledger) &&
+           (folding != FOLD_EDGES || builder->report.both_ways || builder_refold(builder, FOLD_SUM, graph, ledger));
+}
+
+bool builder_add_to(Builder *builder, const BaseGraph *base, const Ids *listed, Graph *graph, Attributes *attributes,
+                    Ledger *ledger) {
+    SCOPED(scratch_free) Scratch scratch = {.run = builder->run};
+    graph->direction = base->graph.direction;
+    const bool *touched = mark_pairs(builder, &scratch, &base->graph, listed);
+    uint32_t *vertex_of = NULL;
+    bool ok = touched && builder_unite_vertices(builder, &base->graph.ids, listed, &graph->ids, &vertex_of) &&
+              builder_pack_attributes(builder, &graph->ids, attributes) &&
+              add_edges(builder, (Splice){base, touched, vertex_of, NULL}, graph, ledger) &&
+              builder_settle_weights(builder, &graph->edges);
+    memory_free(vertex_of);
     return ok;
 }

@@ -1,7 +1,6 @@
 // From arcs as listed to a graph's direction and its rows.
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
-#include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/graph/builder.h"
 
@@ -47,79 +46,29 @@ static bool mirror_edges(Builder *builder) {
     return run_ok(builder->run);
 }
 
-// Which rows to build from, and how.
-typedef enum { ROWS_AS_LISTED, ROWS_UPWARD, ROWS_RISING, ROWS_FALLING } Rows;
-
-// Moves the rows that fall to the end of their block, and gives the count of the others.
-static size_t put_falling_last(const ArcBlock *block) {
-    size_t rising = 0;
-    for (size_t i = 0; i < block->count; i++) {
-        Arc arc = block->arcs[i];
-        block->arcs[i] = block->arcs[rising];
-        block->arcs[rising] = arc;
-        if (block->weights) {
-            double weight = block->weights[i];
-            block->weights[i] = block->weights[rising];
-            block->weights[rising] = weight;
-        }
-        rising += arc.source <= arc.target;
-    }
-    return rising;
-}
-
-static bool build_rows(Builder *builder, uint32_t vertices, Rows rows, Csr *out) {
+bool builder_rows(Builder *builder, uint32_t vertices, Repeats repeats, Csr *out) {
     size_t count = builder_block_count(builder);
     ArcList *lists = memory_alloc(builder->run, count, sizeof *lists);
     for (size_t b = 0; lists && b < count; b++) {
         const ArcBlock *block = builder_block(builder, b);
-        size_t rising = rows >= ROWS_RISING ? put_falling_last(block) : block->count;
-        size_t first = rows == ROWS_FALLING ? rising : 0, end = rows == ROWS_FALLING ? block->count : rising;
-        lists[b] = (ArcList){block->arcs + first, block->weights ? block->weights + first : NULL, end - first};
+        lists[b] = (ArcList){block->arcs, block->weights, block->count};
     }
-    bool ok = lists && (rows == ROWS_AS_LISTED || rows == ROWS_RISING
-                            ? csr_from_arcs(builder->run, vertices, lists, count, REPEATS_ADD, out)
-                            : csr_from_edges(builder->run, vertices, lists, count, out));
+    bool ok = lists && csr_from_arcs(builder->run, vertices, lists, count, repeats, out);
     memory_free(lists);
     return ok;
 }
 
-bool builder_rows(Builder *builder, uint32_t vertices, Csr *out) {
-    return build_rows(builder, vertices, ROWS_AS_LISTED, out);
-}
-
-typedef struct {
-    const Builder *builder;
-    Arc arc;
-    atomic_bool found;
-} Search;
-
-KERNEL static void search_block(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)end, (void)slot;
-    Search *search = context;
-    const ArcBlock block = *builder_block(search->builder, begin);
-    Arc arc = search->arc;
-    unsigned found = 0;
-    for (size_t i = 0; i < block.count; i++) {
-        found |= (block.arcs[i].source == arc.source) & (block.arcs[i].target == arc.target);
-    }
-    if (found) {
-        atomic_store(&search->found, true);
-    }
-}
-
-// One arc without its reverse settles the matter, and spares most undirected files a second build.
-static bool may_be_symmetric(Builder *builder) {
-    for (size_t b = 0; b < builder_block_count(builder); b++) {
+bool builder_weights_are_whole(const Builder *builder) {
+    static const double LARGEST_SAFE = 0x1p32; // millions of these add up exactly
+    bool whole = true;
+    for (size_t b = 0; whole && b < builder_block_count(builder); b++) {
         const ArcBlock *block = builder_block(builder, b);
-        for (size_t i = 0; i < block->count; i++) {
-            if (block->arcs[i].source != block->arcs[i].target) {
-                Search search = {.builder = builder, .arc = {block->arcs[i].target, block->arcs[i].source}};
-                parallel_for(builder->run, builder_block_count(builder), 1, search_block, &search);
-                return search.found;
-            }
+        for (size_t i = 0; block->weights && i < block->count; i++) {
+            double weight = MIN(block->weights[i], LARGEST_SAFE);
+            whole &= block->weights[i] == (double)(int64_t)weight;
         }
     }
-    return true;
+    return whole;
 }
 
 typedef struct {
@@ -127,12 +76,6 @@ typedef struct {
     atomic_bool broken;
     _Atomic int64_t excess; // of entries above the diagonal over those below
 } Symmetry;
-
-// The halves of a computed matrix differ in their last digits, of which single precision has seven. Counts are exact.
-static bool equal_but_for_rounding(double a, double b) {
-    static const double ROUNDING = 1e-6;
-    return a == b || (fabs(a - b) <= ROUNDING * a && (a != floor(a) || b != floor(b)));
-}
 
 static bool has_entry(const Csr *a, uint32_t row, uint32_t column, double weight) {
     uint64_t entry = csr_find(a, row, column);
@@ -182,8 +125,7 @@ static bool keep_upper_triangle(Run *run, Csr *a) {
     return run_ok(run) && csr_trim(run, a);
 }
 
-// A graph whose weights all came to 1 is the unweighted graph.
-static bool settle_weights(Run *run, Csr *a) {
+bool builder_settle_weights(Builder *builder, Csr *a) {
     bool weighted = false, finite = true;
     for (uint64_t entry = 0; a->weights && entry < csr_entries(a); entry++) {
         weighted |= a->weights[entry] != 1;
@@ -193,7 +135,7 @@ static bool settle_weights(Run *run, Csr *a) {
         memory_free(a->weights);
         a->weights = NULL;
     }
-    return finite || run_fail(run, ERROR_MALFORMED,
+    return finite || run_fail(builder->run, ERROR_MALFORMED,
                               "the weights of a repeated edge add up to infinity; scale them down or use weight=none");
 }
 
@@ -220,110 +162,75 @@ static Direction stated_direction(Builder *builder) {
     return direction;
 }
 
-static bool build_directed(Builder *builder, Graph *graph) {
+// Sums of whole numbers need no ledger.
+bool builder_build_arcs(Builder *builder, Graph *graph, Ledger *ledger) {
+    return builder_weights_are_whole(builder)
+               ? builder_rows(builder, graph->ids.names.count, REPEATS_ADD, &graph->edges)
+               : builder_fold(builder, FOLD_ARCS, graph, ledger);
+}
+
+static bool build_directed(Builder *builder, Graph *graph, Ledger *ledger) {
     uint64_t listed = builder->arcs[EDGE_AS_LISTED];
     if ((builder->report.mixed || builder->declared.matrix) && !mirror_edges(builder)) {
         return false;
     }
     builder->report.merged += builder->arcs[EDGE_AS_LISTED] - listed;
-    return builder_rows(builder, graph->ids.names.count, &graph->edges);
+    return builder_build_arcs(builder, graph, ledger);
 }
 
-static bool build_by_symmetry(Builder *builder, Graph *graph) {
-    Run *run = builder->run;
-    bool undirected = graph->direction == DIRECTION_UNDIRECTED;
-    if (!undirected || may_be_symmetric(builder)) {
-        if (!builder_rows(builder, graph->ids.names.count, &graph->edges)) {
-            return false;
-        }
-        if (is_symmetric(run, &graph->edges)) {
-            builder->report.both_ways = true;
-            if (!undirected) {
-                builder->report.undirected_by_symmetry = true;
-                builder->report.direction_basis = "every edge is listed both ways with equal weight";
-            }
-            graph->direction = DIRECTION_UNDIRECTED;
-            return keep_upper_triangle(run, &graph->edges);
-        }
-        if (!undirected) {
-            return run_ok(run);
-        }
-        csr_free(&graph->edges);
+static bool build_by_symmetry(Builder *builder, Graph *graph, Ledger *ledger) {
+    BuildReport *report = &builder->report;
+    if (!builder_build_arcs(builder, graph, ledger) || !is_symmetric(builder->run, &graph->edges)) {
+        return run_ok(builder->run);
     }
-    return build_rows(builder, graph->ids.names.count, ROWS_UPWARD, &graph->edges);
+    graph->direction = DIRECTION_UNDIRECTED;
+    bool ok = ledger->parts ? builder_refold(builder, FOLD_HEAVIER_WAY, graph, ledger)
+                            : keep_upper_triangle(builder->run, &graph->edges);
+    report->both_ways = report->undirected_by_symmetry = true;
+    report->direction_basis = "every edge is listed both ways with equal weight";
+    return ok;
 }
 
-bool builder_settle_edges(Builder *builder, Graph *graph) {
+bool builder_settle_edges(Builder *builder, Graph *graph, Ledger *ledger) {
     BuildReport *report = &builder->report;
     graph->direction = stated_direction(builder);
     bool yields = builder->declared.symmetry_overrides && builder->asked == DIRECTION_UNKNOWN && !report->mixed;
     bool directed = graph->direction == DIRECTION_DIRECTED && !yields;
     if (!parallel_for(builder->run, builder_block_count(builder), 1, drop_weightless, builder) ||
-        !(directed ? build_directed(builder, graph) : build_by_symmetry(builder, graph))) {
+        !(directed                                   ? build_directed(builder, graph, ledger)
+          : graph->direction == DIRECTION_UNDIRECTED ? builder_fold(builder, FOLD_EDGES, graph, ledger)
+                                                     : build_by_symmetry(builder, graph, ledger))) {
         return false;
     }
     report->merged += report->edges.rows - report->edges.dropped - csr_entries(&graph->edges);
-    return settle_weights(builder->run, &graph->edges);
+    return builder_settle_weights(builder, &graph->edges);
+}
+
+static void make_all_undirected(Builder *builder) {
+    for (size_t b = 0; b < builder_block_count(builder); b++) {
+        builder_block(builder, b)->kind = EDGE_UNDIRECTED;
+    }
+    builder->arcs[EDGE_UNDIRECTED] += builder->arcs[EDGE_AS_LISTED];
+    builder->arcs[EDGE_AS_LISTED] = 0;
 }
 
 bool builder_orient_for(Builder *builder, Direction direction) {
     const Declared *declared = &builder->declared;
     Direction stated = stated_direction(builder);
-    bool yields = declared->symmetry_overrides && !builder->report.mixed;
-    if (direction == DIRECTION_UNDIRECTED && stated == DIRECTION_DIRECTED && !yields) {
+    bool is_firm = !declared->symmetry_overrides || builder->report.mixed;
+    bool file_decides = builder->asked == DIRECTION_UNKNOWN && !declared->two_mode;
+    if (direction == DIRECTION_UNDIRECTED && stated == DIRECTION_DIRECTED && is_firm) {
         return run_fail(builder->run, ERROR_INVALID,
                         "the graph is undirected, as its first upload settled, and the file's edges have a direction; "
                         "say directed=false to drop it, or upload all the rows with replace=true");
     }
-    if (!parallel_for(builder->run, builder_block_count(builder), 1, drop_weightless, builder)) {
-        return false;
+    bool is_undirected_file = stated == DIRECTION_UNDIRECTED && is_firm && file_decides;
+    if (is_undirected_file) {
+        make_all_undirected(builder);
     }
     // Beside arcs, an undirected edge runs both ways.
-    bool unasked = builder->asked == DIRECTION_UNKNOWN;
-    bool all_undirected = unasked && stated == DIRECTION_UNDIRECTED && !yields && !declared->two_mode;
-    for (size_t b = 0; all_undirected && b < builder_block_count(builder); b++) {
-        builder_block(builder, b)->kind = EDGE_UNDIRECTED;
-    }
-    bool mirrored = all_undirected || builder->report.mixed || declared->matrix;
-    if (all_undirected) {
-        builder->arcs[EDGE_AS_LISTED] = 0; // so that the mirrors get a block of their own
-    }
-    return direction != DIRECTION_DIRECTED || !mirrored || mirror_edges(builder);
-}
-
-// Both have each edge from its lower end.
-static bool keep_heavier(Run *run, const Csr *rising, const Csr *falling, Csr *out) {
-    bool weighted = rising->weights || falling->weights;
-    if (!csr_new(run, rising->rows, csr_entries(rising) + csr_entries(falling), weighted, out)) {
-        return false;
-    }
-    uint64_t up = 0, down = 0, kept = out->offsets[0] = 0;
-    for (uint32_t row = 0; row < out->rows; row++) {
-        for (; up < rising->offsets[row + 1] || down < falling->offsets[row + 1]; kept++) {
-            uint32_t a = up < rising->offsets[row + 1] ? rising->columns[up] : NO_VERTEX;
-            uint32_t b = down < falling->offsets[row + 1] ? falling->columns[down] : NO_VERTEX;
-            double rise = a <= b ? csr_weight(rising, up++) : 0, fall = b <= a ? csr_weight(falling, down++) : 0;
-            out->columns[kept] = MIN(a, b);
-            if (weighted) {
-                out->weights[kept] = equal_but_for_rounding(rise, fall) ? rise : MAX(rise, fall);
-            }
-        }
-        out->offsets[row + 1] = kept;
-    }
-    return csr_trim(run, out);
-}
-
-static bool build_by_heavier_way(Builder *builder, Graph *graph) {
-    SCOPED(csr_free) Csr rising = {0};
-    SCOPED(csr_free) Csr falling = {0};
-    return build_rows(builder, graph->ids.names.count, ROWS_RISING, &rising) &&
-           build_rows(builder, graph->ids.names.count, ROWS_FALLING, &falling) &&
-           keep_heavier(builder->run, &rising, &falling, &graph->edges);
-}
-
-bool builder_settle_edges_on(Builder *builder, const BaseGraph *base, Graph *graph) {
-    bool built = graph->direction != DIRECTION_UNDIRECTED ? builder_rows(builder, graph->ids.names.count, &graph->edges)
-                 : base->both_ways                        ? build_by_heavier_way(builder, graph)
-                                                          : build_by_symmetry(builder, graph);
-    return built && settle_weights(builder->run, &graph->edges);
+    bool needs_mirrors =
+        direction == DIRECTION_DIRECTED && (is_undirected_file || builder->report.mixed || declared->matrix);
+    return parallel_for(builder->run, builder_block_count(builder), 1, drop_weightless, builder) &&
+           (!needs_mirrors || mirror_edges(builder));
 }

@@ -28,6 +28,7 @@ typedef struct {
 typedef enum {
     REPEATS_ADD,  // in rising order of weight, so that the order of the input leaves no trace
     REPEATS_ONCE, // the result has no weights
+    REPEATS_KEEP, // as entries of their own, in rising order of weight, for a caller that folds them itself
 } Repeats;
 
 static inline uint64_t csr_entries(const Csr *a) {
@@ -80,9 +81,6 @@ bool csr_trim(Run *run, Csr *a);
 
 // Besides the result, needs 8 bytes an arc, or 16 with weights.
 bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out);
-
-// The same with each arc turned to run from its lower end, and repeats added.
-bool csr_from_edges(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Csr *out);
 
 // Besides the result, needs 8 bytes an entry, or 16 with weights.
 bool csr_transpose(Run *run, const Csr *a, Csr *out);

@@ -3,7 +3,6 @@
 #include "core/graph/csr.h"
 
 #include "core/base/parallel.h"
-#include "core/base/simd.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
 
@@ -21,7 +20,7 @@ struct Build {
     size_t list_count;
 
     size_t total;
-    bool weighted, upward;
+    bool weighted;
     bool merge; // rows need sorting, and may have repeats
     Repeats repeats;
 
@@ -35,23 +34,12 @@ struct Build {
     _Atomic uint64_t kept_repeats;
 };
 
-KERNEL static void turn_upward(const Arc *restrict arcs, size_t count, Arc *restrict out) {
-    for (size_t i = 0; i < count; i++) {
-        out[i] = (Arc){MIN(arcs[i].source, arcs[i].target), MAX(arcs[i].source, arcs[i].target)};
-    }
-}
-
 static ArcList fetch_listed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
+    (void)batch;
     size_t low = last_at_most(build->list_begin, build->list_count, begin);
     ArcList list = build->lists[low];
     size_t skip = begin - build->list_begin[low];
-    ArcList part = {list.arcs + skip, list.weights ? list.weights + skip : NULL, MIN(list.count - skip, end - begin)};
-    if (build->upward) {
-        part.count = MIN(part.count, BATCH);
-        turn_upward(part.arcs, part.count, batch);
-        part.arcs = batch;
-    }
-    return part;
+    return (ArcList){list.arcs + skip, list.weights ? list.weights + skip : NULL, MIN(list.count - skip, end - begin)};
 }
 
 static ArcList fetch_reversed(const Build *build, size_t begin, size_t end, Arc batch[BATCH]) {
@@ -114,6 +102,9 @@ static uint64_t merge_row(const Build *build, uint64_t begin, uint64_t end, uint
         sort_weighted(columns + begin, weights + begin, end - begin);
     } else {
         sort_u32(columns + begin, end - begin);
+    }
+    if (build->repeats == REPEATS_KEEP) {
+        return end;
     }
     if (!weights && build->repeats == REPEATS_ADD) {
         for (uint64_t entry = begin + 1; entry < end; entry++) {
@@ -252,8 +243,7 @@ static bool fill_rows(Run *run, Build *build, uint32_t rows) {
            csr_trim(run, out);
 }
 
-static bool from_lists(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, bool upward,
-                       Csr *out) {
+bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out) {
     *out = (Csr){0};
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     uint64_t *list_begin = scratch_alloc(&scratch, list_count, sizeof *list_begin);
@@ -261,24 +251,15 @@ static bool from_lists(Run *run, uint32_t rows, const ArcList *lists, size_t lis
                    .lists = lists,
                    .list_begin = list_begin,
                    .list_count = list_count,
-                   .upward = upward,
                    .merge = true,
                    .repeats = repeats,
                    .out = out};
     for (size_t i = 0; list_begin && i < list_count; i++) {
         list_begin[i] = build.total;
         build.total += lists[i].count;
-        build.weighted |= lists[i].weights && repeats == REPEATS_ADD;
+        build.weighted |= lists[i].weights && repeats != REPEATS_ONCE;
     }
     return list_begin && csr_keep_if(fill_rows(run, &build, rows), out);
-}
-
-bool csr_from_arcs(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Repeats repeats, Csr *out) {
-    return from_lists(run, rows, lists, list_count, repeats, false, out);
-}
-
-bool csr_from_edges(Run *run, uint32_t rows, const ArcList *lists, size_t list_count, Csr *out) {
-    return from_lists(run, rows, lists, list_count, REPEATS_ADD, true, out);
 }
 
 bool csr_transpose(Run *run, const Csr *a, Csr *out) {

@@ -234,3 +234,15 @@ bool ids_order(Run *run, const Strings *names, Ids *out, uint32_t *vertex_of) {
     strings_free(&out->names);
     return false;
 }
+
+static Text name_at(void *names, uint32_t index) {
+    return strings_at(names, index);
+}
+
+bool ids_copy(Run *run, const Ids *ids, Ids *out) {
+    *out = (Ids){.numeric = ids->numeric, .sides = ids->sides ? memory_alloc(run, ids->names.count, 1) : NULL};
+    if (out->sides) {
+        memcpy(out->sides, ids->sides, ids->names.count);
+    }
+    return run_ok(run) && strings_collect(run, ids->names.count, name_at, (void *)&ids->names, &out->names);
+}

@@ -7,7 +7,7 @@
 
 enum { WAY_AS_HELD = 1, WAY_REVERSED = 2, WAY_BITS = 2, WAYS_IN_A_BYTE = 4 };
 
-// All zero stands for one row to an edge, as the edge is held.
+// All zero stands for one row to an edge, as the edge is held; or for one each way, if the graph is `both_ways` below.
 typedef struct {
     uint8_t *ways; // for each edge, the ways in which a row had just its weight
     // The other rows. While all weights are whole numbers, whose sums are exact, those of one arc are kept as one.
@@ -46,5 +46,20 @@ typedef struct {
     bool both_ways;
 } BaseGraph;
 
-// The base's edges and ledger without the edges that are marked. The caller frees both even on failure.
-bool ledger_remove_edges(Run *run, const BaseGraph *base, const bool *removed, Csr *edges, Ledger *ledger);
+static inline unsigned base_ways(const BaseGraph *base, uint64_t edge) {
+    return base->ledger.ways ? ledger_ways(base->ledger.ways, edge) : WAY_AS_HELD | base->both_ways * WAY_REVERSED;
+}
+
+static inline Arc arc_renumbered(const uint32_t *vertex_of, Arc arc) {
+    return vertex_of ? (Arc){vertex_of[arc.source], vertex_of[arc.target]} : arc;
+}
+
+typedef struct {
+    const BaseGraph *base;
+    const bool *dropped;       // of its edges
+    const uint32_t *vertex_of; // the new numbers of its vertices, rising; NULL if they stay
+    const BaseGraph *patch;    // in the new numbers, with none of the edges that stay; NULL if there is none
+} Splice;
+
+// The base's edges that stay and the patch's, with their ledger, in one pass. The caller frees both even on failure.
+bool ledger_splice(Run *run, const Splice *splice, Csr *edges, Ledger *ledger);

@@ -26,33 +26,38 @@ static bool brings_prefixes(const Ids *ids, const Ids *base) {
     return all;
 }
 
-static bool match_prefixes(Reader *reader, Ids *ids) {
-    const Ids *base = &reader->amendment->base.graph.ids;
-    bool *prefixed = &reader->builder.report.prefixed;
-    if (!precedent_read(reader, "ids", PREFIXED_IDS)) {
-        if (ids->sides && !base->sides) {
-            return run_fail(reader->run, ERROR_INVALID,
-                            "this two-mode graph was stored by an earlier release, which did not keep its sides; "
-                            "upload it once with replace=true");
-        }
-        return (!*prefixed && (ids->sides || !base->sides || reader->amendment->remove)) ||
-               run_fail(reader->run, ERROR_INVALID,
-                        "the file has an id on both sides, so every id of the graph would need a prefix; upload all "
-                        "the rows with replace=true");
-    }
-    if (!ids->sides) {
-        return run_fail(reader->run, ERROR_INVALID, "the graph is two-mode, and the file has an edge within a side");
-    }
-    if (*prefixed || brings_prefixes(ids, base)) {
-        return true;
-    }
+static bool add_prefixes(Reader *reader, Ids *ids) {
     Strings names;
     if (strings_collect(reader->run, ids->names.count, with_prefix, &(Prefixer){.ids = ids}, &names)) {
         strings_free(&ids->names);
         ids->names = names;
-        *prefixed = true;
+        reader->builder.report.prefixed = true;
     }
     return run_ok(reader->run);
+}
+
+// Spells the file's ids as a two-mode graph does, or refuses them.
+static bool match_sides(Reader *reader, Ids *ids) {
+    const Ids *base = &reader->amendment->base.graph.ids;
+    bool file_has_prefixes = reader->builder.report.prefixed;
+    if (reader->options->two_mode != CHOICE_YES) {
+        return true;
+    }
+    if (!ids->sides) {
+        return run_fail(reader->run, ERROR_INVALID, "the graph is two-mode, and the file has an edge within a side");
+    }
+    if (precedent_read(reader, "ids", PREFIXED_IDS)) {
+        return file_has_prefixes || brings_prefixes(ids, base) || add_prefixes(reader, ids);
+    }
+    if (!base->sides) {
+        return run_fail(reader->run, ERROR_INVALID,
+                        "this two-mode graph was stored by an earlier release, which did not keep its sides; upload it "
+                        "once with replace=true");
+    }
+    return !file_has_prefixes ||
+           run_fail(reader->run, ERROR_INVALID,
+                    "the file has an id on both sides, so every id of the graph would need a prefix; upload all the "
+                    "rows with replace=true");
 }
 
 static bool check_spellings_stay(const Reader *reader, const Ids *base) {
@@ -74,19 +79,15 @@ static bool add_rows(Reader *reader, const Ids *ids, ReadGraph *out) {
     const BaseGraph *base = &reader->amendment->base;
     Builder *builder = &reader->builder;
     Choice merge_ids = reader->options->merge_ids;
-    uint32_t *base_vertices = NULL;
-    bool ok = (merge_ids != CHOICE_YES || check_spellings_stay(reader, &base->graph.ids)) &&
-              builder_unite_vertices(builder, &base->graph.ids, ids, &out->graph.ids, &base_vertices) &&
-              (merge_ids != CHOICE_UNSET || !base_vertices || builder->report.named_by ||
-               check_number_ids(reader, &out->graph.ids)) &&
-              builder_finish_on(builder, base, base_vertices, &out->graph, &out->attributes, &out->ledger);
-    memory_free(base_vertices);
-    return ok;
+    return (merge_ids != CHOICE_YES || check_spellings_stay(reader, &base->graph.ids)) &&
+           builder_add_to(builder, base, ids, &out->graph, &out->attributes, &out->ledger) &&
+           (merge_ids != CHOICE_UNSET || builder->report.named_by || out->graph.edges.rows == base->graph.edges.rows ||
+            check_number_ids(reader, &out->graph.ids));
 }
 
 bool amend_graph(Reader *reader, Ids *ids, ReadGraph *out) {
     const Amendment *amendment = reader->amendment;
-    if (!match_prefixes(reader, ids)) {
+    if (!match_sides(reader, ids)) {
         return false;
     }
     return amendment->remove ? builder_remove_from(&reader->builder, &amendment->base, ids, &out->graph, &out->ledger)

@@ -141,7 +141,12 @@ int precedent_known_ends(const Reader *reader, const Text *cells, size_t count) 
 
 bool precedent_is_edge(const Reader *reader, const Text *cells, size_t count) {
     int known = precedent_known_ends(reader, cells, count);
-    return known > 0 || (known == 0 && precedent_read(reader, "format", "edges") && !had_header(reader));
+    size_t weight = first_places(reader).weight;
+    return known > 0 || (known == 0 && weight != NO_COLUMN && number_parse(cells[weight], DECIMAL_POINT, &(double){0}));
+}
+
+bool precedent_is_headerless(const Reader *reader, const Text *cells, size_t count) {
+    return precedent_known_ends(reader, cells, count) >= 0 && !had_header(reader);
 }
 
 static size_t find_titled(const Survey *survey, const char *title) {

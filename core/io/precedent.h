@@ -26,8 +26,11 @@ bool precedent_is_header(const Reader *reader, const Text *cells, size_t count);
 // For a row as wide as the first file's, how many of its ends are vertices already; otherwise -1.
 int precedent_known_ends(const Reader *reader, const Text *cells, size_t count);
 
-// Whether the first file had no header, and this row is as wide as its rows; or else, one of its ends is a vertex.
+// Whether such a row is surely an edge: one of its ends is a vertex, or it has a number where the weights were.
 bool precedent_is_edge(const Reader *reader, const Text *cells, size_t count);
+
+// Whether the first file had rows as wide as this one, and no header.
+bool precedent_is_headerless(const Reader *reader, const Text *cells, size_t count);
 
 // Settles the columns that the options leave open and the table shares with the first file.
 void precedent_columns(const Reader *reader, const Survey *survey, ColumnUse *use);

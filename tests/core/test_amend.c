@@ -105,6 +105,7 @@ static const Case CASES[] = {
     {{{"a b\nb a\n", ""}, {"c b\nb a\n", ""}}, "a-b:2 b-c:1 |"},
     {{{"a b\nb a\n", ""}, {"c b\n", ""}, {"b c\n", ""}}, "a-b b-c |"},
     {{{"b a\nb c\n", "directed=false"}, {"a b\n", ""}, {"c b\n", ""}}, "a-b b-c |"},
+    {{{"a b 0.1\na b 0.7\nb a 0.7\nb a 0.1\n", ""}, {"a b 0.2\nb a 0.2\n", ""}}, "a-b |"},
     // And the sides and the ids.
     {{{"user,film\nann,up\n", ""}, {"bob,up\n", ""}}, "ann-up bob-up |aab"},
     {{{"user,film\nann,up\n", ""}, {"up,it\n", ""}}, "!is on side b"},

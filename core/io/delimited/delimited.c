@@ -45,7 +45,9 @@ static Format earlier_layout(const Delimited *file) {
     }
     size_t first = file->header.first;
     int known = precedent_known_ends(reader, sample_cells(sample, first), sample_row(sample, first)->count);
-    if (known == 2 || (known >= 0 && !looks_like_sif(file))) {
+    bool ends_in_weights = json_object_get(reader->amendment->reading, "weight") &&
+                           !reader->amendment->base.graph.ids.numeric && !column_facts(sample, first, 2).texts;
+    if (known == 2 || (known >= 0 && (ends_in_weights || !looks_like_sif(file)))) {
         return FORMAT_EDGES;
     }
     if (!precedent_read(reader, "separator", (char[]){sample->splitter.dialect.delimiter, 0})) {

@@ -193,8 +193,10 @@ static bool keep_first_row(const Delimited *file, const EdgeLayout *layout) {
         return true;
     }
     const Amendment *amendment = file->reader->amendment;
-    if (amendment && (amendment->remove ||
-                      precedent_is_edge(file->reader, sample_cells(sample, first), sample_row(sample, first)->count))) {
+    const Text *cells = sample_cells(sample, first);
+    size_t count = sample_row(sample, first)->count;
+    if (amendment && (amendment->remove || precedent_is_edge(file->reader, cells, count) ||
+                      precedent_is_headerless(file->reader, cells, count))) {
         return true;
     }
     PossibleHeader *row = &file->reader->possible_header;

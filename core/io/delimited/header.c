@@ -362,7 +362,7 @@ static bool restore_hashtags(Delimited *file) {
 // After a first file without a header, a row of new ids may look like one.
 static bool check_header_is_expected(const Delimited *file) {
     const Header *header = &file->header;
-    if (!precedent_is_edge(file->reader, header->names, header->count) || header->count < 2 ||
+    if (!precedent_is_headerless(file->reader, header->names, header->count) ||
         (name_meaning(header->names[0]) != MEANS_NOTHING && name_meaning(header->names[1]) != MEANS_NOTHING)) {
         return true;
     }
@@ -390,7 +390,7 @@ bool find_header(Delimited *file) {
     }
     size_t top = count_titles(sample);
     if (asked == CHOICE_UNSET &&
-        precedent_known_ends(file->reader, sample_cells(sample, top), sample_row(sample, top)->count) > 0) {
+        precedent_is_edge(file->reader, sample_cells(sample, top), sample_row(sample, top)->count)) {
         asked = CHOICE_NO;
     }
     size_t signs = asked == CHOICE_UNSET
