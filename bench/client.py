@@ -46,26 +46,29 @@ class Client:
         self.address = address
         self.connection = http.client.HTTPConnection(address, blocksize=1 << 20)
 
-    def call(self, method: str, path: str, body: bytes | Path | None = None, **query: Any) -> bytes:
-        """Sends a request; booleans in the query are written as true and false."""
+    def call(self, method: str, path: str, body: bytes | Path | None = None, key: str = "", **query: Any) -> bytes:
+        """Sends a request, with `key` as its Idempotency-Key; booleans in the query are written as true and false."""
         values = {name: str(value).lower() if isinstance(value, bool) else value for name, value in query.items()}
         target = f"{path}?{urlencode(values)}" if values else path
+        headers = {"Idempotency-Key": key} if key else {}
         try:
-            reply = self._send(method, target, body)
+            reply = self._send(method, target, body, headers)
         except ConnectionError:  # the daemon closes idle connections
             self.connection.close()
-            reply = self._send(method, target, body)
+            reply = self._send(method, target, body, headers)
         data = reply.read()
         if reply.status >= 400:
             raise ApiError(reply.status, data)
         return data
 
-    def _send(self, method: str, target: str, body: bytes | Path | None) -> http.client.HTTPResponse:
+    def _send(
+        self, method: str, target: str, body: bytes | Path | None, headers: dict[str, str]
+    ) -> http.client.HTTPResponse:
         if isinstance(body, Path):
             with body.open("rb") as file:
-                self.connection.request(method, target, file, {"Content-Length": str(body.stat().st_size)})
+                self.connection.request(method, target, file, headers | {"Content-Length": str(body.stat().st_size)})
         else:
-            self.connection.request(method, target, body)
+            self.connection.request(method, target, body, headers)
         return self.connection.getresponse()
 
     def get(self, path: str, **query: Any) -> Any:

@@ -1,6 +1,7 @@
 """Kills, crowds, starves and cancels the real daemon, and fails if anything acknowledged is lost or anything leaks."""
 
 import argparse
+import gzip
 import hashlib
 import http.client
 import json
@@ -24,10 +25,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from client import ApiError, Client, Daemon
+from client import PROGRAM, ApiError, Client, Daemon
 
 TABLES = {"gne": "features.npy", "roles": "roles.csv"}
 GRAPH_SIZES = [30, 100, 300, 1000, 3000, 10000]
+FIRST_FORMAT = Path(__file__).resolve().parent.parent / "tests" / "fixtures" / "format-1"
 CONNECTION_LOST = (ConnectionError, http.client.HTTPException)
 
 
@@ -42,6 +44,11 @@ def graph_file(vertices: int) -> bytes:
     draw = random.Random(vertices)
     pairs = {(v, (v + draw.randint(1, 20)) % vertices) for v in range(vertices) for _ in range(5)}
     return b"source,target,weight\n" + b"".join(b"%d,%d,1\n" % pair for pair in sorted(pairs))
+
+
+def grown_file(steps: int) -> bytes:
+    """A graph that has gained one vertex and one edge at each step after its first."""
+    return graph_file(1000) + b"".join(b"%d,0,1\n" % (1000 + step) for step in range(1, steps))
 
 
 def graph_names(orrery: Client) -> set[str]:
@@ -61,6 +68,7 @@ class User:
     succeeded: set[int] = field(default_factory=set)
     deleted: list[str] = field(default_factory=list)
     in_doubt: str = ""  # a graph whose upload or deletion got no answer
+    steps: int = 0  # acknowledged changes of its growing graph
     counts: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -68,6 +76,7 @@ class User:
 
     def act(self, orrery: Client) -> None:
         actions: list[Callable[[Client], None]] = [self.upload if len(self.graphs) < 2 else self.delete]
+        actions.append(self.change)
         if self.graphs:
             actions += [self.submit] * 2
         if self.jobs:
@@ -89,6 +98,20 @@ class User:
         orrery.delete_graph(self.in_doubt)
         self.deleted.append(self.in_doubt)
         self.in_doubt = ""
+
+    @property
+    def growing(self) -> str:
+        return f"growing{self.number}"
+
+    def change(self, orrery: Client) -> None:
+        """Replaces and appends by turns. A step that got no answer is simply taken again."""
+        rows = grown_file(self.steps + 1)
+        if self.steps % 2:
+            orrery.call("POST", f"/v1/graphs/{self.growing}/edges", rows.splitlines()[-1], key=str(self.steps))
+        else:
+            orrery.upload(self.growing, rows, directed=True, replace=True)
+        self.steps += 1
+        orrery.post("/v1/jobs", {"graph": self.growing, "type": "gne", "params": {"align_to": "latest"}}, keep=2)
 
     def submit(self, orrery: Client) -> None:
         graph, kind = self.draw.choice(sorted(self.graphs)), self.draw.choice(sorted(TABLES))
@@ -121,6 +144,11 @@ class User:
         check(present.isdisjoint(self.deleted), "a deleted graph came back")
         for name, size in self.graphs.items():
             check(orrery.call("GET", f"/v1/graphs/{name}/edges.csv") == graph_file(size), f"graph {name} changed")
+        if self.steps:
+            version = orrery.get(f"/v1/graphs/{self.growing}")["version"]
+            check(version - self.steps in (0, 1), f"{self.growing} has version {version} after {self.steps} changes")
+            edges = orrery.call("GET", f"/v1/graphs/{self.growing}/edges.csv")
+            check(edges == grown_file(version), f"{self.growing} is not what its changes made it")
         for number in self.jobs:
             self.verify_job(orrery, number, wait=0)
 
@@ -166,6 +194,46 @@ def soak_kills(kills: int) -> None:
     print(f"{kills} kills: nothing lost or changed in {tally(users)} and {results} results; the database is intact")
 
 
+def restore_first_format(daemon: Daemon) -> None:
+    """Stops the daemon, and gives it a database of format 1 with enough jobs for the migration to take a while."""
+    daemon.stop()
+    for file in (daemon.folder / "data").glob("orrery.[dr]*"):
+        file.unlink()
+    path = daemon.folder / "data" / "orrery.db"
+    path.write_bytes(gzip.decompress(FIRST_FORMAT.with_suffix(".db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            "PRAGMA journal_mode = WAL; WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)"
+            " INSERT INTO jobs (id, graph, type, status, params) SELECT -i, 2, 'gne', 'succeeded', '{}' FROM n"
+        )
+
+
+def check_first_format(daemon: Daemon) -> None:
+    check_database(daemon)
+    daemon.start()
+    served = json.loads(FIRST_FORMAT.with_suffix(".json").read_text())
+    for path in ["/v1/graphs/named/vertices", "/v1/graphs/named/edges", "/v1/jobs/1/features"]:
+        check(daemon.get(path) == served[path], f"{path} changed in the migration")
+    check(daemon.get("/v1/jobs", limit=0)["total"] == 50004, "the migration lost jobs")
+
+
+def soak_migration_kills(kills: int) -> None:
+    moments, unfinished = random.Random(0), 0
+    with Daemon() as daemon:
+        data = daemon.folder / "data"
+        for _ in range(kills):
+            restore_first_format(daemon)
+            command = [str(PROGRAM), "serve", "--listen", "127.0.0.1:0", "--data", str(data)]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+                while process.poll() is None and not any(file.stat().st_size for file in data.glob("*-wal")):
+                    time.sleep(0.001)
+                time.sleep(moments.uniform(0, 0.03))
+                process.kill()
+                unfinished += not process.communicate()[0]
+            check_first_format(daemon)
+    print(f"{kills} kills of a daemon that had begun to migrate, {unfinished} before it listened: nothing lost")
+
+
 def act_until(user: User, address: str, deadline: float) -> None:
     orrery = Client(address)
     while time.monotonic() < deadline:
@@ -194,7 +262,7 @@ def soak_crowd(seconds: float, clients: int) -> None:
         for future in acting:
             future.result()
         for user in users:
-            for name in user.graphs:
+            for name in graph_names(daemon) & {*user.graphs, user.growing}:
                 daemon.delete_graph(name)
         for _ in range(600):
             if gauge(daemon, "orrery_memory_used_bytes") == 0:
@@ -249,14 +317,19 @@ def read_slowly(address: str, path: str, pause: float, done: threading.Event) ->
         return digest.hexdigest()
 
 
+def fill(filler: Path, room: int = 0) -> None:
+    with filler.open("wb", buffering=0) as file, suppress(OSError):
+        while True:
+            file.write(bytes(1 << 20))
+    os.truncate(filler, filler.stat().st_size - room)
+
+
 def fill_disk(daemon: Daemon) -> None:
     """At a stroke, as the daemon sees it: a writer that went on would take the room that it keeps for deleting."""
     daemon.upload("last", b"a b\n", directed=True)  # a write makes sure of that room
     daemon.process.send_signal(signal.SIGSTOP)
     os.waitpid(daemon.process.pid, os.WUNTRACED)
-    with (daemon.folder / "filler").open("wb", buffering=0) as file, suppress(OSError):
-        while True:
-            file.write(bytes(1 << 20))
+    fill(daemon.folder / "filler")
     daemon.process.send_signal(signal.SIGCONT)
 
 
@@ -313,6 +386,20 @@ def soak_hardship(seconds: float) -> None:
             user.verify(daemon)
     print(f"{len(readers)} slow readers, {dropped:.0f} log lines dropped, {fills} full disks:", end=" ")
     print(f"nothing lost or stuck in {tally(users)}")
+
+
+def soak_migration_without_room() -> None:
+    """Needs the same disk."""
+    with Daemon() as daemon:
+        for room in [0, 1 << 19, 1 << 21, 1 << 22]:
+            restore_first_format(daemon)
+            fill(daemon.folder / "filler", room)
+            with suppress(RuntimeError):
+                daemon.start()
+            daemon.stop()
+            (daemon.folder / "filler").unlink()
+            check_first_format(daemon)
+    print("migrating on a full disk: nothing lost")
 
 
 def soak_on_small_disk(seconds: float) -> None:
@@ -388,9 +475,11 @@ def main() -> None:
     try:
         if options.on_small_disk:
             soak_hardship(options.hardship)
+            soak_migration_without_room()
             return
         if options.kills:
             soak_kills(options.kills)
+            soak_migration_kills(max(1, options.kills // 10))
         if options.seconds:
             soak_crowd(options.seconds, options.clients)
         if options.hardship:
