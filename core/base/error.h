@@ -12,6 +12,7 @@ typedef enum {
     ERROR_TOO_LARGE, // the input has more bytes than allowed
     ERROR_MEMORY,    // the memory budget, or the machine's memory, ran out
     ERROR_NOT_FOUND,
+    ERROR_GONE, // it was found, and was replaced or deleted before it could be opened
     ERROR_CONFLICT,
     ERROR_CANCELLED,
     ERROR_NUMERIC, // a factorisation failed or met a value that is not finite

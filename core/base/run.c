@@ -10,6 +10,10 @@ void run_init(Run *run, Pool *pool, Budget *budget) {
     *run = (Run){.pool = pool, .budget = budget, .error_claimed = ATOMIC_FLAG_INIT};
 }
 
+void run_recover(Run *run) {
+    run_init(run, run->pool, run->budget);
+}
+
 void run_record(Run *run, ErrorKind kind, uint64_t line, const char *format, ...) {
     if (atomic_flag_test_and_set(&run->error_claimed)) {
         // The caller is about to act on a failed run, so the winner's error must be readable.

@@ -25,6 +25,9 @@ typedef struct {
 
 void run_init(Run *run, Pool *pool, Budget *budget);
 
+// Forgets the error, so that the work can be tried again. No other thread may have the run.
+void run_recover(Run *run);
+
 // False once the run has failed or been cancelled. Cheap; long loops call it at least every few milliseconds.
 static inline bool run_ok(const Run *run) {
     return !atomic_load_explicit(&run->stopped, memory_order_acquire);

@@ -5,7 +5,6 @@
 
 const Field GRAPH_COLUMNS[] = {
     {"name", .kind = FIELD_TEXT},
-    {"version", FIELD_INTEGER, .help = "From 1; each change of its edges makes the next."},
     {"vertices", .kind = FIELD_INTEGER},
     {"edges", FIELD_INTEGER, .help = "Distinct edges, loops included."},
     {"directed", FIELD_BOOLEAN, "`null` if the file did not say.", .nullable = true},
@@ -15,10 +14,11 @@ const Field GRAPH_COLUMNS[] = {
     {"self_loops", .kind = FIELD_INTEGER},
     {"attributes", FIELD_TEXT, "Their names.", .list_up_to = ANY_LENGTH},
     {"created_at", FIELD_TEXT, .title = "Time"},
-    {"updated_at", FIELD_TEXT, "When this version was made.", .title = "Time"},
     {"reading", FIELD_OBJECT,
      .help = "How the file was understood: its `format`, the columns used as `source`, `target` and "
              "`weight`, the reason for its `direction`, and counts such as `rows`, `merged_rows` and `dropped_rows`."},
+    {"version", FIELD_INTEGER, .help = "From 1; each change of its edges makes the next."},
+    {"updated_at", FIELD_TEXT, "When this version was made.", .title = "Time"},
     {0},
 };
 

@@ -38,7 +38,6 @@ const Field JOBS_QUERY[] = {{"graph", FIELD_TEXT, .help = "Only this graph's."},
 const Field JOB_COLUMNS[] = {
     {"id", FIELD_INTEGER, .help = "Never reused."},
     {"graph", .kind = FIELD_TEXT},
-    {"version", FIELD_INTEGER, .help = "Of the graph, when the job was submitted."},
     {"type", FIELD_TEXT, .choices = JOB_TYPE_NAMES},
     {"params", FIELD_OBJECT, .title = "JobParams"},
     {"status", FIELD_TEXT, .choices = STATUSES},
@@ -54,6 +53,7 @@ const Field JOB_COLUMNS[] = {
     {"error", FIELD_OBJECT, .title = "Error", .nullable = true},
     {"links", FIELD_MAP, "The addresses of the job, its events and its results.",
      .members = FIELDS({"", .kind = FIELD_TEXT})},
+    {"version", FIELD_INTEGER, .help = "Of the graph, when the job was submitted."},
     {0},
 };
 
@@ -165,7 +165,7 @@ static int64_t accept_job(Request *request, JobTerms terms) {
     NewJob job = plan_record(&plan, terms);
     int64_t id = store_find_repeated_job(store, planned ? run : &lookup, &job);
     if (id) {
-        run_init(run, run->pool, run->budget);
+        run_recover(run);
         return id;
     }
     return run_ok(run) && has_room(request, &plan) ? queue_submit(request->app->queue, run, &plan, terms) : 0;

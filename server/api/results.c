@@ -77,6 +77,7 @@ static bool has_result(Request *request, const StoredResult *found) {
 }
 
 static bool open_job(const StoredResult *found, Subject *out) {
+    out->earlier_version = found->superseded ? found->version : 0;
     out->type = job_type_find(found->type);
     out->result = subject_bundle(out, found->bundle);
     return out->result != NULL;

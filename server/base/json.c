@@ -43,6 +43,7 @@ const char *error_code(ErrorKind kind) {
         [ERROR_TOO_LARGE] = "too_large",
         [ERROR_MEMORY] = "out_of_memory",
         [ERROR_NOT_FOUND] = "not_found",
+        [ERROR_GONE] = "not_found",
         [ERROR_CONFLICT] = "conflict",
         [ERROR_CANCELLED] = "cancelled",
         [ERROR_NUMERIC] = "numeric_failure",

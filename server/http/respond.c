@@ -100,8 +100,8 @@ bool respond_stream(Request *request, const char *media_type, Producer *produce,
 static unsigned status_of(ErrorKind kind) {
     static const unsigned STATUSES[ERROR_IO + 1] = {
         [ERROR_INVALID] = 422,   [ERROR_MALFORMED] = 422, [ERROR_AMBIGUOUS] = 422, [ERROR_LIMIT] = 422,
-        [ERROR_TOO_LARGE] = 413, [ERROR_MEMORY] = 413,    [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
-        [ERROR_CANCELLED] = 503, [ERROR_DISK_FULL] = 507};
+        [ERROR_TOO_LARGE] = 413, [ERROR_MEMORY] = 413,    [ERROR_NOT_FOUND] = 404, [ERROR_GONE] = 404,
+        [ERROR_CONFLICT] = 409,  [ERROR_CANCELLED] = 503, [ERROR_DISK_FULL] = 507};
     return STATUSES[kind] ? STATUSES[kind] : 500;
 }
 

@@ -89,9 +89,9 @@ json_t *lease_claim(Queue *queue, Run *run, int64_t job, size_t memory) {
         run_record(run, ERROR_NOT_FOUND, 0, "the job has ended");
         // A job that cannot be planned would be claimed for ever, so it fails as a local one does.
         ErrorKind kind = run->error.kind;
-        bool faulty = !order && kind != ERROR_NOT_FOUND && kind != ERROR_MEMORY && kind != ERROR_CANCELLED;
-        lease_release(queue, reserved,
-                      faulty ? ticket_refuse(&queue->setup, job, &run->error) : kind == ERROR_NOT_FOUND);
+        bool ended = kind == ERROR_NOT_FOUND || kind == ERROR_GONE;
+        bool faulty = !order && !ended && kind != ERROR_MEMORY && kind != ERROR_CANCELLED;
+        lease_release(queue, reserved, faulty ? ticket_refuse(&queue->setup, job, &run->error) : ended);
         return NULL;
     }
     LOCKED(&queue->lock);

@@ -36,6 +36,13 @@ json_t *subject_attributes(Subject *subject) {
 }
 
 Bundle *subject_open_attribute(Subject *subject, const char *name) {
+    if (subject->earlier_version && !json_has(subject_attributes(subject), name)) {
+        run_record(subject->run, ERROR_INVALID, 0,
+                   "the job is of version %lld of the graph, which has no attribute \"%.200s\"; attributes that came "
+                   "after that version need a new job",
+                   (long long)subject->earlier_version, name);
+        return NULL;
+    }
     int64_t id = attribute_find(subject->run, subject_attributes(subject), name);
     return id ? subject_bundle(subject, id) : NULL;
 }

@@ -20,6 +20,7 @@ struct Subject {
     json_t *attributes; // an object from name to bundle, once some part of the answer has asked for it
 
     int64_t graph_id;
+    int64_t earlier_version; // that of a job whose graph has changed since; otherwise 0
     Bundle *graph;
     Ids ids;
     const JobType *type; // with `result`, NULL for a graph's own results

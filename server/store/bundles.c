@@ -6,18 +6,16 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-#define GONE "the graph or job has just been deleted"
-
 bool store_report_gone(Run *run) {
-    return run_fail(run, ERROR_NOT_FOUND, GONE);
+    return run_fail(run, ERROR_GONE, "the graph or job has just been deleted");
 }
 
 bool store_look_again(Run *run, unsigned *tries) {
     enum { MOST_TRIES = 16 }; // each needs another change to land in the same moment
-    if (run_ok(run) || strcmp(run->error.message, GONE) != 0 || ++*tries == MOST_TRIES) {
+    if (run_ok(run) || run->error.kind != ERROR_GONE || ++*tries == MOST_TRIES) {
         return false;
     }
-    run_init(run, run->pool, run->budget);
+    run_recover(run);
     return true;
 }
 

@@ -12,7 +12,8 @@
     " timings, summary, error" JOBS_WITH_GRAPHS
 #define FILTER " WHERE (?1 IS NULL OR g.name = ?1) AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
 #define RESULT                                                                                          \
-    "SELECT j.id, j.graph, j.version, v.bundle AS graph_bundle, type, status," ATTRIBUTE_TOKENS ","     \
+    "SELECT j.id, j.graph, j.version, v.bundle AS graph_bundle, v.bundle != g.bundle AS superseded,"    \
+    " type, status," ATTRIBUTE_TOKENS ","                                                               \
     " (SELECT bundle FROM job_bundles WHERE job = j.id AND name = 'result') AS bundle" JOBS_WITH_GRAPHS \
     " LEFT JOIN versions v ON v.graph = j.graph AND v.version = j.version"
 
@@ -105,7 +106,8 @@ static bool read_result(Run *run, json_t *row, StoredResult *out) {
                           .version = json_get_integer(row, "version"),
                           .graph_bundle = json_get_integer(row, "graph_bundle"),
                           .revision = bundles_revision(row),
-                          .bundle = json_get_integer(row, "bundle")};
+                          .bundle = json_get_integer(row, "bundle"),
+                          .superseded = json_get_integer(row, "superseded")};
     int length = snprintf(out->type, sizeof out->type, "%s", json_get_string(row, "type"));
     snprintf(out->status, sizeof out->status, "%s", json_get_string(row, "status"));
     json_decref(row);

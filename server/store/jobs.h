@@ -49,7 +49,8 @@ enum { JOB_WORD_SIZE = 64 };
 
 typedef struct {
     int64_t job, graph, version, graph_bundle, revision;
-    int64_t bundle; // 0 unless the job succeeded
+    int64_t bundle;  // 0 unless the job succeeded
+    bool superseded; // the graph has a later version
     char type[JOB_WORD_SIZE], status[JOB_WORD_SIZE];
 } StoredResult;
 

@@ -31,13 +31,11 @@ uint64_t store_room(const Store *store);
 // The room that storing this many bytes takes, since they pass through the log.
 uint64_t store_room_for(uint64_t bytes);
 
-// With `shared`, arrays go through the cache. ERROR_NOT_FOUND if the bundle has been swept away.
+// With `shared`, arrays go through the cache. ERROR_GONE if the bundle has been swept away.
 bool store_open_bundle(Store *store, Run *run, int64_t id, bool shared, Bundle *out);
 
-// What has been found may be replaced and swept away before it is opened. If the run failed for that alone, and not too
-// often, this clears its error, and the caller looks again. `tries` starts at 0.
+// After ERROR_GONE, unless that has come too often, recovers the run for the caller to look again. `tries` starts at 0.
 bool store_look_again(Run *run, unsigned *tries);
-// Fails the run in that way.
 bool store_report_gone(Run *run);
 
 typedef struct {

@@ -47,6 +47,8 @@ static void a_graph_is_replaced_only_on_request(void **state) {
     assert_int_equal(version_of(replace(daemon, "r", BRIDGED)), 2);
     assert_int_equal(json_get_integer(expect(200, http(daemon, if_changed, "/v1/graphs/r/edges"))->json, "total"), 7);
     expect_problem(404, "not_found", "newest is 2", http_get(daemon, "/v1/graphs/r/edges?version=1"));
+    assert_int_equal(version_of(replace(daemon, "r", "a b 0.1\nb a 0.2\nc b 0.3\nc b 0.4\n")), 3);
+    assert_int_equal(version_of(replace(daemon, "r", "c b 0.4\nb a 0.2\nc b 0.3\na b 0.1\n")), 3);
     expect(404, http_post(daemon, "a b\n", "/v1/graphs/absent/edges"));
 }
 
@@ -90,6 +92,8 @@ static void an_old_job_serves_the_same_bytes(void **state) {
     }
     require(version_of(await_job(daemon, gne)) == 1 && version_of(await_job(daemon, later)) == 2);
     expect_problem(422, "invalid_parameter", "same version", http_get(daemon, "/v1/jobs/%ld/map?by=%ld", gne, later));
+    expect_problem(422, "invalid_parameter", "of version 1",
+                   http_get(daemon, "/v1/graphs/old/gne/map?attributes=more"));
     assert_int_equal(json_get_integer(get_json(daemon, "/v1/graphs/old/neighbors?id=x&version=1"), "total"), 3);
 
     expect(204, http_delete(daemon, "/v1/graphs/old/attributes/kind"));
@@ -222,10 +226,10 @@ static void versions_that_no_job_needs_are_freed(void **state) {
         snprintf(row, sizeof row, "1 %d\n", 5000 + i);
         add(daemon, "g/edges", row);
     }
-    daemon_stop(daemon);
-    daemon_launch(daemon, NULL);
-    expect(204, http_delete(daemon, "/v1/jobs/%ld", submit(daemon, "g", "gne", "{\"outputs\": []}")));
-    eventually(metric(daemon, "orrery_database_bytes") < 5e6); // of 11 MB, if all were kept
+    for (int tries = 0; expect(200, http_get(daemon, "/v1/backup"))->size > 4e6; tries++) { // of 11 MB in all
+        require(tries < 100);
+        sleep_milliseconds(10L * tries);
+    }
     daemon_free(daemon);
 }
 
