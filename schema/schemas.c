@@ -130,7 +130,11 @@ static bool is_among(const json_t *list, const json_t *value) {
 
 static void merge_keyword(json_t *kept, const char *keyword, json_t *value) {
     json_t *own = json_object_get(kept, keyword);
-    if (!own || json_equal(own, value)) {
+    bool is_type = strcmp(keyword, "type") == 0; // one of the two may also be null
+    if (is_type && is_among(own, value)) {
+        return;
+    }
+    if (!own || json_equal(own, value) || (is_type && is_among(value, own))) {
         json_object_set(kept, keyword, value);
     } else if (json_is_object(own)) {
         json_object_set_new(kept, keyword, schema_merge(json_incref(own), json_incref(value)));

@@ -4,11 +4,9 @@
 #include "core/base/scope.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
-#include "core/linalg/dense.h"
-#include "core/linalg/tall.h"
+#include "core/linalg/floats.h"
+#include "core/linalg/moments.h"
 #include "core/linalg/tile.h"
-
-#include <math.h>
 
 enum {
     SAMPLE_ROWS = 1 << 16,
@@ -17,7 +15,6 @@ enum {
     ROW_GRAIN = 256,
     STRIP = 64, // columns that one thread sums over the whole sample
 };
-static const double ROUNDING = 1e-6; // of the largest eigenvalue of a Gram matrix of floats
 
 typedef struct {
     const Terms *columns;
@@ -29,9 +26,7 @@ typedef struct {
     size_t step;
     float *mean;
     bool centred;
-    Matrix gram;
-    double *values;
-    MatrixF rotation;
+    Matrix moments;
 } Encoding;
 
 // The cells of one column among some of the rows.
@@ -70,13 +65,6 @@ KERNEL_INLINE float *axis_row(MatrixF axes, const Cells *cells, const Term *term
     return matrixf_row(axes, (cells->first_term + term->index) % MOST_TERMS);
 }
 
-KERNEL_INLINE void add_multiple(float *to, float factor, const float *from, size_t count) {
-#pragma omp simd
-    for (size_t j = 0; j < count; j++) {
-        to[j] += factor * from[j];
-    }
-}
-
 // rows = terms × axes, less the mean if it is `centred`.
 KERNEL static void project_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
@@ -90,14 +78,14 @@ KERNEL static void project_block(void *context, size_t begin, size_t end, unsign
         Cells cells = cells_of(encoding, column, begin, end);
         for (TermRow terms; next_cell(&cells, &row, &terms);) {
             for (const Term *term = terms.begin; term < terms.end; term++) {
-                add_multiple(matrixf_row(encoding->rows, row), cells.weight * term->weight,
-                             axis_row(encoding->axes, &cells, term), width);
+                floats_add(matrixf_row(encoding->rows, row), cells.weight * term->weight,
+                           axis_row(encoding->axes, &cells, term), width);
             }
             has_terms[row - begin] |= terms.begin < terms.end;
         }
     }
     for (row = begin; encoding->centred && row < end; row++) {
-        add_multiple(matrixf_row(encoding->rows, row), has_terms[row - begin] ? -1 : 0, encoding->mean, width);
+        floats_add(matrixf_row(encoding->rows, row), has_terms[row - begin] ? -1 : 0, encoding->mean, width);
     }
 }
 
@@ -113,59 +101,16 @@ KERNEL static void collect_strip(void *context, size_t begin, size_t end, unsign
         Cells cells = cells_of(encoding, column, 0, rows.rows);
         for (TermRow terms; next_cell(&cells, &row, &terms);) {
             for (const Term *term = terms.begin; term < terms.end; term++) {
-                add_multiple(axis_row(axes, &cells, term), cells.weight * term->weight, matrixf_row(rows, row),
-                             axes.columns);
+                floats_add(axis_row(axes, &cells, term), cells.weight * term->weight, matrixf_row(rows, row),
+                           axes.columns);
             }
         }
     }
 }
 
-// Sets `mean` too, and returns the sum of squares that the rows have lost.
-KERNEL static double subtract_mean(const Encoding *encoding) {
-    MatrixF rows = encoding->rows;
-    double *sums = memset(encoding->values, 0, rows.columns * sizeof(double)), squares = 0;
-    for (size_t i = 0; i < rows.rows; i++) {
-        for (size_t j = 0; j < rows.columns; j++) {
-            sums[j] += matrixf_row(rows, i)[j];
-        }
-    }
-    for (size_t j = 0; j < rows.columns; j++) {
-        encoding->mean[j] = (float)(sums[j] / (double)rows.rows);
-        squares += sums[j] * encoding->mean[j];
-    }
-    for (size_t i = 0; i < rows.rows; i++) {
-        add_multiple(matrixf_row(rows, i), -1, encoding->mean, rows.columns);
-    }
-    return squares;
-}
-
-// Turns `x` to the principal axes of `of`, at unit variance if it is to be `whitened`. Leaves out the directions that
-// are only rounding, beside the largest or beside a mean whose sum of squares was `removed`.
-static bool rotate(Run *run, Encoding *encoding, MatrixF of, double removed, bool whitened, MatrixF *x) {
-    Matrix gram = matrix_of(encoding->gram.data, of.columns, of.columns);
-    const double *values = encoding->values;
-    if (!tall_cross(run, of, of, gram) || !dense_eigen(run, gram, encoding->values)) {
-        return false;
-    }
-    size_t kept = 0;
-    while (kept < of.columns && values[kept] > ROUNDING * MAX(values[0], ROUNDING * removed)) {
-        kept++;
-    }
-    MatrixF rotation = matrixf_of(encoding->rotation.data, of.columns, kept);
-    for (size_t i = 0; i < of.columns; i++) {
-        for (size_t j = 0; j < kept; j++) {
-            matrixf_row(rotation, i)[j] = (float)(matrix_row(gram, j)[i] / (whitened ? sqrt(values[j]) : 1));
-        }
-    }
-    bool ok = tall_transform(run, *x, rotation);
-    x->columns = kept;
-    return ok;
-}
-
-// Returns the sum of squares that centring removed.
-static double project_sample(Run *run, Encoding *encoding) {
-    encoding->rows.columns = encoding->axes.columns;
-    return parallel_for(run, encoding->rows.rows, ROW_GRAIN, project_block, encoding) ? subtract_mean(encoding) : 0;
+static bool project_sample(Run *run, Encoding *encoding) {
+    encoding->rows.columns = encoding->moments.columns = encoding->moments.stride = encoding->axes.columns;
+    return parallel_for(run, encoding->rows.rows, ROW_GRAIN, project_block, encoding);
 }
 
 // Both sides are made orthonormal in turn. One step for both would square the range of the variances, past what floats
@@ -174,19 +119,21 @@ static bool find_axes(Run *run, Encoding *encoding, uint64_t seed) {
     MatrixF *axes = &encoding->axes, *rows = &encoding->rows;
     noise_add(axes->data, axes->rows * axes->stride, 1, seed);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        double removed = project_sample(run, encoding);
-        if (!run_ok(run) || !rotate(run, encoding, *rows, removed, true, rows)) {
+        if (!project_sample(run, encoding) || !moments_whiten(run, rows, true)) {
             return false;
         }
         axes->columns = rows->columns;
-        subtract_mean(encoding); // whitening has magnified what rounding left of it
-        if (!parallel_for(run, axes->columns, STRIP, collect_strip, encoding) ||
-            !rotate(run, encoding, *axes, 0, true, axes)) {
+        if (!parallel_for(run, axes->columns, STRIP, collect_strip, encoding) || !moments_whiten(run, axes, false)) {
             return false;
         }
     }
-    project_sample(run, encoding);
-    return run_ok(run);
+    if (!project_sample(run, encoding) || !moments_measure(run, *rows, encoding->moments)) {
+        return false;
+    }
+    for (size_t j = 0; j < axes->columns; j++) {
+        encoding->mean[j] = (float)matrix_row(encoding->moments, MOMENT_MEAN)[j];
+    }
+    return true;
 }
 
 static Encoding encoding_new(Scratch *scratch, size_t terms, size_t count, MatrixF out) {
@@ -199,9 +146,7 @@ static Encoding encoding_new(Scratch *scratch, size_t terms, size_t count, Matri
                       .rows = matrixf_rows(out, 0, parallel_blocks(out.rows, step)),
                       .step = step,
                       .mean = scratch_alloc(scratch, width, sizeof(float)),
-                      .gram = matrix_new(scratch, width, width),
-                      .values = scratch_alloc(scratch, width, sizeof(double)),
-                      .rotation = matrixf_new(scratch, width, width)};
+                      .moments = matrix_new(scratch, MOMENTS, width)};
 }
 
 bool terms_encode(Run *run, const Terms *columns, const float *weights, size_t count, uint64_t seed, MatrixF *out) {
@@ -229,11 +174,9 @@ bool terms_encode(Run *run, const Terms *columns, const float *weights, size_t c
 void terms_rehearse_encode(Run *dry, size_t terms, size_t count, MatrixF out) {
     SCOPED(scratch_free) Scratch scratch = {.run = dry};
     Encoding encoding = encoding_new(&scratch, terms, count, out);
-    MatrixF taller = matrixf_of(NULL, MAX(encoding.axes.rows, encoding.rows.rows), encoding.axes.columns);
-    matrix_new(&scratch, taller.columns, taller.columns); // narrower sums have more blocks: at most this more
-    tall_cross(dry, taller, taller, encoding.gram);
-    dense_eigen(dry, encoding.gram, NULL);
-    tall_transform(dry, taller, encoding.rotation);
+    moments_whiten(dry, &encoding.axes, false);
+    encoding.rows.columns = encoding.axes.columns;
+    moments_whiten(dry, &encoding.rows, true);
 }
 
 bool attributes_encode(Run *run, const Attribute *columns, size_t count, uint64_t seed, MatrixF out) {

@@ -236,10 +236,9 @@ static bool read_flags(Run *run, Command command, int count, char **arguments, b
         } else if (found >= FIRST_DECLARED) {
             const char *name = json_get_string(declared, options[index].name);
             bool of_table = strncmp(options[index].name, TABLE_FLAG_PREFIX, strlen(TABLE_FLAG_PREFIX)) == 0;
-            json_object_set_new(of_table                               ? out->table_reading
-                                : field_find(GRAPH_FILE_OPTIONS, name) ? out->reading
-                                                                       : out->params,
-                                name, json_string_nocheck(optarg));
+            bool of_graph = field_find(GRAPH_FILE_OPTIONS, name) && strcmp(options[index].name, TARGET_FLAG) != 0;
+            json_t *values = of_table ? out->table_reading : of_graph ? out->reading : out->params;
+            json_object_set_new(values, name, json_string_nocheck(optarg));
         } else {
             given[FLAGS[found - FIRST_FLAG].offset] = set_flag(run, &FLAGS[found - FIRST_FLAG], optarg, out);
         }

@@ -74,11 +74,12 @@ static bool close_file(Run *run, int file, const char *path) {
 }
 
 // Only the columns that the job or the tables name take a file; each needs a descriptor, and there may be thousands.
+// Without `wanted`, all do.
 static bool keep_attributes(Inputs *inputs, const char *folder, const Attributes *attributes, const json_t *wanted) {
     for (size_t i = 0; i < attributes->count; i++) {
         const Attribute *column = &attributes->columns[i];
         FileSink sink;
-        int64_t id = json_object_get(wanted, column->name) ? inputs_add(inputs, folder, &sink) : 0;
+        int64_t id = !wanted || json_object_get(wanted, column->name) ? inputs_add(inputs, folder, &sink) : 0;
         if (id && attribute_write(&sink.sink, column)) {
             file_sink_finish(&sink);
         }
@@ -148,14 +149,16 @@ bool inputs_read(Run *run, const Config *config, Plan *plan, Inputs *out) {
     *out = (Inputs){.files = {.run = run}, .attributes = json_object()};
     ReadGraph read = {0};
     json_t *wanted = wanted_attributes(config, plan);
+    const char *others = plan->type->other_attributes;
+    const json_t *kept = others && !json_has(plan->params, others) ? NULL : wanted;
     int file = open_file(run, config->file, config->out);
     if (run_ok(run)) {
         ReadOptions options = read_options_of(config->reading, 0, config->question);
         read_graph(run, file, &options, &read);
     }
     bool ok = close_file(run, file, config->file) && keep_graph(run, config, &read, plan, out) &&
-              keep_attributes(out, config->out, &read.attributes, wanted) &&
-              (!config->attributes || read_table(run, config, &read.graph.ids, wanted, out)) &&
+              keep_attributes(out, config->out, &read.attributes, kept) &&
+              (!config->attributes || read_table(run, config, &read.graph.ids, kept, out)) &&
               check_attributes(run, out, wanted);
     read_graph_free(&read);
     json_decref(wanted);

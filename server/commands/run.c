@@ -20,9 +20,15 @@ static bool choose(Run *run, const Config *config, Plan *plan) {
     return ok;
 }
 
+static bool accepts(const Plan *plan, Direction direction) {
+    json_auto_t *params = json_deep_copy(plan->params);
+    return !plan->type->check_params || plan->type->check_params(&(Run){0}, params, direction);
+}
+
 static bool prepare(Run *run, Plan *plan, Inputs *inputs) {
     // The daemon's message names a parameter, which here is a flag.
-    if (plan->graph.shape.direction == DIRECTION_UNKNOWN && json_object_get(plan->params, "directed")) {
+    if (plan->graph.shape.direction == DIRECTION_UNKNOWN && !accepts(plan, DIRECTION_UNKNOWN) &&
+        accepts(plan, DIRECTION_DIRECTED)) {
         return run_fail(run, ERROR_INVALID,
                         "the file does not say whether its edges have a direction, and %s depend on it; add "
                         "--directed true or --directed false",

@@ -7,6 +7,9 @@
 static Wording flag_of(const Field *fields, const char *name) {
     Wording flag;
     name = strcmp(name, "attributes") == 0 ? "use" : name; // --attributes is the file that has them
+    if (fields != GRAPH_FILE_OPTIONS && strcmp(name, "target") == 0) {
+        name = TARGET_FLAG;
+    }
     snprintf(flag.text, sizeof flag.text, "%s%s", fields == ATTRIBUTE_FILE_OPTIONS ? TABLE_FLAG_PREFIX : "", name);
     for (char *mark = flag.text; (mark = strchr(mark, '_'));) {
         *mark = '-';
@@ -19,7 +22,8 @@ static json_t *flags_of(const Field *fields) {
     json_t *flags = json_object();
     bool of_file = fields == GRAPH_FILE_OPTIONS || fields == ATTRIBUTE_FILE_OPTIONS;
     for (const Field *field = fields; field->name; field++) {
-        if (of_file || (field->kind < FIELD_JOB && !field_find(GRAPH_FILE_OPTIONS, field->name))) {
+        if (of_file ||
+            (field->kind < FIELD_JOB && !field_find(GRAPH_FILE_OPTIONS, flag_of(fields, field->name).text))) {
             json_object_set_new(flags, flag_of(fields, field->name).text, json_string(field->name));
         }
     }

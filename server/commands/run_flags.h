@@ -6,6 +6,9 @@
 // Before each option of reading the table of attributes.
 #define TABLE_FLAG_PREFIX "attributes-"
 
+// Sets a job's `target`, since --target is a column of the graph's file.
+#define TARGET_FLAG "predict"
+
 // An object from each flag to the name of its field.
 json_t *run_flags_list(void);
 

@@ -71,6 +71,20 @@ static void add_named(Store *store, Run *run, Plan *plan, const Field *param, co
     }
 }
 
+static json_t *unnamed_attributes(const Plan *plan, const json_t *attributes) {
+    json_t *names = json_array();
+    for (JsonMember attribute = {0}; json_next_member(attributes, &attribute);) {
+        bool named = false;
+        for (JsonMember input = {0}; json_next_member(plan->inputs.ids, &input);) {
+            named |= json_equal(input.value, attribute.value);
+        }
+        if (!named) {
+            json_array_append_new(names, json_string(attribute.name));
+        }
+    }
+    return names;
+}
+
 // A job loads its inputs into its own budget, so that its reservation covers them.
 static bool open_privately(void *store, Run *run, int64_t id, Bundle *out) {
     return store_open_bundle(store, run, id, false, out);
@@ -98,6 +112,10 @@ static bool complete(Store *store, Run *run, Plan *plan, const json_t *attribute
         }
         if (param->kind == FIELD_JOB) {
             resolve_latest(store, run, plan, param);
+        }
+        if (type->other_attributes && strcmp(param->name, type->other_attributes) == 0 &&
+            !json_has(plan->params, param->name)) {
+            json_object_set_new(plan->params, param->name, unnamed_attributes(plan, attributes));
         }
         if (param->kind >= FIELD_ATTRIBUTE && json_has(plan->params, param->name)) {
             add_named(store, run, plan, param, attributes);

@@ -23,13 +23,15 @@ struct JobType {
     const char *name;
     const Field *params, *summary;
     const char *costliest; // the parameter to lower if a job does not fit in memory
+    // A list parameter that by default names every attribute that no earlier parameter does. May be NULL.
+    const char *other_attributes;
     Phases phases;
 
     // Both refuse what they can before the job is queued, and may be NULL. The first also fills in the defaults that
     // depend on the graph. The second has the inputs open.
     bool (*check_params)(Run *run, json_t *params, Direction direction);
     bool (*check_inputs)(Run *run, const json_t *params, JobInputs *inputs);
-    // An upper bound on what `execute` allocates at one time. It does not load the inputs.
+    // An upper bound on what `execute` allocates at one time. It loads as little of the inputs as it can.
     size_t (*memory)(const Job *job);
     bool (*execute)(Job *job);
     // Checks every array of a result that a worker made, and the job's summary against them.

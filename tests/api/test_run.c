@@ -85,7 +85,7 @@ static void mistakes_name_their_cause_and_leave_no_table(void **state) {
         {"edges.csv --out out", "usage: orrery run FILE", 2},
         {"edges.csv more.csv --type gne --out out", "\"more.csv\" is not a flag", 2},
         {"edges.csv --type gne --out out --directed perhaps", "true or false", 2},
-        {"edges.csv --type tree --out out", "gne or roles", 1},
+        {"edges.csv --type tree --out out", "must be gne, roles", 1},
         {"edges.csv --type gne --out out --rank 3", "\"rank\" is not known here", 1},
         {"edges.csv --type gne --out out --dimensions many", "a whole number from 2", 1},
         {"edges.csv --type gne --out out --hierarchy kind", "no attribute \"kind\"; --attributes", 1},

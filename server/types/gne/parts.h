@@ -41,10 +41,12 @@ extern const Result GNE_INFER, GNE_PLOT, GNE_GEXF;
 
 #define PATH_FIELD \
     { "path", FIELD_INTEGER, "Community ids from level 1 down to the vertex's own parent.", .list_up_to = ANY_LENGTH }
-#define OTHER_JOB_QUERY                                                                                              \
-    {"by", FIELD_JOB, "A roles job on the same graph, whose roles to add.", .choices = CHOICES("roles")}, {          \
-        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,          \
-                                                                                                  .high = UINT32_MAX \
+#define OTHER_JOB_QUERY                                                                                               \
+    {"by", FIELD_JOB, "A job on the same graph, whose roles to add, or whose labels, as positions in its `classes`.", \
+     .choices = CHOICES("roles", "labels")},                                                                          \
+    {                                                                                                                 \
+        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,           \
+                                                                                                  .high = UINT32_MAX  \
     }
 
 // type.c. Loads the tree and, unless `parameter` is NULL, finds the community that it names: the root by default.

@@ -1,9 +1,9 @@
 // The tables of who has which role.
 #include "server/types/roles/parts.h"
 
-#include "core/base/sort.h"
 #include "server/results/changes.h"
 #include "server/results/makeup.h"
+#include "server/tables/order.h"
 #include "server/tables/search.h"
 
 #define ROLE_FIELDS                                                                                             \
@@ -45,16 +45,7 @@ static bool order_by_confidence(Table *table, const RoleLevel *level) {
         return run_fail(run, ERROR_INVALID, "only the job's own %u roles have confidences; leave out \"count\"",
                         level->roles.tree.count);
     }
-    uint32_t *vertices = scratch_alloc(&table->scratch, table->total, sizeof *vertices);
-    uint32_t *keys = memory_alloc(run, table->total, sizeof *keys);
-    for (size_t i = 0; vertices && keys && i < table->total; i++) {
-        vertices[i] = table->selection ? table->selection[i] : (uint32_t)i;
-        memcpy(&keys[i], &level->roles.confidence[vertices[i]], sizeof *keys); // a positive float's bits rise with it
-    }
-    bool ok = vertices && keys && order_by_keys(run, keys, vertices, table->total);
-    table->selection = vertices;
-    memory_free(keys);
-    return ok;
+    return table_order_by(table, level->roles.confidence, false);
 }
 
 static bool keep_sought(Subject *subject) {
