@@ -120,7 +120,7 @@ static bool add_number(Range *range, const Categories *attribute, uint32_t code,
 }
 
 Census census_of_values(Members members, const Categories *attribute, uint32_t room, uint32_t *counts) {
-    Census census = {.range = {INFINITY, -INFINITY, 0, true}};
+    Census census = {.range = {.min = INFINITY, .max = -INFINITY, .whole = true}};
     for (uint32_t i = 0; i < members.count; i++) {
         uint32_t code = categories_code(attribute, members.vertices[i]);
         if (code == NO_VERTEX) {
