@@ -50,7 +50,7 @@ typedef struct {
     const char *weight; // the name or number of the weights; NULL leaves it to the file
     bool unweighted;    // weight=none
     Stream *stream;
-    Window window; // open unless the format is XML or npz
+    Window window; // open unless the format is XML, or npz without a list of nodes
     Builder builder;
     json_t *reading;
     PossibleHeader possible_header;
@@ -76,6 +76,8 @@ static inline bool reader_two_mode(const Reader *reader, bool shown) {
 
 // Declares the vertices of a matrix, numbered from `first`. They are two-mode unless it is square.
 bool declare_matrix(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first);
+// Makes each row a source and each column a target, whether or not it has an entry.
+bool mention_sides(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first);
 
 static inline bool fail_nesting(Run *run, uint64_t line) {
     return run_fail_at(run, ERROR_LIMIT, line, "the file nests deeper than the limit of %d levels", MAX_NESTING);
@@ -84,6 +86,8 @@ static inline bool fail_nesting(Run *run, uint64_t line) {
 bool read_delimited(Reader *reader);
 bool read_matrix_market(Reader *reader);
 bool read_json(Reader *reader);
+// A node-link document without edges: declares its `nodes`, and notes its names for `source`, `target` and `weight`.
+bool read_json_nodes(Reader *reader);
 bool read_xml(Reader *reader);
 bool read_gml(Reader *reader);
 bool read_pajek(Reader *reader);

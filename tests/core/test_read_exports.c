@@ -110,6 +110,38 @@ static void sparse_matrices(void **state) {
     test_run_free(run);
 }
 
+static void matrices_with_a_list_of_nodes(void **state) {
+    (void)state;
+    static const struct {
+        const char *shape, *rows, *columns, *nodes, *options, *expected;
+    } cases[] = {
+        {"33", "0", "1", "[\"b\", 7, \"lone\"]", NULL, "b~7=2 lone"},
+        {"22", "1", "0", "[{\"id\": 9, \"data\": {\"id\": \"x\"}}, 5]", "directed=true", "5>9=2 id[|x]"},
+        {"21", "0", "0", "[\"u\", \"v\", \"f\"]", NULL, "f-u=2 v side[b|a|a]"},
+        {"11", "0", "0", "[1, 1]", NULL, "a:1-b:1=2 side[a|b]"},
+        {"11", "0", "0", "[1, {\"id\": 2, \"age\": 3}]", NULL, "!MALFORMED 0 only ids"},
+        {"22", "0", "1", "[1, 1]", NULL, "!MALFORMED 0 two vertices have the id '1'"},
+        {"23", "0", "1", "[1, 2]", NULL, "!MALFORMED 0 lists 2 nodes for a 2 by 3"},
+        {"22", "0", "1", "{}", NULL, "!MALFORMED 0 lists 0 nodes"},
+        {"22", "0", "1", "[1, 2]} {", NULL, "!MALFORMED 1 the end of the file"},
+    };
+    Run *run = test_run_new(1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buffer parts = {.run = run};
+        add_array(&parts, "format", "coo");
+        add_array(&parts, "shape", cases[i].shape);
+        add_array(&parts, "row", cases[i].rows);
+        add_array(&parts, "col", cases[i].columns);
+        add_array(&parts, "data", "2");
+        buffer_printf(&parts, "@@nodes.json\n{\"weight\": \"km\", \"nodes\": %s}", cases[i].nodes);
+        const char *reading = i == 0 ? "\"weight\":\"km\"" : NULL;
+        check_parts((Text){parts.data, parts.size}, &(ReadCase){NULL, cases[i].options, cases[i].expected, reading},
+                    i <= 2);
+        buffer_free(&parts);
+    }
+    test_run_free(run);
+}
+
 static void json_records(void **state) {
     (void)state;
     static const ReadCase cases[] = {
@@ -173,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workbooks),
         cmocka_unit_test(sparse_matrices),
+        cmocka_unit_test(matrices_with_a_list_of_nodes),
         cmocka_unit_test(json_records),
         cmocka_unit_test(dialects),
         cmocka_unit_test(other_formats_are_named_with_a_remedy),

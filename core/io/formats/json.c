@@ -284,16 +284,41 @@ static bool read_document(Json *json) {
             run_fail(json->reader->run, ERROR_MALFORMED, "the JSON has no list named edges, links or elements"));
 }
 
-bool read_json(Reader *reader) {
+static bool note_name(Json *json) {
+    SCOPED(buffer_free) Buffer value = {.run = json->reader->run};
+    return buffer_append_byte(&json->name, 0) && scanner_value(&json->scanner, &value, &(ValueKind){0}) &&
+           reading_text(json->reader->run, json->reader->reading, json->name.data, buffer_text(&value));
+}
+
+static bool read_node_document(Json *json) {
+    Scanner *scanner = &json->scanner;
+    bool ok = scanner_peek(scanner) == '{' ? scanner_enter(scanner) : scanner_fail(scanner, "'{'");
+    for (; ok && scanner_next_member(scanner, &json->name); json->name.size = 0) {
+        Text name = buffer_text(&json->name);
+        if (text_is(name, "nodes") && scanner_peek(scanner) == '[') {
+            ok = read_items(json, ROLE_NODE);
+        } else if (text_is(name, "source") || text_is(name, "target") || text_is(name, "weight")) {
+            ok = note_name(json);
+        } else {
+            ok = scanner_skip(scanner);
+        }
+    }
+    return run_ok(json->reader->run) && (!scanner_peek(scanner) || scanner_fail(scanner, "the end of the file"));
+}
+
+static bool read_graph_document(Json *json) {
+    return reader_note(json->reader, "format", "json") && read_document(json) && settle_ends(json) &&
+           edge_fields_finish(&json->fields);
+}
+
+static bool read_with(Reader *reader, bool (*read)(Json *json)) {
     Run *run = reader->run;
     Json json = {reader,
                  {.run = run, .window = &reader->window},
                  {.bytes.run = run, .fields.run = run},
                  .fields = edge_fields_new(reader)};
     json.name.run = json.source.run = json.target.run = run;
-    bool ok = buffer_reserve(&json.item.bytes, 1) && buffer_reserve(&json.item.fields, 1) &&
-              reader_note(reader, "format", "json") && read_document(&json) && settle_ends(&json) &&
-              edge_fields_finish(&json.fields);
+    bool ok = buffer_reserve(&json.item.bytes, 1) && buffer_reserve(&json.item.fields, 1) && read(&json);
     item_free(&json.item);
     records_free(&json.records);
     edge_fields_free(&json.fields);
@@ -301,4 +326,12 @@ bool read_json(Reader *reader) {
     buffer_free(&json.source);
     buffer_free(&json.target);
     return ok;
+}
+
+bool read_json(Reader *reader) {
+    return read_with(reader, read_graph_document);
+}
+
+bool read_json_nodes(Reader *reader) {
+    return read_with(reader, read_node_document);
 }

@@ -134,18 +134,20 @@ static bool read_listed(Reader *reader, Row *row, const Banner *banner) {
     return found == banner->entries || fail_count(reader, found < banner->entries ? "fewer" : "more");
 }
 
-bool declare_matrix(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first) {
-    Builder *builder = &reader->builder;
-    builder->declared = declared_matrix(reader_two_mode(reader, rows != columns));
-    if (!builder->declared.two_mode) {
-        return builder_vertex_range(builder, first, MAX(rows, columns));
-    }
+bool mention_sides(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first) {
     for (uint32_t i = 0; i < MAX(rows, columns); i++) {
-        if (!builder_mention(builder, (Arc){first + MIN(i, rows - 1), first + MIN(i, columns - 1)})) {
+        if (!builder_mention(&reader->builder, (Arc){first + MIN(i, rows - 1), first + MIN(i, columns - 1)})) {
             return false;
         }
     }
     return true;
+}
+
+bool declare_matrix(Reader *reader, uint32_t rows, uint32_t columns, uint32_t first) {
+    Builder *builder = &reader->builder;
+    builder->declared = declared_matrix(reader_two_mode(reader, rows != columns));
+    return builder->declared.two_mode ? mention_sides(reader, rows, columns, first)
+                                      : builder_vertex_range(builder, first, MAX(rows, columns));
 }
 
 bool read_matrix_market(Reader *reader) {

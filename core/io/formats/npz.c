@@ -1,10 +1,13 @@
 // A sparse matrix from scipy's save_npz: a zip of arrays, in compressed rows, compressed columns or coordinates.
+// A list of nodes beside them gives the rows and columns their ids and attributes.
 #include "core/base/memory.h"
 #include "core/base/util.h"
 #include "core/io/formats/npy.h"
 
 // In the order of LAYOUT_NAMES.
 typedef enum { LAYOUT_UNKNOWN, LAYOUT_ROWS, LAYOUT_COLUMNS, LAYOUT_COORDINATES } Layout;
+
+#define NODES "nodes.json"
 
 static const char LAYOUT_NAMES[] = "csr csc coo";
 
@@ -88,6 +91,46 @@ static void close_arrays(Npz *file) {
     }
 }
 
+// The rows and the columns have an id space each. Such vertices are not declared, since an id may be on both sides.
+static bool name_two_sides(Reader *reader, uint32_t rows, uint32_t columns) {
+    Builder *builder = &reader->builder;
+    const Key *keys = builder_vertex_keys(builder);
+    if (builder->attributes.names.count) {
+        return run_fail(reader->run, ERROR_MALFORMED,
+                        "where " NODES " lists the columns apart from the rows, it can hold only ids; upload the "
+                        "attributes afterwards");
+    }
+    builder->declared.two_mode = true;
+    builder->vertices.size = 0;
+    return mention_sides(reader, rows, columns, 0) && builder_map_ends(builder, keys, keys + rows);
+}
+
+// Named rows make a list of edges, which says nothing of direction.
+static bool name_vertices(Reader *reader, uint32_t rows, uint32_t columns) {
+    Builder *builder = &reader->builder;
+    if (!window_open(&reader->window, reader->stream) || !read_json_nodes(reader)) {
+        return false;
+    }
+    uint32_t count = builder_vertex_count(builder);
+    if (count == rows + columns) {
+        return name_two_sides(reader, rows, columns);
+    }
+    if (count != rows || count != columns) {
+        return run_fail(reader->run, ERROR_MALFORMED,
+                        NODES " lists %u nodes for a %u by %u matrix; list each row of a square one, or each row and "
+                              "then each column",
+                        count, rows, columns);
+    }
+    builder->declared.strict_vertices = true;
+    return builder_map_ends(builder, builder_vertex_keys(builder), builder_vertex_keys(builder));
+}
+
+static bool settle_vertices(Reader *reader, uint32_t rows, uint32_t columns) {
+    reader->stream = stream_open_part(reader->input, NODES);
+    return reader->stream ? name_vertices(reader, rows, columns)
+                          : run_ok(reader->run) && declare_matrix(reader, rows, columns, 0);
+}
+
 bool read_npz(Reader *reader) {
     Input *input = reader->input;
     Npz *file = memory_zeroed(reader->run, 1, sizeof *file);
@@ -101,7 +144,7 @@ bool read_npz(Reader *reader) {
     ok = ok && npy_open(input, listed ? "row" : "indptr", &file->outer) &&
          npy_open(input, listed ? "col" : "indices", &file->inner) && npy_open(input, "data", &file->value) &&
          read_entries(file) && npy_finish(&file->outer) && npy_finish(&file->inner) && npy_finish(&file->value) &&
-         declare_matrix(reader, file->sizes[transposed], file->sizes[!transposed], 0);
+         settle_vertices(reader, file->sizes[transposed], file->sizes[!transposed]);
     close_arrays(file);
     memory_free(file);
     return ok;
