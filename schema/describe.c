@@ -18,9 +18,6 @@ static const Field PATH_PARAMETERS[] = {
     {0},
 };
 
-static const Field VERTEX_COLUMNS[] = {
-    {"id", .kind = FIELD_TEXT}, {ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes"}, {0}};
-
 static json_t *paths, *shared_parameters;
 
 static json_t *parameter_of(const Field *field, const char *place) {
@@ -110,21 +107,22 @@ static json_t *describe_handler(const Route *route) {
         json_t *form = json_pack("{ss s{so} s[s]}", "type", "object", "properties", "file", bytes_schema("*/*"),
                                  "required", "file");
         json_object_update_new(content, content_of("multipart/form-data", form));
+        if (about->body) {
+            json_object_update_new(content, content_of(JSON_FORMAT.media_type, shape_named(about->body)));
+        }
         set_body(operation, content);
     }
     return operation;
 }
 
 static json_t *schema_of_result(const Result *result) {
-    if (result->kind == RESULT_DOCUMENT) {
-        return schema_of_record(result->fields, USE_REPLY);
-    }
-    json_t *row = schema_of_record(result->kind == RESULT_TABLE ? NULL : VERTEX_COLUMNS,
-                                   result->kind == RESULT_VERTEX ? USE_REPLY : USE_ROW);
-    for (const Field *column = result->fields; column && column->name; column++) {
-        json_object_set_new(json_object_get(row, "properties"), column->name, schema_of_field(column, USE_ROW));
-    }
-    return result->kind == RESULT_VERTEX ? row : schema_of_table(row);
+    bool one = result->kind == RESULT_VERTEX;
+    const Field vertex[] = {{"id", FIELD_TEXT, .title = "VertexId"},
+                            {ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes", .optional = !one},
+                            {0}};
+    bool plain = result->kind == RESULT_TABLE || result->kind == RESULT_DOCUMENT;
+    json_t *record = schema_with_members(schema_of_record(plain ? NULL : vertex, USE_REPLY), result->fields);
+    return one || result->kind == RESULT_DOCUMENT ? record : schema_of_table(record);
 }
 
 // The results that a route serves: one, or each type's of that name.
@@ -169,6 +167,25 @@ static json_t *served_parameter(const Served *served, size_t count, const char *
     return merged;
 }
 
+// Types' tables of one name are alike, and are merged. What each knows of a vertex is a record of its own.
+static json_t *schema_of_served(const Served *served, size_t count) {
+    json_t *schema = NULL;
+    json_auto_t *records = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const Result *result = served[i].result;
+        if (result->kind != served->result->kind || !result->body != !served->result->body) {
+            schema_fail("there are two kinds of the result", result->name);
+        }
+        if (result->kind == RESULT_VERTEX) {
+            json_array_append_new(records,
+                                  schema_publish_of_type(served[i].type->name, "Vertex", schema_of_result(result)));
+        } else if (!result->media_type) {
+            schema = schema_merge(schema, schema_of_result(result));
+        }
+    }
+    return json_array_size(records) ? json_pack("{sO}", "anyOf", records) : schema;
+}
+
 static json_t *describe_result(const Route *route, Served *served) {
     size_t count = list_served(route, served);
     const Result *first = served[0].result;
@@ -181,14 +198,7 @@ static json_t *describe_result(const Route *route, Served *served) {
         json_array_append_new(json_object_get(operation, "parameters"),
                               share(served_parameter(served, count, field->name)));
     }
-    json_t *schema = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const Result *result = served[i].result;
-        if (result->kind != first->kind || !result->body != !first->body) {
-            schema_fail("there are two kinds of the result", first->name);
-        }
-        schema = first->media_type ? NULL : schema_merge(schema, schema_of_result(result));
-    }
+    json_t *schema = schema_of_served(served, count);
     schema = first->title ? schema_publish(first->title, schema) : schema;
     set_reply(operation, 200, "The result.",
               content_of(first->media_type ? first->media_type : JSON_FORMAT.media_type, schema));

@@ -1,5 +1,6 @@
 #include "schema/schemas.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,7 +40,6 @@ static json_t *naming(json_t *schema, const char *kind, json_t *job_types) {
 }
 
 static json_t *schema_of_one(const Field *field, Use use) {
-    Use inner = use == USE_ROW ? USE_REPLY : use;
     if (field->title) {
         return shape_named(field->title);
     }
@@ -56,9 +56,9 @@ static json_t *schema_of_one(const Field *field, Use use) {
     case FIELD_ATTRIBUTE:
         return naming(json_pack("{ss}", "type", "string"), "attribute", NULL);
     case FIELD_OBJECT:
-        return field->members ? schema_of_record(field->members, inner) : json_pack("{ss}", "type", "object");
+        return field->members ? schema_of_record(field->members, use) : shape_named("Anything");
     case FIELD_MAP:
-        return json_pack("{ss so}", "type", "object", "additionalProperties", schema_of_field(field->members, inner));
+        return json_pack("{ss so}", "type", "object", "additionalProperties", schema_of_field(field->members, use));
     case FIELD_ANY:
         return json_object();
     default:
@@ -82,6 +82,17 @@ json_t *schema_of_list(json_t *item) {
     return json_pack("{ss so}", "type", "array", "items", item);
 }
 
+// Generators take a member that has a `default` for one that is always there, which in a request's body it need not be.
+static void add_help(json_t *schema, const Field *field, Use use) {
+    json_t *fallback = field->fallback ? json_loads(field->fallback, JSON_DECODE_ANY, NULL) : NULL;
+    if (fallback && use == USE_BODY) {
+        json_object_set_new(schema, "description", json_sprintf("%s Default: `%s`.", field->help, field->fallback));
+        json_object_set_new(schema, "x-default", fallback);
+    } else {
+        json_object_update_new(schema, json_pack("{ss* so*}", "description", field->help, "default", fallback));
+    }
+}
+
 json_t *schema_of_field(const Field *field, Use use) {
     json_t *schema = schema_of_one(field, use);
     schema = field->list_up_to ? schema_of_list(schema) : schema;
@@ -94,8 +105,7 @@ json_t *schema_of_field(const Field *field, Use use) {
     if (use >= USE_BODY && !field->help) {
         schema_fail("there is no help for the parameter", field->name);
     }
-    json_t *fallback = field->fallback ? json_loads(field->fallback, JSON_DECODE_ANY, NULL) : NULL;
-    json_object_update_new(schema, json_pack("{ss* so*}", "description", field->help, "default", fallback));
+    add_help(schema, field, use);
     return schema;
 }
 
@@ -110,6 +120,13 @@ json_t *schema_of_record(const Field *fields, Use use) {
     }
     return json_pack("{ss so so sb}", "type", "object", "properties", properties, "required", required,
                      "additionalProperties", false);
+}
+
+json_t *schema_with_members(json_t *record, const Field *members) {
+    json_auto_t *more = schema_of_record(members, USE_REPLY);
+    json_object_update(json_object_get(record, "properties"), json_object_get(more, "properties"));
+    json_array_extend(json_object_get(record, "required"), json_object_get(more, "required"));
+    return record;
 }
 
 json_t *schema_of_table(json_t *row) {
@@ -179,4 +196,10 @@ json_t *schema_publish(const char *name, json_t *schema) {
     json_object_set_new(components, name, schema_merge(json_incref(json_object_get(components, name)), schema));
     json_decref(components);
     return json_pack("{so}", "$ref", json_sprintf("#/components/schemas/%s", name));
+}
+
+json_t *schema_publish_of_type(const char *type, const char *name, json_t *schema) {
+    char full[64];
+    snprintf(full, sizeof full, "%c%s%s", toupper(type[0]), type + 1, name);
+    return schema_publish(full, schema);
 }

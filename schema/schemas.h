@@ -5,7 +5,6 @@
 
 typedef enum {
     USE_REPLY, // a member is there unless it is `optional`
-    USE_ROW,   // any column may be missing, since `fields` can leave it out
     USE_BODY,  // a parameter in JSON, where null stands for the default
     USE_QUERY, // a parameter as text
 } Use;
@@ -21,7 +20,13 @@ json_t *schema_merge(json_t *kept, json_t *more);
 
 // Adds the schema to the components, merged with any of that name, and returns a reference to it.
 json_t *schema_publish(const char *name, json_t *schema);
+
+// The same under a name such as GneSummary.
+json_t *schema_publish_of_type(const char *type, const char *name, json_t *schema);
 json_t *schema_components(void);
+
+// Adds the fields to the schema of a reply's record.
+json_t *schema_with_members(json_t *record, const Field *members);
 
 // shapes.c. The documents that handlers build by hand, and what is gathered from every type of job.
 json_t *shape_named(const char *name);

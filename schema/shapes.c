@@ -5,8 +5,6 @@
 #include "server/api/models.h"
 #include "server/tables/graph_tables.h"
 
-#include <ctype.h>
-
 static const char CODE_HELP[] =
     "Stable. The request's fault: `bad_request`, `invalid_json`, `unknown_parameter`, `invalid_parameter`, "
     "`not_found`, "
@@ -86,8 +84,6 @@ static const struct {
 } RECORDS[] = {
     {"Problem", PROBLEM, USE_REPLY, true},
     {"Graph", GRAPH_COLUMNS, USE_REPLY, true},
-    {"Job", JOB_COLUMNS, USE_REPLY, true},
-    {"JobRequest", JOB_REQUEST, USE_BODY, true},
     {"HierarchicalModel", HIERARCHICAL_MODEL_PARAMS, USE_BODY, true},
     {"RolesModel", ROLES_MODEL_PARAMS, USE_BODY, true},
     {"Error", FIELDS(ERROR_FIELDS), USE_REPLY, false},
@@ -101,26 +97,59 @@ static const struct {
 };
 
 static const char *const LITERALS[][2] = {
-    {"Anything", "{\"type\": \"object\"}"},
+    {"Anything", "{\"type\": \"object\", \"additionalProperties\": true}"},
     {"GraphName", "{\"type\": \"string\", \"pattern\": \"^[A-Za-z0-9_-][A-Za-z0-9._-]*$\"}"},
     {"Health", "{\"type\": \"object\", \"additionalProperties\": {\"type\": \"string\"}}"},
     {"Rows", "{\"type\": \"array\", \"items\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}}}"},
     {"Time", "{\"type\": \"string\", \"format\": \"date-time\"}"},
-    {"VertexId", "{\"type\": [\"string\", \"integer\"]}"},
+    {"VertexId", "{\"type\": \"string\", \"x-names\": \"vertex\"}"},
+    {"VertexIdOrNumber", "{\"type\": [\"string\", \"integer\"], \"x-names\": \"vertex\"}"},
+    {"EdgeAsList",
+     "{\"type\": \"array\", \"items\": {\"type\": [\"string\", \"number\"]}, \"minItems\": 2, \"maxItems\": 3}"},
 };
 
-// Each type's record, as GneParams or GneSummary.
-static json_t *of_any_type(bool params) {
+static json_t *params_of(const JobType *type) {
+    return schema_publish_of_type(type->name, "Params", schema_of_record(type->params, USE_BODY));
+}
+
+static json_t *summary_of(const JobType *type) {
+    return schema_publish_of_type(type->name, "Summary", schema_of_record(type->summary, USE_REPLY));
+}
+
+static json_t *of_any_type(const char *name, json_t *(*shape_of)(const JobType *type)) {
     json_t *options = json_array();
     for (const JobType *const *type = JOB_TYPES; *type; type++) {
-        char name[64];
-        snprintf(name, sizeof name, "%c%s%s", toupper((*type)->name[0]), (*type)->name + 1,
-                 params ? "Params" : "Summary");
-        json_t *record =
-            params ? schema_of_record((*type)->params, USE_BODY) : schema_of_record((*type)->summary, USE_REPLY);
-        json_array_append_new(options, schema_publish(name, record));
+        json_array_append_new(options, shape_of(*type));
     }
-    return json_pack("{so}", "anyOf", options);
+    return schema_publish(name, json_pack("{so}", "anyOf", options));
+}
+
+// Gives a member this type's own schema, and leaves it nullable if it was. A record may lack the member.
+static void narrow(json_t *record, const char *name, json_t *own) {
+    json_t *member = json_object_get(json_object_get(record, "properties"), name);
+    json_t *options = json_object_get(member, "anyOf");
+    if (options) {
+        json_array_set_new(options, 0, own);
+    } else {
+        json_object_update_new(member, own);
+    }
+}
+
+// A record for each type, such as GneJob, so that `type` tells what `params` and `summary` are.
+static json_t *by_type(const char *name, const char *ending, const Field *fields, Use use) {
+    json_t *options = json_array(), *mapping = json_object();
+    for (const JobType *const *type = JOB_TYPES; *type; type++) {
+        json_t *record = schema_of_record(fields, use);
+        json_object_set_new(json_object_get(json_object_get(record, "properties"), "type"), "enum",
+                            json_pack("[s]", (*type)->name));
+        narrow(record, "params", params_of(*type));
+        narrow(record, "summary", summary_of(*type));
+        json_t *reference = schema_publish_of_type((*type)->name, ending, record);
+        json_object_set(mapping, (*type)->name, json_object_get(reference, "$ref"));
+        json_array_append_new(options, reference);
+    }
+    return schema_publish(name, json_pack("{so s{ss so}}", "anyOf", options, "discriminator", "propertyName", "type",
+                                          "mapping", mapping));
 }
 
 static json_t *of_every_phase(bool timings) {
@@ -128,8 +157,9 @@ static json_t *of_every_phase(bool timings) {
     for (const JobType *const *type = JOB_TYPES; *type; type++) {
         for (const char *const *phase = (*type)->phases; *phase; phase++) {
             schema = schema_merge(
-                schema, timings ? schema_of_record(FIELDS({*phase, FIELD_NUMBER, .help = "Seconds."}), USE_ROW)
-                                : json_pack("{ss s[s]}", "type", "string", "enum", *phase));
+                schema, timings
+                            ? schema_of_record(FIELDS({*phase, FIELD_NUMBER, "Seconds.", .optional = true}), USE_REPLY)
+                            : json_pack("{ss s[s]}", "type", "string", "enum", *phase));
         }
     }
     return schema;
@@ -139,11 +169,29 @@ static json_t *matrix(void) {
     return schema_of_list(schema_of_list(json_pack("{ss}", "type", "number")));
 }
 
-static json_t *with_members(json_t *record, const Field *members) {
-    json_auto_t *more = schema_of_record(members, USE_REPLY);
-    json_object_update(json_object_get(record, "properties"), json_object_get(more, "properties"));
-    json_array_extend(json_object_get(record, "required"), json_object_get(more, "required"));
+static json_t *open_record(const Field *fields) {
+    json_t *record = schema_of_record(fields, USE_REPLY);
+    json_object_set_new(record, "additionalProperties", json_true());
     return record;
+}
+
+static json_t *list_of_either(json_t *one, json_t *other, const char *help) {
+    json_t *list = schema_of_list(json_pack("{s[oo]}", "anyOf", one, other));
+    json_object_set_new(list, "description", json_string(help));
+    return list;
+}
+
+// The plainest of the JSON graphs that an upload may be.
+static json_t *graph_document(void) {
+    json_t *node = open_record(FIELDS({"id", FIELD_ANY, .title = "VertexIdOrNumber"}));
+    json_t *edge = open_record(FIELDS({"source", FIELD_ANY, .title = "VertexIdOrNumber"},
+                                      {"target", FIELD_ANY, .title = "VertexIdOrNumber"},
+                                      {"weight", FIELD_NUMBER, .optional = true}));
+    json_t *edges = list_of_either(edge, shape_named("EdgeAsList"),
+                                   "Objects, or lists of source, target and weight. Give `edges` or `links`.");
+    return json_pack("{ss s{s{ss} so so sO}}", "type", "object", "properties", "directed", "type", "boolean", "nodes",
+                     list_of_either(node, shape_named("VertexIdOrNumber"), "Other members are attributes."), "edges",
+                     edges, "links", edges);
 }
 
 // NULL if there is none of that name.
@@ -152,19 +200,28 @@ static json_t *composed_shape(const char *name) {
     const Field attributes = {"", FIELD_MAP, "Values are text; `null` is a missing one.",
                               .members = FIELDS({"", FIELD_TEXT, .nullable = true})};
     if (strcmp(name, "JobParams") == 0 || strcmp(name, "JobSummary") == 0) {
-        return of_any_type(strcmp(name, "JobParams") == 0);
+        return of_any_type(name, strcmp(name, "JobParams") == 0 ? params_of : summary_of);
+    }
+    if (strcmp(name, "Job") == 0) {
+        return by_type(name, "Job", JOB_COLUMNS, USE_REPLY);
+    }
+    if (strcmp(name, "JobRequest") == 0) {
+        return by_type(name, "Request", JOB_REQUEST, USE_BODY);
+    }
+    if (strcmp(name, "GraphDocument") == 0) {
+        return schema_publish(name, graph_document());
     }
     if (strcmp(name, "Phase") == 0 || strcmp(name, "Timings") == 0) {
         return of_every_phase(strcmp(name, "Timings") == 0);
     }
     if (strcmp(name, "Graphs") == 0 || strcmp(name, "Jobs") == 0) {
-        return schema_of_table(schema_of_record(strcmp(name, "Jobs") == 0 ? JOB_COLUMNS : GRAPH_COLUMNS, USE_ROW));
+        return schema_of_table(shape_named(strcmp(name, "Jobs") == 0 ? "Job" : "Graph"));
     }
     if (strcmp(name, "Tried") == 0) {
-        return with_members(schema_of_record(GRAPH_COLUMNS, USE_REPLY), DRY_RUN);
+        return schema_with_members(schema_of_record(GRAPH_COLUMNS, USE_REPLY), DRY_RUN);
     }
     if (strcmp(name, "Amended") == 0) {
-        return with_members(shape_named("Tried"), AMENDED);
+        return schema_with_members(shape_named("Tried"), AMENDED);
     }
     if (strcmp(name, "Model") == 0) {
         return json_pack("{s[oo]}", "anyOf", shape_named("HierarchicalModel"), shape_named("RolesModel"));

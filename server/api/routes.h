@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *summary;
     ReplyShape replies[3];
-    const char *body; // the shape of the request's, if it is JSON
+    const char *body; // the shape of the request's, if it is or may be JSON
     const Field *headers;
 } About;
 

@@ -10,7 +10,7 @@
 enum { COLUMN_ID, COLUMN_CHANGE, COLUMN_FROM, COLUMN_TO, COLUMN_CLARITY, COLUMN_EVENT };
 
 static const Field COLUMNS[] = {
-    [COLUMN_ID] = {"id", .kind = FIELD_TEXT},
+    [COLUMN_ID] = {"id", FIELD_TEXT, .title = "VertexId"},
     [COLUMN_CHANGE] = {"change", FIELD_TEXT, .choices = KIND_NAMES},
     [COLUMN_FROM] = {"from", FIELD_INTEGER, "The lineage of its group in the earlier job.", .nullable = true},
     [COLUMN_TO] = {"to", FIELD_INTEGER, "The lineage of its group in this job.", .nullable = true},

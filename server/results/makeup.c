@@ -5,7 +5,7 @@
 enum { TOP_VALUES = 8, DEFAULT_ATTRIBUTES = 16, QUANTILE_SAMPLE = 256 };
 enum { COLUMN_ID, COLUMN_SIZE, COLUMN_LABEL, COLUMN_HUBS, COLUMN_ATTRIBUTES, COLUMN_OTHER };
 
-const Field MAKEUP_HUB[] = {{"id", .kind = FIELD_TEXT},
+const Field MAKEUP_HUB[] = {{"id", FIELD_TEXT, .title = "VertexId"},
                             {"label", .kind = FIELD_TEXT},
                             {"degree", FIELD_INTEGER, .help = "Edges in and out; a loop counts twice."},
                             {0}};

@@ -35,16 +35,16 @@ typedef struct {
 
 #define VERTEX_HELP "All that the job knows about a vertex"
 #define VERTEX_FIELD(name) \
-    { name, FIELD_TEXT, "A vertex's id.", .required = true }
+    { name, FIELD_TEXT, "A vertex's id.", .title = "VertexId", .required = true }
 #define GRAPH_VERSION_FIELD \
     { "version", FIELD_INTEGER, "An earlier version of the graph, which a job still needs.", .low = 1 }
 #define VECTOR_FIELD(name) \
     { name, FIELD_NUMBER, .list_up_to = ANY_LENGTH }
-#define PAGE_FIELDS                                                                                        \
-    {"limit", FIELD_INTEGER, .help = "At most this many rows; all by default."},                           \
-        {"offset", FIELD_INTEGER, .help = "Rows to skip."},                                                \
-        {"fields", FIELD_TEXT, .help = "The columns to keep, separated by commas."}, {                     \
-        "raw", FIELD_BOOLEAN, .help = "In CSV, leave cells that a spreadsheet would evaluate as they are." \
+#define PAGE_FIELDS                                                                                                 \
+    {"limit", FIELD_INTEGER, .help = "At most this many rows; all by default."},                                    \
+        {"offset", FIELD_INTEGER, .help = "Rows to skip."},                                                         \
+        {"fields", FIELD_TEXT, .help = "The only columns to keep, even of those required, separated by commas."}, { \
+        "raw", FIELD_BOOLEAN, .help = "In CSV, leave cells that a spreadsheet would evaluate as they are."          \
     }
 
 // The query that every result of a kind takes; NULL if there is none.

@@ -39,8 +39,8 @@ bool table_add_attribute(Table *table, const char *name, Bundle *values) {
     return attribute && table_add(table, (Column){name, attribute_cell, attribute, .group = ATTRIBUTES_GROUP});
 }
 
-const Field EDGE_COLUMNS[] = {[EDGE_SOURCE] = {"source", .kind = FIELD_TEXT},
-                              [EDGE_TARGET] = {"target", .kind = FIELD_TEXT},
+const Field EDGE_COLUMNS[] = {[EDGE_SOURCE] = {"source", FIELD_TEXT, .title = "VertexId"},
+                              [EDGE_TARGET] = {"target", FIELD_TEXT, .title = "VertexId"},
                               [EDGE_WEIGHT] = {"weight", .kind = FIELD_NUMBER},
                               {0}};
 

@@ -71,9 +71,9 @@ static void it_is_described(void **state) {
     const json_t *schemas = json_object_get(json_object_get(document, "components"), "schemas");
     const json_t *scale =
         json_object_get(json_object_get(json_object_get(schemas, "CensusParams"), "properties"), "scale");
-    require(json_get_number(scale, "maximum") == 100 && json_get_number(scale, "default") == 1);
-    const json_t *vertex = json_object_get(json_object_get(schemas, "Vertex"), "properties");
-    require(json_has(vertex, "edges_out") && json_has(vertex, "path") && json_has(schemas, "CensusSummary"));
+    require(json_get_number(scale, "maximum") == 100 && json_get_number(scale, "x-default") == 1);
+    const json_t *vertex = json_object_get(json_object_get(schemas, "CensusVertex"), "properties");
+    require(json_has(vertex, "edges_out") && !json_has(vertex, "path") && json_has(schemas, "CensusSummary"));
     require(json_has(json_object_get(document, "paths"), "/v1/jobs/{id}/counts.csv"));
     json_decref(document);
 }

@@ -2,7 +2,7 @@
 
 WEB_MODULES := tests/browser/node_modules
 WEB_TOOLS := $(WEB_MODULES)/.package-lock.json
-WEB_FILES = $(shell find server/web tests/browser docs/examples -type f \( -name '*.js' -o -name '*.css' -o -name '*.html' \) \
+WEB_FILES = $(shell find server/web tests/browser docs/examples -type f \( -name '*.[jt]s' -o -name '*.css' -o -name '*.html' \) \
 	-not -path '*/node_modules/*' -not -path '*/vendor/*')
 PRETTIER := $(WEB_MODULES)/.bin/prettier --print-width 120 --log-level warn
 

@@ -204,7 +204,7 @@ function jobTests(test) {
     async ({ page, daemon }) => {
       const description = await daemon.get("openapi.json");
       const { schemas } = description.components;
-      schemas.JobRequest.properties.type.enum.push("census");
+      schemas.JobRequest.discriminator.mapping.census = "#/components/schemas/CensusRequest";
       schemas.CensusParams = { properties: { of: { type: "string", "x-names": "attribute" } }, required: ["of"] };
       await page.route("**/openapi.json", (route) => route.fulfill({ json: description }));
       await page.goto(`${daemon.url}/#graph=triangle&view=data`);
@@ -266,7 +266,7 @@ function jobTests(test) {
 
   test("the reference marks required fields, and cites no page that it lacks", "/docs", async ({ page }) => {
     await page.locator("#JobRequest").waitFor();
-    const marked = await page.locator("#JobRequest th:has(.note) code").allTextContents();
+    const marked = await page.locator("#GneRequest th:has(.note) code").allTextContents();
     assert.deepEqual(marked, ["graph", "type"]);
     assert.doesNotMatch(await page.getByRole("main").textContent(), /\w\.md\b/);
     const errors = (await readFile("docs/api.md", "utf8")).match(/^\| [45]\d\d.*/gm).join();

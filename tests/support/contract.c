@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 static json_t *document;
+static _Thread_local bool columns_were_picked; // by `fields`, in the reply that is being checked
 
 static void load_document(void) {
     document = json_load_file("schema/openapi.json", JSON_REJECT_DUPLICATES, NULL);
@@ -64,7 +65,7 @@ static bool conforms(const json_t *schema, const json_t *value) {
 
 static const char *member_violation(const json_t *schema, const json_t *object) {
     const json_t *required = json_object_get(schema, "required");
-    for (size_t i = 0; i < json_array_size(required); i++) {
+    for (size_t i = 0; !columns_were_picked && i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         if (!json_object_get(object, name)) {
             return name;
@@ -142,6 +143,7 @@ void contract_check_reply(const char *method, const char *target, long status, c
         test_fail(__FILE__, __LINE__, "%s %s: the schema has no reply %ld of type %s", method, target, status,
                   media_type ? media_type : "none");
     }
+    columns_were_picked = strstr(target, "?fields=") || strstr(target, "&fields=");
     const char *found = body ? violation(json_object_get(form, "schema"), body) : NULL;
     if (found) {
         test_fail(__FILE__, __LINE__, "%s %s: the reply breaks the schema at \"%s\"", method, target, found);

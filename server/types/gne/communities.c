@@ -216,7 +216,7 @@ const Result GNE_MAKEUP = {
     RESULT_TABLE,
     MAKEUP_HELP,
     make_makeup,
-    FIELDS(MAKEUP_COLUMNS, {"roles", FIELD_OBJECT, "Those of the job that `by` names.",
+    FIELDS(MAKEUP_COLUMNS, {"roles", FIELD_OBJECT, "Those of the job that `by` names.", .optional = true,
                             .members = FIELDS(CENSUS_FIELDS(FIELD_INTEGER))}),
     FIELDS({"community", FIELD_INTEGER, .help = "A row for this community."},
            {"parent", FIELD_INTEGER, .help = "A row for each of its children; the root's by default."}, MAKEUP_QUERY,

@@ -67,5 +67,5 @@ const Result GNE_INFER = {"infer",
                           "Place a new vertex from its neighbours; nothing is stored",
                           infer,
                           FIELDS(VECTOR_FIELD("features"), PATH_FIELD),
-                          .body = FIELDS({"neighbors", FIELD_ANY, "Their ids.", .title = "VertexId",
+                          .body = FIELDS({"neighbors", FIELD_ANY, "Their ids.", .title = "VertexIdOrNumber",
                                           .list_up_to = ANY_LENGTH, .required = true})};

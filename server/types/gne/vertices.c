@@ -147,7 +147,7 @@ const Result GNE_MAP = {"map",
                         RESULT_VECTORS,
                         "Points in nested discs, for drawing",
                         make_map,
-                        FIELDS(VECTOR_FIELD("vector"), {"role", FIELD_INTEGER, .help = "With `by`."}),
+                        FIELDS(VECTOR_FIELD("vector"), {"role", FIELD_INTEGER, "With `by`.", .optional = true}),
                         FIELDS(MEMBERS_QUERY,
                                {"box", FIELD_NUMBER, "`x0,y0,x1,y1`: only points with x0 ≤ x < x1 and y0 ≤ y < y1.",
                                 .low = -2, .high = 2, .list_up_to = BOX_SIDES},
@@ -167,9 +167,12 @@ static bool make_vertex(Subject *subject, const Field *columns) {
            (!bundle_find(result, POINTS_ARRAY) || add_point(subject, columns + 3));
 }
 
+#define OUTPUT_FIELD(name) \
+    { name, FIELD_NUMBER, "If it is among the job's `outputs`.", .list_up_to = ANY_LENGTH, .optional = true }
+
 const Result GNE_VERTEX = {"vertex",
                            RESULT_VERTEX,
                            VERTEX_HELP,
                            make_vertex,
-                           FIELDS(PATH_FIELD, VECTOR_FIELD("embedding"), VECTOR_FIELD("features"), VECTOR_FIELD("map")),
+                           FIELDS(PATH_FIELD, OUTPUT_FIELD("embedding"), OUTPUT_FIELD("features"), OUTPUT_FIELD("map")),
                            .title = "Vertex"};

@@ -2,7 +2,7 @@
 /** @import {Schema} from "../lib/openapi.js" */
 /** @import {Context} from "../lib/types.js" */
 import { el, fill, prose, select } from "../lib/dom.js";
-import { typeOf } from "../lib/openapi.js";
+import { defaultOf, typeOf } from "../lib/openapi.js";
 
 /**
  * @typedef {object} Field
@@ -113,10 +113,10 @@ export function field(name, schema, context) {
   const choices = choicesOf(schema.items ?? schema, context);
   if (schema.items && choices) {
     const values = choices.map(([value]) => value);
-    const { input, list, read } = listPicker(name, values, /** @type {string[]} */ (schema.default ?? []));
+    const { input, list, read } = listPicker(name, values, /** @type {string[]} */ (defaultOf(schema) ?? []));
     return { name, element: el("div", { class: "field" }, name, input, list, hint), input, read };
   }
-  const fallback = String(schema.default ?? "");
+  const fallback = String(defaultOf(schema) ?? "");
   const input = choices
     ? select({ name }, [...(fallback ? [] : [["", "default"]]), ...choices], fallback)
     : textInput(name, schema, fallback);

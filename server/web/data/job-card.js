@@ -6,7 +6,7 @@ import { el } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { isOpen, kindOf, viewOf } from "../lib/jobs.js";
 import { problemNote } from "../lib/notice.js";
-import { loadDescription, paramsSchema } from "../lib/openapi.js";
+import { defaultOf, loadDescription, paramsSchema } from "../lib/openapi.js";
 import { downloads } from "./downloads.js";
 
 /** @typedef {(call: import("../lib/api.js").Call) => Promise<void>} Change Sends a call that changes the job. */
@@ -18,7 +18,7 @@ import { downloads } from "./downloads.js";
  */
 async function settings(graph, { type, params, version }) {
   const { properties = {} } = paramsSchema(await loadDescription(), type);
-  const fallback = (/** @type {string} */ name) => (name === "directed" ? graph.directed : properties[name]?.default);
+  const fallback = (/** @type {string} */ name) => (name === "directed" ? graph.directed : defaultOf(properties[name]));
   const chosen = Object.entries(params).filter(
     ([name, value]) => value !== null && JSON.stringify(value) !== JSON.stringify(fallback(name)),
   );

@@ -3,7 +3,7 @@ import { ask } from "./api.js";
 import { sentence } from "./format.js";
 
 /**
- * @typedef {Keywords & {"x-names"?: "attribute" | "job", "x-job-types"?: string[]}} Schema
+ * @typedef {Keywords & {"x-names"?: "attribute" | "job" | "vertex", "x-job-types"?: string[], "x-default"?: unknown}} Schema
  */
 
 /**
@@ -15,6 +15,7 @@ import { sentence } from "./format.js";
  * @property {unknown[]} [enum]
  * @property {Schema} [items]
  * @property {Schema[]} [anyOf]
+ * @property {{mapping: Record<string, string>}} [discriminator]
  * @property {Record<string, Schema>} [properties]
  * @property {string[]} [required]
  * @property {number} [minimum]
@@ -58,6 +59,9 @@ export const referredName = (reference) => reference.slice(reference.lastIndexOf
 /** @param {Schema} schema */
 export const typeOf = (schema) => [schema.type].flat()[0];
 
+/** @param {Schema} [schema] Of a query's parameter, or of a body's member. */
+export const defaultOf = (schema) => schema?.default ?? schema?.["x-default"];
+
 /**
  * @param {Description} description
  * @param {Operation} operation
@@ -77,8 +81,7 @@ export function formsOf({ paths }, path) {
 }
 
 /** @param {Description} description */
-export const jobTypes = ({ components }) =>
-  /** @type {string[]} */ (components.schemas.JobRequest.properties?.type.enum);
+export const jobTypes = ({ components }) => Object.keys(components.schemas.JobRequest.discriminator?.mapping ?? {});
 
 /**
  * Empty for a type that this release lacks.

@@ -105,7 +105,7 @@ function show(description) {
       "article",
       { class: "card", id: name },
       el("h3", {}, name),
-      el("p", {}, prose(schema.description)),
+      el("p", {}, prose(schema.description), schema.anyOf && typeText(schema)),
       fieldTable(fieldRows(schema, sent.has(name))),
     ),
   );
