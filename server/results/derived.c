@@ -15,11 +15,10 @@ static void release(void *memory) {
     bundle_release(held->bundle, &held->loaded);
 }
 
-// `load` gets the bundle as its context.
-static const void *derive(Subject *subject, Bundle *bundle, size_t size, CacheLoad *load) {
+static const void *derive(Subject *subject, Bundle *bundle, size_t size, CacheLoad *load, void *context) {
     Held *held = owner_alloc(subject->owner, sizeof *held, release);
     if (held) {
-        *held = (Held){bundle, bundle_derive(bundle, 0, size, load, bundle)};
+        *held = (Held){bundle, bundle_derive(bundle, 0, size, load, context)};
     }
     return held ? held->loaded.data : NULL;
 }
@@ -29,7 +28,7 @@ static bool load_degrees(void *bundle, void *degrees) {
 }
 
 const uint32_t *derived_degrees(Subject *subject) {
-    return derive(subject, subject->graph, subject->ids.names.count * sizeof(uint32_t), load_degrees);
+    return derive(subject, subject->graph, subject->ids.names.count * sizeof(uint32_t), load_degrees, subject->graph);
 }
 
 typedef struct {
@@ -53,7 +52,7 @@ const Categories *derived_categories(Subject *subject, const char *attribute) {
         return NULL;
     }
     const Encoded *encoded =
-        derive(subject, bundle, sizeof *encoded + column.values.count * sizeof(uint32_t), load_codes);
+        derive(subject, bundle, sizeof *encoded + column.values.count * sizeof(uint32_t), load_codes, bundle);
     if (!encoded) {
         return NULL;
     }
@@ -61,6 +60,22 @@ const Categories *derived_categories(Subject *subject, const char *attribute) {
     *out = (Categories){attribute,       column.values, encoded->codes, encoded->distinct, encoded->missing + unlisted,
                         column.vertices, vertices};
     return out;
+}
+
+typedef struct {
+    Run *run;
+    const Categories *attribute;
+} Ranking;
+
+static bool load_ranks(void *context, void *ranks) {
+    const Ranking *ranking = context;
+    return ranks_find(ranking->run, ranking->attribute, ranks);
+}
+
+const Ranks *derived_ranks(Subject *subject, const Categories *attribute) {
+    Bundle *bundle = subject_open_attribute(subject, attribute->name);
+    size_t size = sizeof(Ranks) + attribute->values.count * sizeof(uint32_t);
+    return bundle ? derive(subject, bundle, size, load_ranks, &(Ranking){subject->run, attribute}) : NULL;
 }
 
 const Categories *derived_names(Subject *subject) {

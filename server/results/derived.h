@@ -3,11 +3,13 @@
 #pragma once
 
 #include "server/results/subject.h"
-#include "server/tables/census.h"
+#include "server/tables/ranks.h"
 
 const uint32_t *derived_degrees(Subject *subject);
 
 const Categories *derived_categories(Subject *subject, const char *attribute);
+
+const Ranks *derived_ranks(Subject *subject, const Categories *attribute);
 
 // The attribute that is called label, name or title and holds names. NULL, with no error, if there is none.
 const Categories *derived_names(Subject *subject);

@@ -1,8 +1,11 @@
 // The results of a graph itself.
 #include "server/results/result.h"
 
+#include "core/base/util.h"
 #include "core/graph/neighbors.h"
 #include "server/data/graph_bundle.h"
+#include "server/results/makeup.h"
+#include "server/results/roster.h"
 #include "server/tables/graph_tables.h"
 #include "server/tables/search.h"
 
@@ -64,4 +67,40 @@ static const Result SEARCH = {
         FIELDS({"q", FIELD_TEXT, "Part of an id or attribute value; case and accents are ignored.", .required = true},
                GRAPH_VERSION_FIELD)};
 
-const Result *const *const GRAPH_RESULTS = RESULTS(&VERTICES, &EDGES, &NEIGHBORS, &SEARCH);
+static bool make_table(Subject *subject, const Field *columns) {
+    (void)columns;
+    return roster_make(subject, &(Facet){0});
+}
+
+static const Result TABLE = {
+    "table",    RESULT_VERTICES,       ROSTER_HELP,
+    make_table, FIELDS(ROSTER_DEGREE), .query = FIELDS(ROSTER_FILTERS, ROSTER_ORDER, GRAPH_VERSION_FIELD)};
+
+static bool make_vertex(Subject *subject, const Field *columns) {
+    (void)columns;
+    return run_ok(subject->run);
+}
+
+static const Result VERTEX = {"vertex",
+                              RESULT_VERTEX,
+                              "A vertex and its attributes",
+                              .make = make_vertex,
+                              .fields = (const Field[]){{0}},
+                              .query = FIELDS(GRAPH_VERSION_FIELD)};
+
+static bool make_makeup(Subject *subject, const Field *columns) {
+    uint32_t count = subject->ids.names.count;
+    uint32_t *vertices = scratch_alloc(&subject->table->scratch, count, sizeof *vertices);
+    Members *all = scratch_alloc(&subject->table->scratch, 1, sizeof *all);
+    if (!vertices || !all) {
+        return false;
+    }
+    fill_identity(vertices, count);
+    *all = (Members){vertices, count};
+    return makeup_make(subject, columns, all, 0, 1);
+}
+
+static const Result MAKEUP = {"makeup",    RESULT_TABLE,           "What the whole graph is made of, in one row",
+                              make_makeup, FIELDS(MAKEUP_COLUMNS), .query = FIELDS(MAKEUP_QUERY, GRAPH_VERSION_FIELD)};
+
+const Result *const *const GRAPH_RESULTS = RESULTS(&VERTICES, &EDGES, &NEIGHBORS, &SEARCH, &TABLE, &VERTEX, &MAKEUP);

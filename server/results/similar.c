@@ -54,26 +54,16 @@ static Cell score_cell(const Column *column, Row row) {
     return DOUBLE_CELL(((const Match *)column->context)[row.position].score);
 }
 
-// A name and a value may both hold ':', so the name is the shortest beginning that the graph has.
 static const uint8_t *mark_where(Subject *subject, const char *where) {
-    const char *colon = strchr(where, ':');
-    if (!colon) {
-        run_record(subject->run, ERROR_INVALID, 0, "\"where\" must be an attribute and a value, as in where=kind:film");
-        return NULL;
-    }
-    const char *end = colon;
-    while (end && !json_object_getn(subject_attributes(subject), where, end - where)) {
-        end = strchr(end + 1, ':');
-    }
-    end = end ? end : colon;
-    const char *name = json_string_value(owner_keep(subject->owner, json_stringn_nocheck(where, end - where)));
+    const char *wanted = NULL;
+    const char *name = subject_condition(subject, "where", where, &wanted);
     Bundle *bundle = name ? subject_open_attribute(subject, name) : NULL;
     Attribute column;
     uint8_t *marks = bundle && attribute_load(bundle, &column)
                          ? scratch_alloc(&subject->table->scratch, subject->ids.names.count, 1)
                          : NULL;
     if (marks) {
-        Text value = text_of(end + 1);
+        Text value = text_of(wanted);
         memset(marks, value.size == 0, subject->ids.names.count);
         for (uint32_t i = 0; i < column.values.count; i++) {
             marks[attribute_vertex(&column, i)] = text_equal(strings_at(&column.values, i), value);

@@ -3,6 +3,7 @@
 #include "server/data/graph_bundle.h"
 #include "server/tables/encode.h"
 #include "server/tables/graph_tables.h"
+#include "server/tables/search.h"
 
 Bundle *subject_bundle(Subject *subject, int64_t id) {
     Bundle *bundle = owner_alloc(subject->owner, sizeof *bundle, bundle_cleanup);
@@ -45,6 +46,30 @@ Bundle *subject_open_attribute(Subject *subject, const char *name) {
     }
     int64_t id = attribute_find(subject->run, subject_attributes(subject), name);
     return id ? subject_bundle(subject, id) : NULL;
+}
+
+// A name and a value may both hold ':', so the name is the shortest beginning that the graph has.
+const char *subject_condition(Subject *subject, const char *parameter, const char *condition, const char **value) {
+    const char *colon = strchr(condition, ':');
+    if (!colon) {
+        run_record(subject->run, ERROR_INVALID, 0, "\"%s\" must be an attribute and a value, as in %s=year:1999",
+                   parameter, parameter);
+        return NULL;
+    }
+    const char *end = colon;
+    while (end && !json_object_getn(subject_attributes(subject), condition, end - condition)) {
+        end = strchr(end + 1, ':');
+    }
+    end = end ? end : colon;
+    *value = end + 1;
+    return json_string_value(owner_keep(subject->owner, json_stringn_nocheck(condition, end - condition)));
+}
+
+bool subject_keep_sought(Subject *subject) {
+    const char *sought = json_get_string(subject->query, "q");
+    Attributes attributes;
+    return !sought || (subject_load_attributes(subject, &attributes) &&
+                       table_keep_containing(subject->table, &subject->ids, &attributes, text_of(sought)));
 }
 
 bool subject_load_attributes(Subject *subject, Attributes *out) {

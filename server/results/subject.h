@@ -50,7 +50,13 @@ json_t *subject_attributes(Subject *subject);
 // NULL, and a refusal, if there is none of that name.
 Bundle *subject_open_attribute(Subject *subject, const char *name);
 
-// The values of all of them.
+// Splits `attribute:value`, which this parameter gave, and returns the name. NULL, and a refusal, if it has no colon.
+const char *subject_condition(Subject *subject, const char *parameter, const char *condition, const char **value);
+
+// Narrows the table, which is of vertices, to those that contain the query's "q", if it has one.
+bool subject_keep_sought(Subject *subject);
+
+// The values of all the attributes.
 bool subject_load_attributes(Subject *subject, Attributes *out);
 
 // An object whose keys are the names in the query's "attributes", or without that, those of all the attributes.

@@ -63,13 +63,13 @@ bool categories_are_names(const Categories *categories) {
     return present > 0 && categories->distinct >= DISTINCT_SHARE_OF_NAMES * present;
 }
 
-static bool code_number(const Categories *categories, uint32_t code, double *out) {
+bool categories_code_number(const Categories *categories, uint32_t code, double *out) {
     return code != NO_VERTEX && number_parse(strings_at(&categories->values, code), DECIMAL_POINT, out) &&
            isfinite(*out);
 }
 
 bool categories_number(const Categories *categories, uint32_t vertex, double *out) {
-    return code_number(categories, categories_code(categories, vertex), out);
+    return categories_code_number(categories, categories_code(categories, vertex), out);
 }
 
 static int rising(const void *a, const void *b) {
@@ -110,7 +110,7 @@ void ranking_offer(Ranked *list, uint32_t *length, uint32_t room, Ranked entry) 
 // False if the value, which `count` members have, is neither a number nor the mark of a missing one.
 static bool add_number(Range *range, const Categories *attribute, uint32_t code, uint32_t count) {
     double value = 0;
-    if (!code_number(attribute, code, &value)) {
+    if (!categories_code_number(attribute, code, &value)) {
         return cell_is_gap(strings_at(&attribute->values, code));
     }
     double share = (double)count / (range->count + count);

@@ -36,6 +36,7 @@ bool categories_are_names(const Categories *categories);
 
 // False if the vertex's value is missing, or is not a finite number.
 bool categories_number(const Categories *categories, uint32_t vertex, double *out);
+bool categories_code_number(const Categories *categories, uint32_t code, double *out);
 
 // Up to `room` of the members' `count` numbers, taken at even steps and then sorted; returns how many.
 size_t categories_sample(const Categories *categories, Members members, uint32_t count, double *sample, size_t room);

@@ -59,8 +59,7 @@ static bool fold_ascii(Text text, char *restrict out) {
     return bits < 0x80;
 }
 
-// Replaces what the buffer held. Bytes that are not UTF-8 stay as they are.
-static Text fold(Text text, Buffer *buffer) {
+Text search_fold(Text text, Buffer *buffer) {
     char *end = buffer_reserve(buffer, FOLDED_GROWTH * text.size + 1);
     if (end && fold_ascii(text, end)) {
         return (Text){end, text.size};
@@ -82,7 +81,7 @@ static Text fold(Text text, Buffer *buffer) {
 }
 
 static Match match_value(const Search *search, Text text, Buffer *buffer) {
-    Text value = fold(text, buffer);
+    Text value = search_fold(text, buffer);
     const char *found = memmem(value.data, value.size, search->query.data, search->query.size);
     if (found == value.data) {
         return value.size == search->query.size ? MATCH_WHOLE : MATCH_BEGINNING;
@@ -91,8 +90,8 @@ static Match match_value(const Search *search, Text text, Buffer *buffer) {
 }
 
 static bool occurs_in(const Search *search, const Strings *values, size_t begin, size_t end, Buffer *buffer) {
-    Text all =
-        fold((Text){values->bytes + values->offsets[begin], values->offsets[end] - values->offsets[begin]}, buffer);
+    Text all = search_fold(
+        (Text){values->bytes + values->offsets[begin], values->offsets[end] - values->offsets[begin]}, buffer);
     return memmem(all.data, all.size, search->query.data, search->query.size) != NULL;
 }
 
@@ -159,7 +158,7 @@ static bool search_run(Scratch *scratch, const Ids *ids, const Attributes *attri
         fields[i] = i ? attributes->columns[i - 1] : (Attribute){.values = ids->names};
     }
     *search = (Search){fields, field_count, .matches = memory_zeroed(run, vertices, 1), {.run = run}, {.run = run}};
-    search->query = fold(query, &search->folded_query);
+    search->query = search_fold(query, &search->folded_query);
     return fields && search->matches && parallel_for(run, vertices, VERTICES_PER_BLOCK, match_block, search);
 }
 

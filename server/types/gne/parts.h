@@ -34,20 +34,23 @@ json_t *gne_note(const Job *job); // the summary's, for a graph without structur
 bool gne_execute(Job *job);
 bool gne_verify(const Job *job, Transfer *check);
 
-// vertices.c, communities.c, infer.c and figures.c
+// vertices.c, communities.c, infer.c, figures.c and roster.c
 extern const Result GNE_EMBEDDING, GNE_FEATURES, GNE_MAP, GNE_MEMBERSHIP, GNE_VERTEX;
 extern const Result GNE_COMMUNITIES, GNE_TIES, GNE_EDGES, GNE_MAKEUP;
 extern const Result GNE_INFER, GNE_PLOT, GNE_GEXF;
+extern const Result GNE_TABLE, GNE_CROSSTAB;
 
 #define PATH_FIELD \
     { "path", FIELD_INTEGER, "Community ids from level 1 down to the vertex's own parent.", .list_up_to = ANY_LENGTH }
+#define ROLE_COUNT_QUERY                                                                                             \
+    {                                                                                                                \
+        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,          \
+                                                                                                  .high = UINT32_MAX \
+    }
 #define OTHER_JOB_QUERY                                                                                               \
     {"by", FIELD_JOB, "A job on the same graph, whose roles to add, or whose labels, as positions in its `classes`.", \
      .choices = CHOICES("roles", "labels")},                                                                          \
-    {                                                                                                                 \
-        "count", FIELD_INTEGER, "Read the roles at this count, up to the summary's `max_count`.", .low = 1,           \
-                                                                                                  .high = UINT32_MAX  \
-    }
+        ROLE_COUNT_QUERY
 
 // type.c. Loads the tree and, unless `parameter` is NULL, finds the community that it names: the root by default.
 Galaxy *gne_load(Subject *subject, const char *parameter, uint32_t *community);

@@ -27,9 +27,9 @@ const JobType GNE_JOB = {
     .memory = gne_memory,
     .execute = gne_execute,
     .verify = gne_verify,
-    .results =
-        RESULTS(&GNE_EMBEDDING, &GNE_FEATURES, &GNE_MAP, &GNE_COMMUNITIES, &GNE_MEMBERSHIP, &GNE_TIES, &GNE_EDGES,
-                &GNE_INFER, &GNE_VERTEX, &SIMILAR, &SIMILARITY, &GNE_MAKEUP, &GNE_PLOT, &GNE_GEXF, &CHANGES_BY_LEVEL),
+    .results = RESULTS(&GNE_EMBEDDING, &GNE_FEATURES, &GNE_MAP, &GNE_COMMUNITIES, &GNE_MEMBERSHIP, &GNE_TIES,
+                       &GNE_EDGES, &GNE_INFER, &GNE_VERTEX, &SIMILAR, &SIMILARITY, &GNE_MAKEUP, &GNE_PLOT, &GNE_GEXF,
+                       &CHANGES_BY_LEVEL, &GNE_TABLE, &GNE_CROSSTAB),
     .has_result = gne_has_result,
     .vectors = {FEATURES_ARRAY, .if_missing = LACKS_OUTPUT("features")},
 };

@@ -2,6 +2,7 @@
 #include "server/types/gne/parts.h"
 
 #include "core/base/sort.h"
+#include "server/results/roster.h"
 #include "server/types/gne/positions.h"
 
 static bool add_embedding(Subject *subject, const Field *column) {
@@ -46,15 +47,10 @@ static bool add_path(Subject *subject, const Field *column) {
                                               .spread = {galaxy->tree.depth, CELL_INTEGERS, "level", 1}});
 }
 
-static Cell group_cell(const Column *column, Row row) {
-    const Groups *groups = column->context;
-    return INTEGER_CELL(groups->of(groups->context, row.index));
-}
-
 static bool add_other_job(Subject *subject, const Field *column) {
     Groups *groups = scratch_alloc(&subject->table->scratch, 1, sizeof *groups);
     return groups && subject->other->type->groups(subject->other, groups) &&
-           table_add_fields(subject->table, column, group_cell, groups);
+           table_add_fields(subject->table, column, groups_cell, groups);
 }
 
 enum { BOX_LEFT, BOX_TOP, BOX_RIGHT, BOX_BOTTOM, BOX_SIDES };

@@ -30,10 +30,11 @@ bool roles_verify(const Job *job, Transfer *check);
 double role_share(const RoleGraph *graph, size_t role, size_t partner, bool inward);
 json_t *role_description(Run *run, const RoleLevel *level, uint32_t role);
 
-// tables.c, links.c, counts.c and figures.c
+// tables.c, links.c, counts.c, figures.c and roster.c
 extern const Result ROLES_ROLES, ROLES_FACTORS, ROLES_VERTEX, ROLES_MAKEUP;
 extern const Result ROLES_GRAPH, ROLES_LINKS, ROLES_COUNTS;
 extern const Result ROLES_DENSITY, ROLES_PLOT, ROLES_GEXF;
+extern const Result ROLES_TABLE, ROLES_CROSSTAB;
 
 #define COUNT_QUERY                                                                                                  \
     {                                                                                                                \

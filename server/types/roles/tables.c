@@ -4,7 +4,6 @@
 #include "server/results/changes.h"
 #include "server/results/makeup.h"
 #include "server/tables/order.h"
-#include "server/tables/search.h"
 
 #define ROLE_FIELDS                                                                                             \
     {"role", FIELD_INTEGER, .help = "From 0, largest first."},                                                  \
@@ -48,19 +47,13 @@ static bool order_by_confidence(Table *table, const RoleLevel *level) {
     return table_order_by(table, level->roles.confidence, false);
 }
 
-static bool keep_sought(Subject *subject) {
-    const char *sought = json_get_string(subject->query, "q");
-    Attributes attributes;
-    return !sought || (subject_load_attributes(subject, &attributes) &&
-                       table_keep_containing(subject->table, &subject->ids, &attributes, text_of(sought)));
-}
-
 static bool make_roles(Subject *subject, const Field *columns) {
     Table *table = subject->table;
     RoleFilter filter = {.level = roles_load(subject)};
     return filter.level && table_add_fields(table, columns, role_cell, filter.level) &&
            subject_member(subject, "role", "role", role_level_size(filter.level), &filter.role) &&
-           (!json_has(subject->query, "role") || table_filter(table, has_role, &filter)) && keep_sought(subject) &&
+           (!json_has(subject->query, "role") || table_filter(table, has_role, &filter)) &&
+           subject_keep_sought(subject) &&
            (!json_has(subject->query, "order") || order_by_confidence(table, filter.level));
 }
 

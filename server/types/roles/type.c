@@ -44,7 +44,8 @@ const JobType ROLES_JOB = {
     .execute = roles_execute,
     .verify = roles_verify,
     .results = RESULTS(&ROLES_ROLES, &ROLES_FACTORS, &ROLES_GRAPH, &ROLES_LINKS, &ROLES_COUNTS, &ROLES_DENSITY,
-                       &ROLES_VERTEX, &SIMILAR, &SIMILARITY, &ROLES_MAKEUP, &ROLES_PLOT, &ROLES_GEXF, &CHANGES),
+                       &ROLES_VERTEX, &SIMILAR, &SIMILARITY, &ROLES_MAKEUP, &ROLES_PLOT, &ROLES_GEXF, &CHANGES,
+                       &ROLES_TABLE, &ROLES_CROSSTAB),
     .vectors = {FACTORS_ARRAY, "the stored factors are missing", .doubles = true, .factors = true},
     .groups = groups,
 };
