@@ -84,3 +84,15 @@ bool dense_polar(Run *run, Matrix a, double *singular_sum) {
     }
     return run_ok(run);
 }
+
+bool dense_invert(Run *run, MatrixF a) {
+    lapack_int size = (lapack_int)a.rows, stride = (lapack_int)MAX(a.stride, 1);
+    if (LAPACKE_spotrf(LAPACK_COL_MAJOR, 'U', size, a.data, stride) != 0 ||
+        LAPACKE_spotri(LAPACK_COL_MAJOR, 'U', size, a.data, stride) != 0) {
+        return run_fail(run, ERROR_NUMERIC, "a matrix is not positive definite");
+    }
+    for (size_t i = 0; i < a.rows; i++) {
+        cblas_scopy((blasint)i, matrixf_row(a, i), 1, a.data + i, stride);
+    }
+    return true;
+}

@@ -24,3 +24,6 @@ bool dense_eigen(Run *run, Matrix a, double *values);
 // Replaces the square `a` by its polar factor, the orthogonal matrix U Vᵀ nearest to it, even if it is singular. Gives
 // the sum of its singular values.
 bool dense_polar(Run *run, Matrix a, double *singular_sum);
+
+// Replaces a positive definite matrix, of which it reads the lower triangle, by its inverse.
+bool dense_invert(Run *run, MatrixF a);

@@ -15,10 +15,10 @@ static void release(void *memory) {
     bundle_release(held->bundle, &held->loaded);
 }
 
-static const void *derive(Subject *subject, Bundle *bundle, size_t size, CacheLoad *load, void *context) {
+const void *derived(Subject *subject, Bundle *bundle, int64_t part, size_t size, CacheLoad *load, void *context) {
     Held *held = owner_alloc(subject->owner, sizeof *held, release);
     if (held) {
-        *held = (Held){bundle, bundle_derive(bundle, 0, size, load, context)};
+        *held = (Held){bundle, bundle_derive(bundle, part, size, load, context)};
     }
     return held ? held->loaded.data : NULL;
 }
@@ -28,7 +28,8 @@ static bool load_degrees(void *bundle, void *degrees) {
 }
 
 const uint32_t *derived_degrees(Subject *subject) {
-    return derive(subject, subject->graph, subject->ids.names.count * sizeof(uint32_t), load_degrees, subject->graph);
+    return derived(subject, subject->graph, 0, subject->ids.names.count * sizeof(uint32_t), load_degrees,
+                   subject->graph);
 }
 
 typedef struct {
@@ -52,7 +53,7 @@ const Categories *derived_categories(Subject *subject, const char *attribute) {
         return NULL;
     }
     const Encoded *encoded =
-        derive(subject, bundle, sizeof *encoded + column.values.count * sizeof(uint32_t), load_codes, bundle);
+        derived(subject, bundle, 0, sizeof *encoded + column.values.count * sizeof(uint32_t), load_codes, bundle);
     if (!encoded) {
         return NULL;
     }
@@ -75,7 +76,7 @@ static bool load_ranks(void *context, void *ranks) {
 const Ranks *derived_ranks(Subject *subject, const Categories *attribute) {
     Bundle *bundle = subject_open_attribute(subject, attribute->name);
     size_t size = sizeof(Ranks) + attribute->values.count * sizeof(uint32_t);
-    return bundle ? derive(subject, bundle, size, load_ranks, &(Ranking){subject->run, attribute}) : NULL;
+    return bundle ? derived(subject, bundle, 0, size, load_ranks, &(Ranking){subject->run, attribute}) : NULL;
 }
 
 const Categories *derived_names(Subject *subject) {

@@ -5,6 +5,9 @@
 #include "server/results/subject.h"
 #include "server/tables/ranks.h"
 
+// The `size` bytes that `load` writes, as in bundle_derive.
+const void *derived(Subject *subject, Bundle *bundle, int64_t part, size_t size, CacheLoad *load, void *context);
+
 const uint32_t *derived_degrees(Subject *subject);
 
 const Categories *derived_categories(Subject *subject, const char *attribute);

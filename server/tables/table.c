@@ -110,7 +110,8 @@ bool table_keep_fields(Table *table, const char *fields, bool keep_attributes) {
     size_t kept = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         const Column *column = &table->columns[i];
-        if (is_listed(column, fields) || (keep_attributes && is_listed(column, ATTRIBUTES_GROUP))) {
+        if (is_listed(column, fields) ||
+            (keep_attributes && is_listed(column, ATTRIBUTES_GROUP "," OTHER_ATTRIBUTES_GROUP))) {
             table->columns[kept++] = *column;
         }
     }

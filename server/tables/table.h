@@ -66,6 +66,7 @@ struct Column {
 };
 
 #define ATTRIBUTES_GROUP "attributes"
+#define OTHER_ATTRIBUTES_GROUP "other_attributes" // in a table of pairs
 
 typedef struct TableCursor TableCursor;
 
