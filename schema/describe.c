@@ -176,7 +176,7 @@ static json_t *schema_of_served(const Served *served, size_t count) {
         if (result->kind != served->result->kind || !result->body != !served->result->body) {
             schema_fail("there are two kinds of the result", result->name);
         }
-        if (result->kind == RESULT_VERTEX) {
+        if (result->kind == RESULT_VERTEX && served[i].type) {
             json_array_append_new(records,
                                   schema_publish_of_type(served[i].type->name, "Vertex", schema_of_result(result)));
         } else if (!result->media_type) {

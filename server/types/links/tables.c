@@ -138,9 +138,9 @@ static const Field QUERY[] = {
 };
 
 // These end the plain columns.
-#define ATTRIBUTE_FIELDS                                         \
-    {ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes"}, {      \
-        OTHER_ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes" \
+#define ATTRIBUTE_FIELDS                                                           \
+    {ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes", .optional = true}, {      \
+        OTHER_ATTRIBUTES_GROUP, FIELD_MAP, .title = "Attributes", .optional = true \
     }
 
 const Result LINKS_LINKS = {"links",
