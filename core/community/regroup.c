@@ -125,10 +125,11 @@ bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, dou
     Scratch scratch = {.run = run};
     Regrouping job = regrouping_new(&scratch, subgraph->size, division->count);
     job.home = home;
-    if (run_ok(run) && network_extract(&scratch, subgraph, &job.network) && former) {
+    bool extracted = run_ok(run) && network_extract(&scratch, subgraph, &job.network);
+    if (extracted && former) {
         job.network = follow_bias(&scratch, &job.network, former);
     }
-    if (run_ok(run)) {
+    if (extracted && run_ok(run)) {
         job.penalty = resolution / network_volume(&job.network);
         for (uint32_t node = 0; node < subgraph->size; node++) {
             uint32_t part = home[node];

@@ -378,9 +378,10 @@ static void the_embedding_and_the_map_keep_their_bearings(void **state) {
     for (size_t v = 0; v < 320; v++) {
         const double *from = days[0].map.points + 2 * v, *to = days[1].map.points + 2 * v;
         distance += hypot(from[0] - to[0], from[1] - to[1]) / 320;
-        for (size_t k = 0, c = ancestor(tree, v, 1); k < WIDTH; k++) {
-            cosine += days[0].embedding.community_directions[ancestor(&days[0].specimen.tree, v, 1) * WIDTH + k] *
-                      days[1].embedding.community_directions[c * WIDTH + k] / 320;
+        size_t before = ancestor(&days[0].specimen.tree, v, 1), now = ancestor(tree, v, 1);
+        for (size_t k = 0; k < WIDTH; k++) {
+            cosine += days[0].embedding.community_directions[before * WIDTH + k] *
+                      days[1].embedding.community_directions[now * WIDTH + k] / 320;
         }
     }
     require(!tree->steady[0] && distance < 0.05 && cosine > 0.98);
