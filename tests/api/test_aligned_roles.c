@@ -1,6 +1,7 @@
 // Roles jobs with "align_to", and their `changes`.
 #include "core/base/random.h"
 #include "tests/support/cluster.h"
+#include "tests/support/samples.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -183,10 +184,7 @@ static void a_chain_may_start_from_nothing_and_lose_every_id(void **state) {
 
 static void a_job_of_format_1_can_be_followed(void **state) {
     (void)state;
-    Daemon *daemon = daemon_new();
-    expect(0, shell(daemon, "mkdir %s && gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
-                    daemon->data));
-    daemon_launch(daemon, NULL);
+    Daemon *daemon = start_on_format_1();
     long job = follow(daemon, "named", 2, ", \"roles\": 2");
     require(json_equal(get_json(daemon, "/v1/jobs/2/roles?fields=id,lineage"),
                        get_json(daemon, "/v1/jobs/%ld/roles?fields=id,lineage", job)));

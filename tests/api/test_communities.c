@@ -1,5 +1,5 @@
 // What a gne job says of its communities: their kind, and how far each split is above chance.
-#include "tests/support/daemon.h"
+#include "tests/support/samples.h"
 
 #include <stdio.h>
 
@@ -78,10 +78,7 @@ static void bundles_are_called_bundles(void **state) {
 
 static void format_1_has_null_for_what_it_lacks(void **state) {
     (void)state;
-    Daemon *daemon = daemon_new();
-    expect(0, shell(daemon, "mkdir %s && gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
-                    daemon->data));
-    daemon_launch(daemon, NULL);
+    Daemon *daemon = start_on_format_1();
     const json_t *root = json_array_get(get_items(daemon, "/v1/jobs/3/communities"), 0);
     require(is_null(root, "kind") && is_null(root, "modularity") && is_null(root, "chance"));
     require(is_null(summary_of(daemon, 3), "note"));

@@ -110,10 +110,7 @@ static void a_two_mode_graph_is_followed_by_id(void **state) {
 
 static void a_format_1_job_lends_its_map(void **state) {
     (void)state;
-    Daemon *daemon = daemon_new();
-    expect(0, shell(daemon, "mkdir %s && gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
-                    daemon->data));
-    daemon_launch(daemon, NULL);
+    Daemon *daemon = start_on_format_1();
     long job = follow(daemon, "named", 1, ", \"dimensions\": 3, \"hierarchy\": [\"side\"]");
     assert_true(json_equal(get_items(daemon, "/v1/jobs/1/map"), get_items(daemon, "/v1/jobs/%ld/map", job)));
     assert_int_equal(json_array_size(get_items(daemon, "/v1/jobs/%ld/changes", job)), 0);

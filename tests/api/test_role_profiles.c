@@ -1,5 +1,5 @@
 // What a roles result says of itself: its counts, each role's profile, and who is similar.
-#include "tests/support/daemon.h"
+#include "tests/support/samples.h"
 
 static const char WEB[] = "source,target,weight\n"
                           "grass,rabbit,3\ngrass,vole,3\nclover,rabbit,3\nclover,vole,3\nreed,rabbit,3\nreed,vole,3\n"
@@ -70,10 +70,7 @@ static void an_isolated_vertex_is_like_no_other(void **state) {
 
 static void a_result_of_format_1_has_counts_without_figures(void **state) {
     (void)state;
-    Daemon *daemon = daemon_new();
-    expect(0, shell(daemon, "mkdir %s && gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
-                    daemon->data));
-    daemon_launch(daemon, NULL);
+    Daemon *daemon = start_on_format_1();
     const json_t *row = json_array_get(get_items(daemon, "/v1/jobs/2/role-counts"), 1);
     require(json_get_boolean(row, "chosen"));
     require(json_is_null(json_object_get(row, "fit")) && json_is_null(json_object_get(row, "stability")));

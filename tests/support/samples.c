@@ -61,6 +61,14 @@ json_t *item_with_id(const json_t *items, const char *id) {
     test_fail(__FILE__, __LINE__, "no item has the id %s", id);
 }
 
+Daemon *start_on_format_1(void) {
+    Daemon *daemon = daemon_new();
+    expect(0, shell(daemon, "mkdir %s && gzip -dc tests/fixtures/format-1.db.gz >%s/orrery.db", daemon->data,
+                    daemon->data));
+    daemon_launch(daemon, NULL);
+    return daemon;
+}
+
 void edit_database(const Daemon *daemon, const char *sql) {
     char path[PATH_MAX];
     sqlite3 *database = NULL;

@@ -26,6 +26,9 @@ double metric(Daemon *daemon, const char *series);
 // The item of a table with this id.
 json_t *item_with_id(const json_t *items, const char *id);
 
+// A daemon on a copy of the database that release 0.1.0 wrote.
+Daemon *start_on_format_1(void);
+
 // Runs SQL on the database of a daemon that is not running.
 void edit_database(const Daemon *daemon, const char *sql);
 
