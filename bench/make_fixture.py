@@ -21,6 +21,7 @@ PATHS = [
     *(f"/v1/jobs/1/{table}" for table in ["embedding", "features", "map", "communities", "membership"]),
     *(f"/v1/jobs/2/{table}" for table in ["roles", "factors", "role-graph", "role-graph?count=1"]),
     "/v1/jobs/3/communities",
+    "/v1/graphs/numbered/edges?version=1",
 ]
 
 
@@ -28,13 +29,14 @@ def main() -> None:
     with Daemon() as orrery:
         orrery.upload("named", EDGES, directed=True)
         orrery.upload("named/attributes", ATTRIBUTES)
-        orrery.upload("numbered", b"10 9\n9 -1\n")
+        orrery.upload("numbered", b"10 9 0.1\n9 10 0.2\n9 -1 1\n", directed=False)
         orrery.upload("sided", b"user,item\n1,1\n2,1\n3,2\n4,3\n5,4\n")
         orrery.upload("sided/attributes", b"id,title\n2,rare\n", side="b")
         orrery.job("named", "gne", hierarchy=["side"], dimensions=3)
         orrery.job("named", "roles", roles=2)
         orrery.job("numbered", "gne", outputs=[])
         orrery.job("named", "gne", dimensions=2)
+        orrery.call("POST", "/v1/graphs/numbered/edges", b"11 9 2\n", key="once")
         served = {path: orrery.get(path) for path in PATHS}
         copy = orrery.folder / "copy.db"
         copy.write_bytes(orrery.call("GET", "/v1/backup"))

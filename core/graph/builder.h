@@ -119,6 +119,7 @@ bool builder_settle_sides(Builder *builder, Ids *ids);
 bool builder_settle_edges(Builder *builder, Graph *graph, Ledger *ledger);
 // Makes the rows fit a graph whose direction is settled, or refuses them.
 bool builder_orient_for(Builder *builder, Direction direction);
+
 typedef enum {
     FOLD_ARCS,        // the weights of an arc's rows add
     FOLD_SUM,         // so do those of an edge's two ways

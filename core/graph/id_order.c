@@ -241,7 +241,7 @@ static Text name_at(void *names, uint32_t index) {
 
 bool ids_copy(Run *run, const Ids *ids, Ids *out) {
     *out = (Ids){.numeric = ids->numeric, .sides = ids->sides ? memory_alloc(run, ids->names.count, 1) : NULL};
-    if (out->sides) {
+    if (ids->sides && out->sides) {
         memcpy(out->sides, ids->sides, ids->names.count);
     }
     return run_ok(run) && strings_collect(run, ids->names.count, name_at, (void *)&ids->names, &out->names);

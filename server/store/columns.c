@@ -91,7 +91,7 @@ bool columns_follow(Store *store, Run *run, const Succession *succession, NewCol
     json_auto_t *last = store_attributes(store, run, succession->last_bundle);
     SCOPED(bundle_close) Bundle graph = {0};
     SCOPED(match_free) VertexMatch onward = {0};
-    Ids ids;
+    Ids ids = {0};
     if (!start(store, run, json_object_size(last) + attributes->count, succession->names_only, out) ||
         (json_object_size(last) &&
          !(store_open_bundle(store, run, succession->last_bundle, true, &graph) && graph_load_ids(&graph, &ids) &&

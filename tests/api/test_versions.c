@@ -233,6 +233,17 @@ static void versions_that_no_job_needs_are_freed(void **state) {
     daemon_free(daemon);
 }
 
+static void a_change_beyond_the_memory_is_refused(void **state) {
+    (void)state;
+    Daemon *daemon = daemon_start(NULL);
+    generate(daemon, "g", "{\"model\": \"roles\", \"vertices\": 20000, \"degree\": 50}");
+    daemon_stop(daemon);
+    daemon_launch(daemon, LIST("--memory", "8M"));
+    expect_problem(413, "out_of_memory", "--memory", http_post(daemon, "1 2\n", "/v1/graphs/g/edges"));
+    assert_int_equal(version_of(get_json(daemon, "/v1/graphs/g")), 1);
+    daemon_free(daemon);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_is_replaced_only_on_request),
@@ -243,6 +254,7 @@ int main(void) {
         cmocka_unit_test(a_queued_job_outlives_its_version_and_its_predecessor),
         cmocka_unit_test(changes_at_once_all_count_and_readers_see_no_gap),
         cmocka_unit_test(versions_that_no_job_needs_are_freed),
+        cmocka_unit_test(a_change_beyond_the_memory_is_refused),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }

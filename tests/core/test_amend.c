@@ -63,6 +63,7 @@ static void chain_free(Chain *chain) {
 // All that a graph holds: "a b:2 | c" has an edge of weight 2 and the isolated vertex c.
 static void describe(const Graph *graph, Buffer *out) {
     const Csr *edges = &graph->edges;
+    require(edges->offsets);
     bool *linked = memory_zeroed(out->run, edges->rows, sizeof *linked);
     for (uint64_t edge = 0; edge < csr_entries(edges); edge++) {
         uint32_t source = csr_row_of(edges, edge), target = edges->columns[edge];
@@ -74,7 +75,9 @@ static void describe(const Graph *graph, Buffer *out) {
     buffer_append_byte(out, '|');
     for (uint32_t vertex = 0; vertex < edges->rows; vertex++) {
         Text id = strings_at(&graph->ids.names, vertex);
-        buffer_printf(out, linked[vertex] ? "" : " %.*s", (int)id.size, id.data);
+        if (!linked[vertex]) {
+            buffer_printf(out, " %.*s", (int)id.size, id.data);
+        }
     }
     for (uint32_t vertex = 0; graph->ids.sides && vertex < edges->rows; vertex++) {
         buffer_append_text(out, SIDE_NAMES[graph->ids.sides[vertex]]);
