@@ -83,33 +83,33 @@ def igraph_leiden(task: Task) -> Timed:
     return lambda: graph.community_leiden("modularity").membership
 
 
-def prone(task: Task) -> Timed:
+def prone_vectors(adjacency: Any) -> Any:
     """Written from the paper (Zhang et al., IJCAI 2019), with its default settings."""
     from scipy.special import iv
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
+    steps, centre, width = 10, 0.2, 0.5
+    shifted = normalize(adjacency, "l1")
+    popularity = np.ravel(shifted.sum(0)) ** 0.75
+    shifted.data = np.log(shifted.data) - np.log(popularity[shifted.indices] / popularity.sum())
+    left, values, _ = randomized_svd(shifted, DIMENSIONS, n_iter=5, random_state=0)
+    start = normalize(left * np.sqrt(values))
+
+    looped = adjacency + sp.eye(adjacency.shape[0])
+    laplacian = (1 - centre) * sp.eye(adjacency.shape[0]) - normalize(looped, "l1")
+    older, newer = start, 0.5 * (laplacian @ (laplacian @ start)) - start
+    filtered = iv(0, width) * older - 2 * iv(1, width) * newer
+    for order in range(2, steps):
+        older, newer = newer, laplacian @ (laplacian @ newer) - 2 * newer - older
+        filtered += (-1) ** order * 2 * iv(order, width) * newer
+    left, values, _ = np.linalg.svd(looped @ (start - filtered), full_matrices=False)
+    return normalize(left * np.sqrt(values))
+
+
+def prone(task: Task) -> Timed:
     adjacency = task.matrix(symmetric=True)
-
-    def embed() -> Any:
-        steps, centre, width = 10, 0.2, 0.5
-        shifted = normalize(adjacency, "l1")
-        popularity = np.ravel(shifted.sum(0)) ** 0.75
-        shifted.data = np.log(shifted.data) - np.log(popularity[shifted.indices] / popularity.sum())
-        left, values, _ = randomized_svd(shifted, DIMENSIONS, n_iter=5, random_state=0)
-        start = normalize(left * np.sqrt(values))
-
-        looped = adjacency + sp.eye(task.vertices)
-        laplacian = (1 - centre) * sp.eye(task.vertices) - normalize(looped, "l1")
-        older, newer = start, 0.5 * (laplacian @ (laplacian @ start)) - start
-        filtered = iv(0, width) * older - 2 * iv(1, width) * newer
-        for order in range(2, steps):
-            older, newer = newer, laplacian @ (laplacian @ newer) - 2 * newer - older
-            filtered += (-1) ** order * 2 * iv(order, width) * newer
-        left, values, _ = np.linalg.svd(looped @ (start - filtered), full_matrices=False)
-        return normalize(left * np.sqrt(values))
-
-    return embed
+    return lambda: prone_vectors(adjacency)
 
 
 def spectral(task: Task) -> Timed:

@@ -4,6 +4,9 @@
 #include <math.h>
 
 static const double NORMAL_95 = 1.96, NORMAL_99_ONE_SIDED = 2.33;
+// What no number of tests shows. Each fit lacks a fold of the labels, which costs it a little of what it has learnt.
+// And among regions whose classes differ from the known ones, the errors of bench/labels_trust.py grow with that shift.
+static const double FOLD_ERROR = 0.05, SHIFT_ERROR = 0.25;
 static const double LEAST_PROBABILITY = 1e-6;
 
 // A weighted mean over the known vertices.
@@ -39,6 +42,44 @@ static double mean_error(const Mean *mean) {
     return sqrt(fmax(by_vertex, by_region)) / mean->weights;
 }
 
+// The part of the asked vertices whose classes would have to change for them to have the known shares.
+static double shift_of_shares(const Known *known, const Labels *labels) {
+    double surplus[LABELS_MAX_CLASSES] = {0}, shift = 0;
+    for (size_t i = 0; i < known->asked_count; i++) {
+        for (size_t k = 0; k < known->target->classes; k++) {
+            surplus[k] += matrixf_row(labels->probabilities, known->asked[i])[k] / (double)known->asked_count;
+        }
+    }
+    for (size_t k = 0; k < known->target->classes; k++) {
+        shift += fmax(surplus[k] - (double)known->target->sizes[k] / known->target->known, 0);
+    }
+    return shift;
+}
+
+// The held-out accuracy, moved by as much as the job is surer of the unknown vertices than of the held-out ones
+// (Guillory et al., 2021). `surprise` is how far those were right beyond their confidence.
+static void estimate_accuracy(const Known *known, Labels *labels, const Mean *right, const Mean *surprise) {
+    Assessment *out = &labels->assessment;
+    double held_out = mean_value(right), moved = known->asked_count ? mean_value(surprise) - held_out : 0;
+    for (size_t i = 0; i < known->asked_count; i++) {
+        moved += labels->confidence[known->asked[i]] / (double)known->asked_count;
+    }
+    out->accuracy = fmin(fmax(held_out + moved, 0), 1);
+    double error = NORMAL_95 * mean_error(surprise);
+    if (known->region) {
+        error = hypot(hypot(fmax(error, NORMAL_95 * mean_error(right)), moved),
+                      SHIFT_ERROR * shift_of_shares(known, labels));
+    }
+    // A few vertices that are all right, or all wrong, show no spread: that is the rule of three.
+    error = fmax(error, 3 / (known->target->known + 3.0));
+    uint32_t untestable = 0; // the only known member of a class
+    for (size_t k = 0; k < known->target->classes; k++) {
+        untestable += known->target->sizes[k] == 1;
+    }
+    error = fmax(error, (double)untestable / known->target->known);
+    out->error = fmax(error, FOLD_ERROR * fmin(1 - held_out, held_out - out->baseline));
+}
+
 void verdict_assess(const Known *known, Labels *labels) {
     const Target *target = known->target;
     Assessment *out = &labels->assessment;
@@ -51,20 +92,15 @@ void verdict_assess(const Known *known, Labels *labels) {
         out->classes[guess].guessed += known->likeness[i];
         out->classes[guess].right += guess == label ? known->likeness[i] : 0;
         mean_add(&right, known, i, guess == label);
-        mean_add(&surprise, known, i, (double)(guess == label) - probabilities[guess]);
+        mean_add(&surprise, known, i, target->sizes[label] > 1 ? (double)(guess == label) - probabilities[guess] : 0);
         mean_add(&gain, known, i,
                  log(fmax(probabilities[label], LEAST_PROBABILITY) * target->known / target->sizes[label]));
     }
     for (size_t vertex = 0; vertex < known->vertex_count; vertex++) {
         out->classes[labels->label[vertex]].predicted += !labels->known[vertex];
     }
-    double expected = 0;
-    for (size_t i = 0; i < known->asked_count; i++) {
-        expected += labels->confidence[known->asked[i]] / (double)known->asked_count;
-    }
-    out->accuracy = known->asked_count ? expected + mean_value(&surprise) : mean_value(&right);
-    out->error = NORMAL_95 * mean_error(&surprise);
     out->baseline = out->classes[0].tested / right.weights;
+    estimate_accuracy(known, labels, &right, &surprise);
     out->beats_guessing = mean_value(&gain) > NORMAL_99_ONE_SIDED * mean_error(&gain) + LEAST_PROBABILITY;
     out->clustered = known->region != NULL;
     out->off_side = known->off_side;

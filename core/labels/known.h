@@ -24,6 +24,7 @@ typedef struct {
     size_t trials;    // so many of them fit the blend
     float *likeness;  // of each to the unknown vertices: its weight in a test
     uint32_t *region; // of each, if they lie together; vertices of one region are not independent tests
+    float *reach;     // of every vertex, if they do: below 1 where it is farther from the labels than the tests were
 
     // A sample of the unknown vertices. In a two-mode graph, only from sides that have known ones.
     uint32_t *asked;

@@ -6,6 +6,7 @@
 #include "core/base/util.h"
 #include "core/labels/ridge.h"
 #include "core/labels/term_votes.h"
+#include "core/linalg/floats.h"
 #include "core/linalg/moments.h"
 #include "core/linalg/product.h"
 #include "core/linalg/tall.h"
@@ -13,17 +14,21 @@
 enum {
     RIDGE_MODELS = MODEL_JOINT + 1,
     PILOT_TRIALS = 3000, // enough for the first round's few weights
+    MOST_COSINES = 128,
+    KNOWN_A_COSINE = 6,
     CORRECTED_COLUMNS = 16,
     TILE_CELLS = 8 * LABELS_MAX_CLASSES,
-    PROPAGATION_HOPS = 10,
-    COSINES = 128,
-    ROW_GRAIN = 2048,
+    ROW_GRAIN = 384,
 };
 static const float PROFILE_FREQUENCY = 0.5F, CORRECTION_FREQUENCY = 1;
 
-// With too few known vertices to test anything, neighbours and like attributes are taken to mean like labels.
-static const double EXPECTED_WEIGHTS[MODELS] = {
-    [MODEL_PROPAGATION] = 0.3, [MODEL_SPREAD] = 0.4, [MODEL_RETRAINED_OWN] = 0.2, [MODEL_RETRAINED_SPREAD] = 0.5};
+// With too few known vertices to test anything, neighbours and like attributes are taken to mean like labels. The
+// models that are present share EXPECTED_SUM in these proportions, which are about those that citation graphs learn.
+static const double EXPECTED_SUM = 1.4, EXPECTED_PARTS[MODELS] = {[MODEL_POSITION] = 2,
+                                                                  [MODEL_PROPAGATION] = 3,
+                                                                  [MODEL_SPREAD] = 4,
+                                                                  [MODEL_RETRAINED_OWN] = 2,
+                                                                  [MODEL_RETRAINED_SPREAD] = 6};
 
 // One fit's workspace. Each matrix has a row for each vertex and a column for each of a code's.
 typedef struct {
@@ -64,8 +69,9 @@ static bool has_model(const Work *work, Model model) {
 
 static Inputs inputs_of(const Work *work, Model model) {
     const Views *views = work->of.views;
+    size_t cosines = MIN(roundup(work->of.known->target->known / KNOWN_A_COSINE + 1, 16), MOST_COSINES);
     if (model == MODEL_PROFILE) {
-        return (Inputs){{views->profile}, 1, COSINES, PROFILE_FREQUENCY};
+        return (Inputs){{views->profile}, 1, cosines, PROFILE_FREQUENCY};
     }
     if (model < MODEL_JOINT) {
         return (Inputs){{model == MODEL_OWN      ? views->own
@@ -79,7 +85,7 @@ static Inputs inputs_of(const Work *work, Model model) {
     Inputs inputs = joint ? (Inputs){{views->spread, work->fields.far}, .count = 2}
                           : (Inputs){{context->blended, context->guesses, context->far, context->near_seen},
                                      4,
-                                     COSINES,
+                                     cosines,
                                      CORRECTION_FREQUENCY};
     inputs_add(&inputs, matrixf_columns(views->own, 0, MIN(views->own.columns, most)));
     for (size_t way = 0; way < work->of.walks->way_count; way++) {
@@ -185,7 +191,7 @@ static bool score_by(Work *work, Model model) {
     }
     if (model == MODEL_PROPAGATION) { // the joint model has done with `far`
         return walks_damp_hubs(run, work->of.walks, fields->votes, fields->far) &&
-               walks_spread(run, work->of.walks, fields->far, PROPAGATION_HOPS, fields->spare, fields->field) &&
+               walks_spread(run, work->of.walks, fields->far, work->of.walks->hops, fields->spare, fields->field) &&
                rows_to_unit(run, fields->field, fields->field);
     }
     const Columns *columns = work->of.columns;
@@ -226,17 +232,24 @@ static void guess_block(void *context, size_t begin, size_t end, unsigned slot) 
     }
 }
 
+static void count_seen_neighbors(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Work *work = context;
+    const Csr *edges = &work->of.walks->both.edges;
+    const uint8_t *fold = work->of.known->fold;
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        uint32_t seen = 0;
+        for (uint64_t entry = edges->offsets[vertex]; entry < edges->offsets[vertex + 1]; entry++) {
+            seen += (fold[edges->columns[entry]] != NO_FOLD) & (fold[edges->columns[entry]] != fold[vertex]);
+        }
+        work->context.near_seen.data[vertex] = (float)seen / (float)MAX(csr_degree(edges, vertex), 1);
+    }
+}
+
 static bool keep_context(const Work *work) {
     const Fields *fields = &work->fields;
     const Context *context = &work->context;
-    MatrixF seen = matrixf_of(fields->field.data, fields->field.rows, 1),
-            near = matrixf_of(fields->spare.data, seen.rows, 1);
-    memset(seen.data, 0, seen.rows * sizeof(float));
-    for (size_t i = 0; i < work->seen_count; i++) {
-        seen.data[work->seen[i]] = 1;
-    }
-    bool ok = walks_mean(work->run, &work->of.walks->both, seen, near) &&
-              keep_rows(work, near, context->near_seen, 0) && look_around(work);
+    bool ok = look_around(work);
     for (size_t way = 0; ok && way < work->of.walks->way_count; way++) {
         ok = keep_rows(work, fields->near[way], context->near[way], 0);
     }
@@ -318,7 +331,14 @@ void models_try(const Scores *scores, uint32_t models, uint32_t folds, Trials *t
 }
 
 bool models_blend(Run *run, const Trials *trials, uint32_t models, uint32_t without_fold, Blend *blend) {
-    return blend_fit(run, trials, (BlendParams){models, EXPECTED_WEIGHTS, without_fold}, blend);
+    double expected[MODELS] = {0}, parts = 0;
+    for (Model model = 0; model < MODELS; model++) {
+        parts += models >> model & 1 ? EXPECTED_PARTS[model] : 0;
+    }
+    for (Model model = 0; parts > 0 && model < MODELS; model++) {
+        expected[model] = EXPECTED_SUM * EXPECTED_PARTS[model] / parts;
+    }
+    return blend_fit(run, trials, (BlendParams){models, expected, without_fold}, blend);
 }
 
 // The second round needs the first's blend, which needs held-out scores: so enough folds have their first round twice.
@@ -356,11 +376,16 @@ static void work_new(Scratch *scratch, Work *work) {
     size_t vertices = of->known->vertex_count, width = of->known->codes.columns, own = of->views->own.columns;
     Fields *fields = &work->fields;
     Context *context = &work->context;
-    MatrixF *always[] = {&fields->votes,   &fields->far,      &fields->blended,  &fields->field,
-                         &fields->spare,   &context->blended, &context->guesses, &context->far,
-                         &fields->near[0], &context->near[0], &fields->near[1],  &context->near[1]};
-    for (size_t i = 0; i < COUNT_OF(always) - 2 * (MOST_WAYS - of->walks->way_count); i++) {
-        *always[i] = matrixf_new(scratch, vertices, width);
+    *fields = (Fields){.votes = walks_field(scratch, vertices, width),
+                       .far = walks_field(scratch, vertices, width),
+                       .blended = matrixf_new(scratch, vertices, width),
+                       .field = walks_field(scratch, vertices, width),
+                       .spare = walks_field(scratch, vertices, width)};
+    *context = (Context){matrixf_new(scratch, vertices, width), matrixf_new(scratch, vertices, width),
+                         .far = matrixf_new(scratch, vertices, width)};
+    for (size_t way = 0; way < of->walks->way_count; way++) {
+        fields->near[way] = walks_field(scratch, vertices, width);
+        context->near[way] = matrixf_new(scratch, vertices, width);
     }
     context->near_seen = matrixf_new(scratch, vertices, 1);
     for (size_t i = 0; i < (size_t)FITS * RIDGE_MODELS; i++) {
@@ -383,7 +408,17 @@ static void rehearse_fits(Work *work) {
     correct(work, 0, 1, 0);
     work->run = dry;
     SCOPED(scratch_free) Scratch scratch = {.run = dry};
-    scratch_alloc(&scratch, parallel_blocks(FITS, 1) < parallel_slots(dry) ? FITS : parallel_slots(dry), one.peak);
+    scratch_alloc(&scratch, MIN(FITS, parallel_slots(dry)), one.peak);
+}
+
+// What rests on nearby labels counts for less where no test has vouched for it.
+static void fade_untested(const Known *known, const Scores *scores) {
+    static const Model FADING[] = {MODEL_POSITION, MODEL_JOINT, MODEL_PROPAGATION, MODEL_CORRECTION};
+    for (size_t vertex = 0; known->reach && vertex < known->vertex_count; vertex++) {
+        for (size_t i = 0; known->fold[vertex] == NO_FOLD && i < COUNT_OF(FADING); i++) {
+            floats_scale(matrixf_row(scores->scores[FADING[i]], vertex), known->reach[vertex], known->codes.columns);
+        }
+    }
 }
 
 bool models_score(Scratch *holder, const Evidence *evidence, Scores *out) {
@@ -397,6 +432,7 @@ bool models_score(Scratch *holder, const Evidence *evidence, Scores *out) {
     }
     moments_measure(run, evidence->views->own, work.own_moments);
     parallel_for(run, (size_t)FITS * MODEL_JOINT, MODEL_JOINT, fit_views, &work);
+    parallel_for(run, evidence->known->vertex_count, ROW_GRAIN, count_seen_neighbors, &work);
     find_first_blend(&work);
     for (uint32_t fit = 0; fit < FITS && run_ok(run); fit++) {
         run_progress(run, (fit + 1.0) / (FITS + 2));
@@ -404,6 +440,8 @@ bool models_score(Scratch *holder, const Evidence *evidence, Scores *out) {
             second_round(&work);
         }
     }
-    return parallel_for(run, FITS, 1, correct, &work) &&
-           moments_level(run, out->scores[MODEL_CORRECTION], work.moments);
+    if (parallel_for(run, FITS, 1, correct, &work) && moments_level(run, out->scores[MODEL_CORRECTION], work.moments)) {
+        fade_untested(evidence->known, out);
+    }
+    return run_ok(run);
 }

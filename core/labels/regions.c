@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { HOPS = 6, BANDS = 10, FEWEST_IN_BAND = 15, KMEANS_SAMPLE = 4096 };
+enum { BANDS = 10, FEWEST_IN_BAND = 15, FARTHEST_ONE_IN = 30, KMEANS_SAMPLE = 4096 };
 // Random labels leave a hidden vertex nearer to them than 0.5 of the unknown ones, give or take the standard error.
 static const double LEAST_EXCESS = 0.07, STANDARD_ERRORS = 3;
 
@@ -23,7 +23,7 @@ static bool measure_nearness(Run *run, const Walks *walks, const Known *known, c
             matrixf_row(exposure->seen, vertex)[fit] = known->fold[vertex] != NO_FOLD && known->fold[vertex] != fit;
         }
     }
-    return walks_spread(run, walks, exposure->seen, HOPS, exposure->spare, exposure->nearness);
+    return walks_spread(run, walks, exposure->seen, walks->hops, exposure->spare, exposure->nearness);
 }
 
 static uint32_t nearness_of(const Exposure *exposure, uint32_t vertex, size_t fit) {
@@ -122,16 +122,33 @@ static void weigh_by_nearness(const Known *known, const Exposure *exposure) {
     }
 }
 
+// Falls to a half at a tenth of the nearness of the farthest few tests, and to 0 where no walk finds a label.
+static void measure_reach(const Known *known, const Exposure *exposure) {
+    size_t count = known->trials;
+    for (size_t i = 0; i < count; i++) {
+        exposure->sorted[i] = nearness_of(exposure, known->vertices[i], known->fold[known->vertices[i]]);
+    }
+    sort_u32(exposure->sorted, count);
+    float tested;
+    memcpy(&tested, &exposure->sorted[count / FARTHEST_ONE_IN], sizeof tested);
+    for (size_t vertex = 0; vertex < known->vertex_count; vertex++) {
+        float nearness = matrixf_row(exposure->nearness, vertex)[NO_FOLD];
+        known->reach[vertex] = nearness >= tested ? 1 : nearness > 0 ? 1 / (1 + log10f(tested / nearness)) : 0;
+    }
+}
+
 static bool find_regions(Scratch *holder, MatrixF position, uint64_t seed, Known *known) {
     SCOPED(scratch_free) Scratch scratch = {.run = holder->run};
     MatrixF points = matrixf_new(&scratch, known->target->known, position.columns);
     known->region = scratch_alloc(holder, points.rows, sizeof *known->region);
+    known->reach = scratch_alloc(holder, known->vertex_count, sizeof *known->reach);
     for (size_t i = 0; points.data && i < points.rows; i++) {
         memcpy(matrixf_row(points, i), matrixf_row(position, known->vertices[i]), points.columns * sizeof(float));
     }
     KmeansParams params = {MIN(MOST_REGIONS, points.rows), .starts = 1, .iterations = 10, KMEANS_SAMPLE, seed};
     uint32_t regions = 0;
-    if (!kmeans(holder->run, points, &params, known->region, &regions)) {
+    if (!(run_ok(holder->run) || holder->run->rehearsal) ||
+        !kmeans(holder->run, points, &params, known->region, &regions)) {
         return false;
     }
     deal_regions(known, regions);
@@ -142,14 +159,15 @@ bool regions_deal(Scratch *holder, const Walks *walks, MatrixF position, uint64_
     Run *run = holder->run;
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t vertices = known->vertex_count;
-    Exposure exposure = {matrixf_new(&scratch, vertices, FITS), matrixf_new(&scratch, vertices, FITS),
-                         matrixf_new(&scratch, vertices, FITS),
+    Exposure exposure = {walks_field(&scratch, vertices, FITS), walks_field(&scratch, vertices, FITS),
+                         walks_field(&scratch, vertices, FITS),
                          scratch_alloc(&scratch, MIN(vertices, MOST_SAMPLED), sizeof(uint32_t))};
     bool together = run_ok(run) && known->asked_count && measure_nearness(run, walks, known, &exposure) &&
                     lie_together(known, &exposure);
     if ((together || run->rehearsal) && find_regions(holder, position, seed, known) &&
         measure_nearness(run, walks, known, &exposure)) {
         weigh_by_nearness(known, &exposure);
+        measure_reach(known, &exposure);
     }
     return run_ok(run);
 }

@@ -8,6 +8,6 @@
 
 enum { MOST_REGIONS = 4 * FOLDS };
 
-// If they lie together, gives `known` its regions, which last until `holder` is freed, and new folds and likenesses.
-// `position` has a row for each vertex. Can be rehearsed.
+// If they lie together, gives `known` its regions and reaches, which last until `holder` is freed, and new folds and
+// likenesses. `position` has a row for each vertex. Can be rehearsed.
 bool regions_deal(Scratch *holder, const Walks *walks, MatrixF position, uint64_t seed, Known *known);

@@ -102,8 +102,8 @@ bool screen_columns(Run *run, const Walks *walks, const Known *known, Terms *col
     size_t width = known->codes.columns;
     Screening screening = {run,
                            known,
-                           .votes = matrixf_new(&scratch, known->vertex_count, width),
-                           .near_votes = matrixf_new(&scratch, known->vertex_count, width),
+                           .votes = walks_field(&scratch, known->vertex_count, width),
+                           .near_votes = walks_field(&scratch, known->vertex_count, width),
                            .tally = term_votes_new(&scratch, most_terms, width),
                            .trials = trials_new(&scratch, known, 1),
                            .scores = matrixf_new(&scratch, known->trials, width),

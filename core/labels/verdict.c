@@ -10,10 +10,11 @@
 enum {
     ROW_GRAIN = 1024,
     TEMPERINGS = 7,
-    HALF_TRUSTED = 30, // so many trials correct half of the overconfidence that they show
+    HALF_TRUSTED = 100, // so many trials correct half of the overconfidence that they show
     SHIFT_ROUNDS = 3,
     IMAGINED_A_CLASS = 10,
 };
+static const double NEAR_ENOUGH = 0.002;
 
 static Source source_of(Model model) {
     static const Source SOURCES[MODELS] = {
@@ -113,18 +114,15 @@ static void scale_blends(Verdict *verdict, double factor) {
     }
 }
 
-// The likeliest blend is too sure of itself: it has fitted some noise, and the truth is no softmax. So one temperature,
-// found by bisection, brings the confidences down to the accuracy.
+// The truth is no softmax, and the priors bend the blend too. So one temperature, found by bisection, brings the
+// held-out confidences to the held-out accuracy.
 static void temper(Verdict *verdict) {
-    double trials = (double)verdict->trials.rows;
-    double allowed = overconfidence(verdict) * HALF_TRUSTED / (HALF_TRUSTED + trials), step = log(2);
-    for (unsigned i = 0; i < TEMPERINGS && run_ok(verdict->run); i++) {
-        bool too_sure = overconfidence(verdict) > allowed;
-        if (i == 0 && !too_sure) {
-            return;
-        }
+    double excess = overconfidence(verdict), step = M_LN2;
+    double allowed = excess * HALF_TRUSTED / (HALF_TRUSTED + (double)verdict->trials.rows);
+    for (unsigned i = 0; i < TEMPERINGS && fabs(excess - allowed) > NEAR_ENOUGH && run_ok(verdict->run); i++) {
         step /= 2;
-        scale_blends(verdict, exp(too_sure ? -step : step));
+        scale_blends(verdict, exp(excess > allowed ? -step : step));
+        excess = overconfidence(verdict);
     }
 }
 

@@ -17,8 +17,6 @@ enum {
     LINE_COLUMNS = 16,
     OWN_COLUMNS = 128,
     POSITION_COLUMNS = 64,
-    SPREAD_HOPS = 10,
-    POSITION_HOPS = 13,
     HOPS_A_ROUND = 4, // of the subspace iteration
     ROW_GRAIN = 2048,
 };
@@ -49,7 +47,7 @@ bool views_of_position(Scratch *holder, const Walks *walks, size_t vertices, uin
         scale[vertex] = 1 / (way_degree(&walks->both, vertex) + (float)mean_degree);
     }
     noise_add(memset(x.data, 0, vertices * width * sizeof(float)), vertices * width, 1, seed);
-    for (unsigned hop = 1; hop <= POSITION_HOPS && run_ok(run); hop++) {
+    for (unsigned hop = 1; hop <= roundup(walks->hops, HOPS_A_ROUND) + 1 && run_ok(run); hop++) {
         MatrixF next = matrixf_columns(y, 0, x.columns);
         walks_step(run, (Step){&walks->both.edges, scale, 1, 0, POSITION_SHIFT, x, x, next});
         y = x;
@@ -110,13 +108,13 @@ static bool add_attributes(Scratch *holder, const Walks *walks, const Columns *c
     for (size_t way = 0; way < walks->way_count; way++) {
         views->near[way] = matrixf_new(holder, vertices, near_width);
     }
-    views->spread = matrixf_new(holder, vertices, width);
-    MatrixF damped = matrixf_new(&scratch, vertices, width), spare = matrixf_new(&scratch, vertices, width);
+    views->spread = walks_field(holder, vertices, width);
+    MatrixF damped = walks_field(&scratch, vertices, width), spare = walks_field(&scratch, vertices, width);
     for (size_t way = 0; way < walks->way_count && run_ok(run); way++) {
         walks_mean(run, &walks->ways[way], matrixf_columns(views->own, 0, near_width), views->near[way]);
     }
     return run_ok(run) && walks_damp_hubs(run, walks, views->own, damped) &&
-           walks_spread(run, walks, damped, SPREAD_HOPS, spare, views->spread) &&
+           walks_spread(run, walks, damped, walks->hops, spare, views->spread) &&
            rows_to_unit(run, views->spread, views->spread);
 }
 

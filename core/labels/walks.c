@@ -8,7 +8,9 @@
 
 #include <math.h>
 
-enum { STEP_ENTRIES = 1 << 14, STEP_ROWS = 64, ROW_GRAIN = 2048 };
+enum { STEP_ENTRIES = 1 << 12, STEP_ROWS = 64, ROW_GRAIN = 512, FEWEST_HOPS = 4, MOST_HOPS = 10 };
+// A spread ends once the mean degree to the power of its hops is REACH, unless it has not yet read CHEAP_ENTRIES.
+static const double REACH = 1e6, CHEAP_ENTRIES = 5e7;
 static const float RESTART = 0.1F;
 static const double LEAST_WEIGHT = 1e-6; // keeps the products of a few within a float's range
 
@@ -77,6 +79,9 @@ bool walks_build(Run *run, const Csr *edges, bool directed, bool weighted, Walks
                !measure_way(run, &out->ways[1])) {
         return false;
     }
+    double entries = (double)csr_entries(&out->both.edges) + 1;
+    double hops = fmax(log(REACH) / log(fmax(entries / edges->rows, 2)), CHEAP_ENTRIES / entries);
+    out->hops = (unsigned)fmin(fmax(2 * round(hops / 2), FEWEST_HOPS), MOST_HOPS);
     out->damped = memory_alloc(run, edges->rows, sizeof(float));
     out->returns = memory_alloc(run, edges->rows, sizeof(float));
     return run_ok(run) &&
@@ -111,6 +116,15 @@ Walks walks_rehearse(Scratch *holder, CsrShape edges, bool directed) {
     return (Walks){.way_count = directed ? 2 : 1};
 }
 
+static size_t padded(size_t columns) {
+    return columns <= 2 ? columns : roundup(columns, columns <= 4 ? 4 : 8);
+}
+
+MatrixF walks_field(Scratch *scratch, size_t vertices, size_t columns) {
+    size_t stride = padded(columns);
+    return (MatrixF){scratch_zeroed(scratch, vertices, stride * sizeof(float)), vertices, columns, stride};
+}
+
 KERNEL static void step_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Step *step = context;
@@ -130,6 +144,10 @@ KERNEL static void step_block(void *context, size_t begin, size_t end, unsigned 
 }
 
 bool walks_step(Run *run, Step step) {
+    size_t width = padded(step.y.columns);
+    if (step.x.stride == width && step.source.stride == width && step.y.stride == width) {
+        step.x.columns = step.y.columns = width;
+    }
     return parallel_for(run, step.y.columns ? step.y.rows : 0, csr_grain(step.edges, STEP_ENTRIES), step_block, &step);
 }
 

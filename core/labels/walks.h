@@ -17,6 +17,7 @@ typedef struct {
     Way ways[MOST_WAYS]; // out and in; or if the graph is undirected, `both` again
     size_t way_count;
     float *damped;  // 1 / (degree + 1)
+    unsigned hops;  // of a spread: even, and fewer in a large graph whose walks soon reach everywhere
     float *returns; // the chance that a walk is back after two steps
 } Walks;
 
@@ -28,6 +29,9 @@ Walks walks_rehearse(Scratch *holder, CsrShape edges, bool directed);
 static inline float way_degree(const Way *way, size_t vertex) {
     return way->inverse_degree[vertex] > 0 ? 1 / way->inverse_degree[vertex] : 0;
 }
+
+// A matrix for the steps below. Its rows are padded to fit cache lines, which about halves the time at ten columns.
+MatrixF walks_field(Scratch *scratch, size_t vertices, size_t columns);
 
 // y = onward × scale × (A x + loop × x) + back × source, row by row. x and y do not overlap.
 typedef struct {

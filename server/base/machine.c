@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = 128, GROUP_PATH_SIZE = 2 * PATH_MAX };
@@ -88,6 +89,14 @@ uint64_t machine_cores(void) {
 uint64_t machine_memory(void) {
     double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     return (uint64_t)fmin(installed, machine_group_limits("/proc/self").memory);
+}
+
+void machine_allow_most_files(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
 }
 
 uint64_t machine_resident_bytes(void) {

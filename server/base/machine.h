@@ -13,5 +13,8 @@ typedef struct {
 } GroupLimits;
 GroupLimits machine_group_limits(const char *process);
 
+// Raises the limit on open files as far as it goes.
+void machine_allow_most_files(void);
+
 // What it uses now.
 uint64_t machine_resident_bytes(void);

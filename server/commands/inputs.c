@@ -1,6 +1,7 @@
 #include "server/commands/inputs.h"
 
 #include "server/base/files.h"
+#include "server/base/machine.h"
 #include "server/data/graph_bundle.h"
 #include "server/data/read_options.h"
 
@@ -147,6 +148,7 @@ static bool keep_graph(Run *run, const Config *config, const ReadGraph *read, Pl
 
 bool inputs_read(Run *run, const Config *config, Plan *plan, Inputs *out) {
     *out = (Inputs){.files = {.run = run}, .attributes = json_object()};
+    machine_allow_most_files();
     ReadGraph read = {0};
     json_t *wanted = wanted_attributes(config, plan);
     const char *others = plan->type->other_attributes;

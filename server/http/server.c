@@ -4,11 +4,11 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/machine.h"
 #include "server/http/internal.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 // Most clients see a refusal only after they have sent their whole body, so this much of it is read and dropped.
@@ -241,11 +241,7 @@ static size_t leave_encoded(void *context, struct MHD_Connection *connection, ch
 }
 
 HttpServer *http_start(Run *run, const HttpSetup *setup, const Listener *listener) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+    machine_allow_most_files();
     HttpServer *server = malloc(sizeof *server);
     if (server) {
         *server = (HttpServer){.setup = *setup, .lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
