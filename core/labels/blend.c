@@ -3,6 +3,7 @@
 #include "core/base/scope.h"
 #include "core/base/util.h"
 #include "core/linalg/elementary.h"
+#include "core/linalg/floats.h"
 #include "core/linalg/small.h"
 #include "core/linalg/sums.h"
 
@@ -93,10 +94,7 @@ KERNEL_INLINE void find_logits(const Problem *problem, size_t first, Tile *tile,
         for (size_t m = 0; m < problem->count; m++) {
             const float *scores = lanes_of(problem->trials, first, k, problem->active[m]);
             float weight = (float)problem->blend->weights[problem->active[m]];
-#pragma omp simd
-            for (size_t lane = 0; lane < LANES; lane++) {
-                logits[lane] += weight * scores[lane];
-            }
+            floats_add(logits, weight, scores, LANES);
         }
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
@@ -149,15 +147,6 @@ KERNEL_INLINE void find_chances(const Problem *problem, size_t first, Tile *tile
     }
 }
 
-KERNEL_INLINE float lanes_dot(const float *a, const float *b) {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t lane = 0; lane < LANES; lane++) {
-        sum += a[lane] * b[lane];
-    }
-    return sum;
-}
-
 KERNEL_INLINE void add_derivatives(const Problem *problem, size_t first, const Tile *tile, Matrix sums) {
     float pairs[BLEND_MOST_MODELS][BLEND_MOST_MODELS][LANES];
     memset(pairs, 0, problem->count * sizeof *pairs);
@@ -168,15 +157,15 @@ KERNEL_INLINE void add_derivatives(const Problem *problem, size_t first, const T
             mass[lane] = tile->weights[lane] * tile->chances[k][lane];
             rest[lane] = 1 - tile->chances[k][lane];
         }
-        of_class[GRADIENT] += lanes_dot(tile->weights, tile->chances[k]);
-        of_class[CURVATURE] += lanes_dot(mass, rest);
+        of_class[GRADIENT] += floats_dot(tile->weights, tile->chances[k], LANES);
+        of_class[CURVATURE] += floats_dot(mass, rest, LANES);
         for (size_t m = 0; m < problem->count; m++) {
             const float *scores = lanes_of(problem->trials, first, k, problem->active[m]);
 #pragma omp simd
             for (size_t lane = 0; lane < LANES; lane++) {
                 away[m][lane] = scores[lane] - tile->means[m][lane];
             }
-            of_class[m] += lanes_dot(mass, away[m]);
+            of_class[m] += floats_dot(mass, away[m], LANES);
             for (size_t other = 0; other <= m; other++) {
 #pragma omp simd
                 for (size_t lane = 0; lane < LANES; lane++) {
@@ -186,9 +175,9 @@ KERNEL_INLINE void add_derivatives(const Problem *problem, size_t first, const T
         }
     }
     for (size_t m = 0; m < problem->count; m++) {
-        matrix_row(sums, m)[GRADIENT] += lanes_dot(tile->weights, tile->means[m]);
+        matrix_row(sums, m)[GRADIENT] += floats_dot(tile->weights, tile->means[m], LANES);
         for (size_t other = 0; other <= m; other++) {
-            matrix_row(sums, m)[other] += lanes_dot(tile->weights, pairs[m][other]);
+            matrix_row(sums, m)[other] += floats_dot(tile->weights, pairs[m][other], LANES);
         }
     }
 }
@@ -320,7 +309,7 @@ bool blend_fit(Run *run, const Trials *trials, BlendParams params, Blend *blend)
 KERNEL double blend_accuracy(const Trials *trials, const Blend *blend) {
     Problem problem = problem_of(trials, (BlendParams){.models = UINT32_MAX});
     problem.blend = blend;
-    Tile tile;
+    Tile tile = {0};
     float largest[LANES] = {0};
     double right = 0, all = 0;
     for (size_t row = 0; row < trials->rows; row++) {

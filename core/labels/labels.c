@@ -16,6 +16,8 @@ typedef struct {
     Scratch *passing; // holds all that the models learn from, which makes way for the result
 } Learning;
 
+enum { ENCODING, FITTING, BLENDING };
+
 static void enter(const Learning *learning, size_t phase, double done_after) {
     if (learning->input->enter) {
         learning->input->enter(learning->input->context, (const char *[]){LABELS_PHASE_NAMES}[phase], done_after);
@@ -44,11 +46,11 @@ static bool learn(Scratch *lasting, Learning *learning, const uint8_t *sides, La
     columns->leaders.count = views.own.columns ? columns->leaders.count : 0;
     out->assessment.leaders = columns->leaders;
 
-    enter(learning, 1, 0.92);
+    enter(learning, FITTING, 0.92);
     models_score(lasting, &(Evidence){&learning->walks, known, &views, columns, seed}, &scores);
     scratch_free(learning->passing);
 
-    enter(learning, 2, 0.96);
+    enter(learning, BLENDING, 0.96);
     if (verdict_reach(run, known, &scores, out)) {
         verdict_assess(known, out);
     }
@@ -62,7 +64,7 @@ bool labels_compute(Run *run, const LabelsInput *input, LabelsParams params, Lab
     uint32_t vertices = graph->edges.rows, *class_of = scratch_alloc(&lasting, vertices, sizeof *class_of);
     Learning learning = {input, params, .columns.count = input->count, .passing = &passing};
     *out = (Labels){.memory.run = run};
-    enter(&learning, 0, 0.4);
+    enter(&learning, ENCODING, 0.4);
     if (!class_of || !target_read(run, input->target, &input->reading, &out->target,
                                   memset(class_of, 0xff, vertices * sizeof *class_of))) {
         return false;

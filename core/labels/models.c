@@ -11,6 +11,8 @@
 #include "core/linalg/product.h"
 #include "core/linalg/tall.h"
 
+#include <math.h>
+
 enum {
     RIDGE_MODELS = MODEL_JOINT + 1,
     PILOT_TRIALS = 3000, // enough for the first round's few weights
@@ -52,7 +54,7 @@ typedef struct {
     Fields fields;
     Context context;
     Ridge ridges[FITS][RIDGE_MODELS];
-    TermVotes tally;
+    TermVotes term_votes;
     Matrix moments, own_moments, products;
     MatrixF retrained;
     Blend first; // of the first round
@@ -129,49 +131,72 @@ static void fit_views(void *context, size_t begin, size_t end, unsigned slot) {
 typedef struct {
     const Work *work;
     MatrixF from, to;
-    float weight;
 } Keeping;
 
-// Copies the rows that this fit answers for, and with a weight, adds all of them to the blend.
-KERNEL static void keep_block(void *context, size_t begin, size_t end, unsigned slot) {
+static void keep_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Keeping *job = context;
-    const Work *work = job->work;
     for (size_t vertex = begin; vertex < end; vertex++) {
-        const float *row = matrixf_row(job->from, vertex);
-        float *blended = matrixf_row(work->fields.blended, vertex), weight = job->weight;
-        if (work->of.known->fold[vertex] == work->fit) {
-            memcpy(matrixf_row(job->to, vertex), row, job->from.columns * sizeof *row);
-        }
-#pragma omp simd
-        for (size_t j = 0; j < (weight > 0 ? job->from.columns : 0); j++) {
-            blended[j] += weight * row[j];
+        if (job->work->of.known->fold[vertex] == job->work->fit) {
+            memcpy(matrixf_row(job->to, vertex), matrixf_row(job->from, vertex), job->to.columns * sizeof(float));
         }
     }
 }
 
-static bool keep_rows(const Work *work, MatrixF from, MatrixF to, double weight) {
-    return parallel_for(work->run, from.rows, ROW_GRAIN, keep_block, &(Keeping){work, from, to, (float)weight});
+// Copies the rows that this fit answers for.
+static bool keep_rows(const Work *work, MatrixF from, MatrixF to) {
+    return parallel_for(work->run, from.rows, ROW_GRAIN, keep_block, &(Keeping){work, from, to});
 }
 
-// The model's scores are in `field`.
+typedef struct {
+    const Work *work;
+    Model model;
+    float mean[MOST_CODE_COLUMNS], factor;
+} Leveling;
+
+KERNEL static void level_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Leveling *job = context;
+    const Work *work = job->work;
+    size_t width = work->fields.field.columns;
+    float weight = (float)work->first.weights[job->model], passing[MOST_CODE_COLUMNS];
+    for (size_t vertex = begin; vertex < end; vertex++) {
+        bool answered = work->of.known->fold[vertex] == work->fit;
+        if (answered || weight > 0) {
+            const float *row = matrixf_row(work->fields.field, vertex);
+            float *scores = answered ? matrixf_row(work->out->scores[job->model], vertex) : passing;
+            for (size_t j = 0; j < width; j++) {
+                scores[j] = (row[j] - job->mean[j]) * job->factor;
+            }
+            floats_add(matrixf_row(work->fields.blended, vertex), weight, scores, width);
+        }
+    }
+}
+
+// Levels the model's scores, which are in `field`, keeps those that this fit answers for, and blends all of them.
 static bool keep_scores(const Work *work, Model model) {
-    return moments_level(work->run, work->fields.field, work->moments) &&
-           keep_rows(work, work->fields.field, work->out->scores[model], work->first.weights[model]);
+    if (!moments_measure(work->run, work->fields.field, work->moments)) {
+        return false;
+    }
+    Leveling job = {work, model, .factor = (float)fmin(moments_level_factor(work->moments), FLT_MAX)};
+    for (size_t j = 0; j < work->moments.columns; j++) {
+        job.mean[j] = (float)matrix_row(work->moments, MOMENT_MEAN)[j];
+    }
+    return parallel_for(work->run, work->fields.field.rows, ROW_GRAIN, level_block, &job);
 }
 
-static void tally_block(void *context, size_t begin, size_t end, unsigned slot) {
+static void term_votes_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Work *work = context;
     for (size_t vertex = begin; vertex < end; vertex++) {
         uint8_t fold = work->of.known->fold[vertex];
-        term_votes_score(&work->tally, vertex, fold != NO_FOLD && fold != work->fit,
+        term_votes_score(&work->term_votes, vertex, fold != NO_FOLD && fold != work->fit,
                          matrixf_row(work->fields.field, vertex));
     }
 }
 
-// Sets `near` and `far` from the votes.
-static bool look_around(const Work *work) {
+// Sets `near` and the wanted rows of `far` from the votes.
+static bool look_around(const Work *work, Wanted far) {
     const Walks *walks = work->of.walks;
     const Fields *fields = &work->fields;
     for (size_t way = 0; way < walks->way_count; way++) {
@@ -179,7 +204,23 @@ static bool look_around(const Work *work) {
     }
     bool directed = walks->way_count > 1;
     return (!directed || walks_mean(work->run, &walks->both, fields->votes, fields->spare)) &&
-           walks_second_mean(work->run, walks, fields->votes, directed ? fields->spare : fields->near[0], fields->far);
+           walks_second_mean(work->run, walks, fields->votes, directed ? fields->spare : fields->near[0], far,
+                             fields->far);
+}
+
+typedef struct {
+    MatrixF a, b, c;
+} Product;
+
+static void product_block(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Product *job = context;
+    product_multiply(matrixf_rows(job->a, begin, end), job->b, matrixf_rows(job->c, begin, end));
+}
+
+// field = view × weights.
+static bool apply_weights(const Work *work, MatrixF view, MatrixF weights) {
+    return parallel_for(work->run, view.rows, ROW_GRAIN, product_block, &(Product){view, weights, work->fields.field});
 }
 
 static bool score_by(Work *work, Model model) {
@@ -187,7 +228,10 @@ static bool score_by(Work *work, Model model) {
     const Fields *fields = &work->fields;
     if (model <= MODEL_JOINT) {
         Inputs inputs = inputs_of(work, model);
-        return ridge_predict(run, &inputs, &work->ridges[work->fit][model], NULL, fields->field.rows, fields->field);
+        const Ridge *ridge = &work->ridges[work->fit][model];
+        return model < MODEL_PROFILE // levelling makes the intercept needless
+                   ? apply_weights(work, inputs.blocks[0], matrixf_rows(ridge->weights, 0, inputs.blocks[0].columns))
+                   : ridge_predict(run, &inputs, ridge, NULL, fields->field.rows, fields->field);
     }
     if (model == MODEL_PROPAGATION) { // the joint model has done with `far`
         return walks_damp_hubs(run, work->of.walks, fields->votes, fields->far) &&
@@ -195,9 +239,9 @@ static bool score_by(Work *work, Model model) {
                rows_to_unit(run, fields->field, fields->field);
     }
     const Columns *columns = work->of.columns;
-    return term_votes_count(run, &work->tally, &columns->terms[columns->leaders.index[model - MODEL_LEADERS]],
+    return term_votes_count(run, &work->term_votes, &columns->terms[columns->leaders.index[model - MODEL_LEADERS]],
                             fields->votes, work->seen, work->seen_count) &&
-           parallel_for(run, fields->field.rows, ROW_GRAIN, tally_block, work);
+           parallel_for(run, fields->field.rows, ROW_GRAIN, term_votes_block, work);
 }
 
 static bool first_round(Work *work, uint32_t fit) {
@@ -207,7 +251,7 @@ static bool first_round(Work *work, uint32_t fit) {
     work->seen_count = known_seen(known, fit, known->target->known, work->seen);
     known_votes(known, work->seen, work->seen_count, work->fields.votes);
     memset(blended.data, 0, blended.rows * blended.stride * sizeof(float));
-    if (look_around(work) && fit == work->joint_fitted) {
+    if (look_around(work, (Wanted){0}) && fit == work->joint_fitted) {
         fit_ridge(work, fit, MODEL_JOINT, &work->ridges[work->joint_fitted++][MODEL_JOINT]);
     }
     for (Model model = 0; model < FIRST_ROUND_MODELS && run_ok(work->run); model++) {
@@ -249,21 +293,11 @@ static void count_seen_neighbors(void *context, size_t begin, size_t end, unsign
 static bool keep_context(const Work *work) {
     const Fields *fields = &work->fields;
     const Context *context = &work->context;
-    bool ok = look_around(work);
+    bool ok = look_around(work, (Wanted){work->of.known->fold, (uint8_t)work->fit});
     for (size_t way = 0; ok && way < work->of.walks->way_count; way++) {
-        ok = keep_rows(work, fields->near[way], context->near[way], 0);
+        ok = keep_rows(work, fields->near[way], context->near[way]);
     }
-    return ok && keep_rows(work, fields->far, context->far, 0) && keep_rows(work, fields->blended, context->blended, 0);
-}
-
-typedef struct {
-    MatrixF a, b, c;
-} Product;
-
-static void product_block(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
-    const Product *job = context;
-    product_multiply(matrixf_rows(job->a, begin, end), job->b, matrixf_rows(job->c, begin, end));
+    return ok && keep_rows(work, fields->far, context->far) && keep_rows(work, fields->blended, context->blended);
 }
 
 // The own view's columns are about uncorrelated, so their regression needs no solve.
@@ -281,17 +315,16 @@ static bool retrain(const Work *work) {
             matrixf_row(weights, i)[j] = (float)(matrix_row(work->products, i)[j] / squares);
         }
     }
-    return parallel_for(run, field.rows, ROW_GRAIN, product_block, &(Product){views->own, weights, field}) &&
-           keep_scores(work, MODEL_RETRAINED_OWN) &&
-           parallel_for(run, field.rows, ROW_GRAIN, product_block, &(Product){views->spread, weights, field}) &&
-           rows_to_unit(run, field, field) && keep_scores(work, MODEL_RETRAINED_SPREAD);
+    return apply_weights(work, views->own, weights) && keep_scores(work, MODEL_RETRAINED_OWN) &&
+           apply_weights(work, views->spread, weights) && rows_to_unit(run, field, field) &&
+           keep_scores(work, MODEL_RETRAINED_SPREAD);
 }
 
 static bool second_round(Work *work) {
     Run *run = work->run;
     MatrixF votes = work->fields.votes;
     if (!parallel_for(run, votes.rows, ROW_GRAIN, guess_block, work) ||
-        !keep_rows(work, votes, work->context.guesses, 0)) {
+        !keep_rows(work, votes, work->context.guesses)) {
         return false;
     }
     for (size_t i = 0; i < work->seen_count; i++) {
@@ -392,7 +425,7 @@ static void work_new(Scratch *scratch, Work *work) {
         Inputs inputs = inputs_of(work, i % RIDGE_MODELS);
         work->ridges[i / RIDGE_MODELS][i % RIDGE_MODELS] = ridge_new(scratch, &inputs, width);
     }
-    work->tally = term_votes_new(scratch, MIN(of->columns->all_terms, TERMS_MAX), width);
+    work->term_votes = term_votes_new(scratch, MIN(of->columns->all_terms, TERMS_MAX), width);
     work->moments = matrix_new(scratch, MOMENTS, width);
     work->own_moments = matrix_new(scratch, MOMENTS, own);
     work->products = matrix_new(scratch, own, width);

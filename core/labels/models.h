@@ -16,7 +16,7 @@ typedef enum {
     // are neighbours, so opposites serve as well as likes.
     MODEL_JOINT,
     MODEL_PROPAGATION,
-    MODEL_LEADERS, // a TermVotes for each
+    MODEL_LEADERS, // TermVotes for each
     FIRST_ROUND_MODELS = MODEL_LEADERS + LEADING_COLUMNS,
     // The attributes of all vertices regressed on their guesses, applied to the own and the spread view.
     MODEL_RETRAINED_OWN = FIRST_ROUND_MODELS,

@@ -142,13 +142,12 @@ static bool find_regions(Scratch *holder, MatrixF position, uint64_t seed, Known
     MatrixF points = matrixf_new(&scratch, known->target->known, position.columns);
     known->region = scratch_alloc(holder, points.rows, sizeof *known->region);
     known->reach = scratch_alloc(holder, known->vertex_count, sizeof *known->reach);
-    for (size_t i = 0; points.data && i < points.rows; i++) {
+    for (size_t i = 0; run_ok(holder->run) && i < points.rows; i++) {
         memcpy(matrixf_row(points, i), matrixf_row(position, known->vertices[i]), points.columns * sizeof(float));
     }
     KmeansParams params = {MIN(MOST_REGIONS, points.rows), .starts = 1, .iterations = 10, KMEANS_SAMPLE, seed};
     uint32_t regions = 0;
-    if (!(run_ok(holder->run) || holder->run->rehearsal) ||
-        !kmeans(holder->run, points, &params, known->region, &regions)) {
+    if (!kmeans(holder->run, points, &params, known->region, &regions)) {
         return false;
     }
     deal_regions(known, regions);

@@ -13,7 +13,7 @@ typedef struct {
     Run *run;
     const Known *known;
     MatrixF votes, near_votes; // of each vertex, and the mean of its neighbours'
-    TermVotes tally;
+    TermVotes term_votes;
     Trials trials;
     MatrixF scores; // of each trial
     Matrix moments;
@@ -25,11 +25,12 @@ typedef struct {
 static double try_column(Screening *screening, const Terms *terms, MatrixF votes, size_t counted) {
     const Known *known = screening->known;
     MatrixF scores = screening->scores;
-    if (!term_votes_count(screening->run, &screening->tally, terms, votes, known->vertices, counted)) {
+    if (!term_votes_count(screening->run, &screening->term_votes, terms, votes, known->vertices, counted)) {
         return 0;
     }
     for (size_t i = 0; i < scores.rows; i++) {
-        screening->shares[i] = term_votes_score(&screening->tally, known->vertices[i], true, matrixf_row(scores, i));
+        screening->shares[i] =
+            term_votes_score(&screening->term_votes, known->vertices[i], true, matrixf_row(scores, i));
     }
     if (!moments_level(screening->run, scores, screening->moments)) {
         return 0;
@@ -64,7 +65,7 @@ static double share_to_keep(const Screening *screening) {
     float unused[MOST_CODE_COLUMNS], sharing[LABELS_MAX_CLASSES] = {0}, sizes[LABELS_MAX_CLASSES] = {0};
     double asked = (double)known->asked_count, tried = (double)known->trials, among_asked = 0, among_known = 0;
     for (size_t i = 0; i < known->asked_count; i++) {
-        among_asked += term_votes_score(&screening->tally, known->asked[i], false, unused) / asked;
+        among_asked += term_votes_score(&screening->term_votes, known->asked[i], false, unused) / asked;
     }
     for (size_t i = 0; i < known->trials; i++) {
         among_known += screening->shares[i] / tried;
@@ -104,7 +105,7 @@ bool screen_columns(Run *run, const Walks *walks, const Known *known, Terms *col
                            known,
                            .votes = walks_field(&scratch, known->vertex_count, width),
                            .near_votes = walks_field(&scratch, known->vertex_count, width),
-                           .tally = term_votes_new(&scratch, most_terms, width),
+                           .term_votes = term_votes_new(&scratch, most_terms, width),
                            .trials = trials_new(&scratch, known, 1),
                            .scores = matrixf_new(&scratch, known->trials, width),
                            .moments = matrix_new(&scratch, MOMENTS, width),

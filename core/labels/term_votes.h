@@ -14,8 +14,8 @@ typedef struct {
 // Room for any column that has at most so many terms.
 TermVotes term_votes_new(Scratch *scratch, size_t terms, size_t width);
 
-bool term_votes_count(Run *run, TermVotes *tally, const Terms *terms, MatrixF votes, const uint32_t *vertices,
+bool term_votes_count(Run *run, TermVotes *model, const Terms *terms, MatrixF votes, const uint32_t *vertices,
                       size_t count);
 
 // A vertex that was `counted` does not hear its own vote. Returns whether it shares a term with any other that was.
-bool term_votes_score(const TermVotes *tally, uint32_t vertex, bool counted, float *scores);
+bool term_votes_score(const TermVotes *model, uint32_t vertex, bool counted, float *scores);

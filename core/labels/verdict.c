@@ -2,8 +2,8 @@
 
 #include "core/base/parallel.h"
 #include "core/base/scope.h"
-#include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/linalg/floats.h"
 
 #include <math.h>
 
@@ -43,10 +43,8 @@ KERNEL static void find_probabilities(const Verdict *verdict, uint32_t vertex, f
     float blended[MOST_CODE_COLUMNS] = {0};
     for (Model model = 0; model < MODELS; model++) {
         if (blend->weights[model] > 0) {
-            const float *scores = matrixf_row(verdict->scores->scores[model], vertex);
-            for (size_t j = 0; j < width; j++) {
-                blended[j] += (float)blend->weights[model] * scores[j];
-            }
+            floats_add(blended, (float)blend->weights[model], matrixf_row(verdict->scores->scores[model], vertex),
+                       width);
         }
     }
     blend_probabilities(known, blend, matrixf_of(blended, 1, width), matrixf_of(probabilities, 1, known->codes.rows));

@@ -2,10 +2,10 @@
 
 #include "core/attributes/encode.h"
 #include "core/attributes/words.h"
+#include "core/base/parallel.h"
 #include "core/base/scope.h"
 #include "core/base/util.h"
 #include "core/linalg/moments.h"
-#include "core/linalg/sums.h"
 #include "core/linalg/tile.h"
 
 #include <float.h>
@@ -119,6 +119,7 @@ static bool add_attributes(Scratch *holder, const Walks *walks, const Columns *c
 }
 
 enum { LOG_DEGREE, INVERSE_DEGREE, DEGREE_MEASURES };
+enum { OTHER_MEASURES = 4 }; // in a profile, beside one for each way and each leader
 
 typedef struct {
     const Walks *walks;
@@ -160,7 +161,8 @@ static bool add_profile(Scratch *holder, Profiling job, Views *views) {
     Run *run = holder->run;
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t vertices = views->position.rows;
-    job.profile = views->profile = matrixf_new(holder, vertices, job.walks->way_count + 4 + job.columns->leaders.count);
+    job.profile = views->profile =
+        matrixf_new(holder, vertices, job.walks->way_count + OTHER_MEASURES + job.columns->leaders.count);
     job.near_degrees = matrixf_new(&scratch, vertices, DEGREE_MEASURES);
     MatrixF degrees = matrixf_new(&scratch, vertices, DEGREE_MEASURES);
     Matrix moments = matrix_new(&scratch, MOMENTS, 1);

@@ -11,7 +11,7 @@
 enum { STEP_ENTRIES = 1 << 12, STEP_ROWS = 64, ROW_GRAIN = 512, FEWEST_HOPS = 4, MOST_HOPS = 10 };
 // A spread ends once the mean degree to the power of its hops is REACH, unless it has not yet read CHEAP_ENTRIES.
 static const double REACH = 1e6, CHEAP_ENTRIES = 5e7;
-static const float RESTART = 0.1F;
+static const float RESTART = 0.1F, ROUNDING = 1e-4F;
 static const double LEAST_WEIGHT = 1e-6; // keeps the products of a few within a float's range
 
 // Weights become log(1 + w / their geometric mean): their unit does not matter, and no one edge drowns the rest.
@@ -156,26 +156,33 @@ bool walks_mean(Run *run, const Way *way, MatrixF x, MatrixF y) {
 }
 
 typedef struct {
-    const float *factors;
-    MatrixF from, to;
-} RowPass;
+    const Walks *walks;
+    MatrixF x, one_step, y;
+    Wanted rows;
+} SecondStep;
 
-KERNEL static void subtract_rows(void *context, size_t begin, size_t end, unsigned slot) {
+KERNEL static void second_step_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
-    const RowPass *pass = context;
+    const SecondStep *step = context;
+    const Way *both = &step->walks->both;
     for (size_t vertex = begin; vertex < end; vertex++) {
-        const float *from = matrixf_row(pass->from, vertex);
-        float *to = matrixf_row(pass->to, vertex);
-        for (size_t j = 0; j < pass->to.columns; j++) {
-            float rest = to[j] - pass->factors[vertex] * from[j];
-            to[j] = fabsf(rest) > 1e-4F * fabsf(to[j]) ? rest : 0; // rounding alone would give the label away
+        if (step->rows.marks && step->rows.marks[vertex] != step->rows.mark) {
+            continue;
+        }
+        sparse_multiply_rowsf(&both->edges, vertex, step->one_step, matrixf_rows(step->y, vertex, vertex + 1));
+        const float *own = matrixf_row(step->x, vertex);
+        float *y = matrixf_row(step->y, vertex);
+        for (size_t j = 0; j < step->x.columns; j++) {
+            float mean = both->inverse_degree[vertex] * y[j], rest = mean - step->walks->returns[vertex] * own[j];
+            y[j] = fabsf(rest) > ROUNDING * fabsf(mean) ? rest : 0; // or the rounding would give the label away
         }
     }
 }
 
-bool walks_second_mean(Run *run, const Walks *walks, MatrixF x, MatrixF one_step, MatrixF y) {
-    return walks_mean(run, &walks->both, one_step, y) &&
-           parallel_for(run, y.rows, ROW_GRAIN, subtract_rows, &(RowPass){walks->returns, x, y});
+bool walks_second_mean(Run *run, const Walks *walks, MatrixF x, MatrixF one_step, Wanted rows, MatrixF y) {
+    one_step.columns = y.columns = y.stride;
+    return parallel_for(run, y.rows, csr_grain(&walks->both.edges, STEP_ENTRIES), second_step_block,
+                        &(SecondStep){walks, x, one_step, y, rows});
 }
 
 bool walks_spread(Run *run, const Walks *walks, MatrixF x, unsigned hops, MatrixF spare, MatrixF y) {
@@ -187,6 +194,11 @@ bool walks_spread(Run *run, const Walks *walks, MatrixF x, unsigned hops, Matrix
     }
     return run_ok(run);
 }
+
+typedef struct {
+    const float *factors;
+    MatrixF from, to;
+} RowPass;
 
 // By the root of its factor, or without factors, to length 1. Far from every label, squares are too small for a float.
 KERNEL static void scale_rows(void *context, size_t begin, size_t end, unsigned slot) {

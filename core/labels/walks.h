@@ -33,6 +33,12 @@ static inline float way_degree(const Way *way, size_t vertex) {
 // A matrix for the steps below. Its rows are padded to fit cache lines, which about halves the time at ten columns.
 MatrixF walks_field(Scratch *scratch, size_t vertices, size_t columns);
 
+// The vertices whose mark is `mark`, or without marks, all of them.
+typedef struct {
+    const uint8_t *marks;
+    uint8_t mark;
+} Wanted;
+
 // y = onward × scale × (A x + loop × x) + back × source, row by row. x and y do not overlap.
 typedef struct {
     const Csr *edges;
@@ -46,8 +52,8 @@ bool walks_step(Run *run, Step step);
 // Each vertex's mean of its neighbours' rows.
 bool walks_mean(Run *run, const Way *way, MatrixF x, MatrixF y);
 
-// The same two steps away, without the walks that come back. `one_step` is the mean of x over `both`.
-bool walks_second_mean(Run *run, const Walks *walks, MatrixF x, MatrixF one_step, MatrixF y);
+// The same two steps away, without the walks that come back. `one_step` is the mean of x over `both`. All are fields.
+bool walks_second_mean(Run *run, const Walks *walks, MatrixF x, MatrixF one_step, Wanted rows, MatrixF y);
 
 // y = the mean of x over walks of an even number of `hops` at most, which stop with a chance of 0.1 at each:
 // personalised PageRank. `spare` has y's shape.

@@ -71,12 +71,13 @@ bool moments_center(Run *run, MatrixF x, Matrix moments, double factor) {
     return parallel_for(run, x.rows, ROW_GRAIN, center_rows, &(Pass){x, moments.data, factor});
 }
 
-bool moments_level(Run *run, MatrixF x, Matrix moments) {
-    if (!moments_measure(run, x, moments)) {
-        return false;
-    }
+double moments_level_factor(Matrix moments) {
     double variance = moments_total_variance(moments);
-    return moments_center(run, x, moments, variance > 0 ? sqrt((double)x.columns / variance) : 0);
+    return variance > 0 ? sqrt((double)moments.columns / variance) : 0;
+}
+
+bool moments_level(Run *run, MatrixF x, Matrix moments) {
+    return moments_measure(run, x, moments) && moments_center(run, x, moments, moments_level_factor(moments));
 }
 
 bool moments_whiten(Run *run, MatrixF *x, bool center) {

@@ -15,7 +15,10 @@ double moments_total_variance(Matrix moments);
 // Subtracts the mean row and multiplies by `factor`.
 bool moments_center(Run *run, MatrixF x, Matrix moments, double factor);
 
-// Measures x, then centres it and scales it so that its columns' variances average 1. If they have none, it becomes 0.
+// The factor that makes the columns' variances average 1, or 0 if they have none.
+double moments_level_factor(Matrix moments);
+
+// Measures x, then centres it and multiplies it by that factor.
 bool moments_level(Run *run, MatrixF x, Matrix moments);
 
 // Replaces the first columns of x by an orthonormal basis of its columns, if asked less their means, and narrows *x to

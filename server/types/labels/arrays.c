@@ -79,7 +79,7 @@ static bool agrees_with_summary(const Job *job, const LoadedLabels *labels) {
 }
 
 bool labels_verify(const Job *job, Transfer *check) {
-    LoadedLabels labels;
+    LoadedLabels labels = {0};
     StoredLabels *stored = &labels.stored;
     return transfer_labels(check, stored) && transfer_labels(&(Transfer){.bundle = check->bundle}, stored) &&
            verify_that(check,
