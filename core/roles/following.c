@@ -11,8 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-// A vertex that only inertia kept in its role has less confidence than this, and so yields the next time. Without that,
-// a growing planted graph keeps its early mistakes, and ends at an ARI of 0.90 where a fresh job has 0.96.
+// A vertex that only inertia kept in its role has less confidence than this, and so yields at the next review. Without
+// that, a growing planted graph keeps its early mistakes, and ends at an ARI of 0.90 where a fresh job has 0.96.
 static const double LIKELY = 0.5;
 // Where the block model does not hold, the share by which wholly different roles must score higher: about what chance
 // puts between two searches.
@@ -72,7 +72,8 @@ static bool choose_evidence(Following *f, const Partition *roles) {
     f->model = stage->model;
     for (uint32_t row = 0; row < roles->rows && f->model.favour_large && run_ok(stage->run); row++) {
         uint32_t vertex = f->past->earlier[stage->flow->vertex[row]];
-        f->inertia.firm[row] = vertex != NO_VERTEX && f->past->roles.confidence[vertex] >= LIKELY;
+        f->inertia.firm[row] =
+            vertex != NO_VERTEX && (f->past->scope < SCOPE_REVIEW || f->past->roles.confidence[vertex] >= LIKELY);
     }
     f->inertia.model = stage->params->clustering == CLUSTERING_BLOCKMODEL ? &f->model : NULL;
     return !f->model.favour_large || diagnosis_heed_degree(stage->run, roles, &f->model);
@@ -133,14 +134,38 @@ static bool update(Scratch *scratch, Following *f, RoleTree *tree) {
     return carry_confidence(f);
 }
 
-// The description length that these roles save, once they are refined freely.
+// Joins the roles that no longer differ by enough to pay for their parameters.
+static bool join_alike(const Following *f, Partition *roles) {
+    Run *run = f->stage->run;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    uint32_t count = roles->count, left = count;
+    Tally tally = tally_new(&scratch, count);
+    MergePath path = merge_path_new(&scratch, count);
+    uint32_t *cluster = scratch_alloc(&scratch, count, sizeof *cluster);
+    if (!tally_partition(run, &f->model, roles, &tally) || !merge_greedily(run, &f->model, &tally, NULL, &path)) {
+        return false;
+    }
+    while (left > 1 && path.levels[left].fit - path.levels[left - 1].fit <
+                           model_price(&f->model, left) - model_price(&f->model, left - 1)) {
+        left--;
+    }
+    merge_cut(path.pairs, count, left, cluster);
+    return partition_relabel(run, roles, cluster, left);
+}
+
+// The description length that these roles save, once they are refined freely. Those that are alike are joined first, or
+// the one that a merge has left over would drift to where a role has split, and earn as much as if it had been there.
 static double score(const Following *f, const Partition *roles, bool coarse) {
     SCOPED(scratch_free) Scratch scratch = {.run = f->stage->run};
     Partition refined = partition_new(&scratch, roles->rows, false);
+    refined.count = roles->count;
     Descent descent;
     if (descent_new(&scratch, &f->model, roles->count, &descent)) {
-        descent_aim(&descent, (Goal){roles->count, roles->count, coarse, PACE_BRISK}, &refined);
-        descent_run(&descent, roles, NULL);
+        partition_copy(roles, &refined);
+    }
+    if (join_alike(f, &refined)) {
+        descent_aim(&descent, (Goal){refined.count, refined.count, coarse, PACE_BRISK}, &refined);
+        descent_run(&descent, &refined, NULL);
     }
     return descent.score;
 }
@@ -180,25 +205,6 @@ static bool found_is_better(const Following *f) {
     return standing <= 0 || score(f, found, coarse) > standing * (1 + margin);
 }
 
-// Joins the kept roles that no longer differ by enough to pay for their parameters.
-static bool join_alike(Following *f) {
-    Run *run = f->stage->run;
-    SCOPED(scratch_free) Scratch scratch = {.run = run};
-    uint32_t count = f->kept.count, left = count;
-    Tally tally = tally_new(&scratch, count);
-    MergePath path = merge_path_new(&scratch, count);
-    uint32_t *cluster = scratch_alloc(&scratch, count, sizeof *cluster);
-    if (!tally_partition(run, &f->model, &f->kept, &tally) || !merge_greedily(run, &f->model, &tally, NULL, &path)) {
-        return false;
-    }
-    while (left > 1 && path.levels[left].fit - path.levels[left - 1].fit <
-                           model_price(&f->model, left) - model_price(&f->model, left - 1)) {
-        left--;
-    }
-    merge_cut(path.pairs, count, left, cluster);
-    return partition_relabel(run, &f->kept, cluster, left);
-}
-
 // What the search found is what a fresh job would give, and so the first of the rivals.
 static void add_rival(Stage *stage, Partition *spare) {
     Divisions *rivals = &stage->rivals.roles;
@@ -232,7 +238,7 @@ static bool choose_roles(Following *f) {
         ok = move_touched(f);
     } else {
         memset(f->marks, true, f->kept.rows * sizeof *f->marks);
-        ok = (stage->params->roles || !f->inertia.model || join_alike(f)) &&
+        ok = (stage->params->roles || !f->inertia.model || join_alike(f, &f->kept)) &&
              inertia_settle(&f->inertia, f->marks, &f->kept);
     }
     partition_copy(&f->kept, &stage->roles);
@@ -269,5 +275,4 @@ void following_rehearse(Scratch *scratch, Stage *stage, uint32_t groups) {
     choose_evidence(&f, &f.kept);
     inertia_settle(&f.inertia, NULL, &f.kept);
     score(&f, &f.kept, false);
-    join_alike(&f);
 }

@@ -128,6 +128,62 @@ static void one_role_gives_way_to_faint_ones(void **state) {
     test_run_free(run);
 }
 
+// Reviews or updates three earlier roles that are given by vertex, all of one confidence, after a slight change to
+// each.
+static Found follow_roles(Run *run, const Sequel *s, uint16_t *roles, float confidence, Scope scope) {
+    uint32_t same[VERTICES];
+    float confidences[VERTICES], changed[VERTICES], stability[ROLES_MAX] = {0};
+    fill_identity(same, VERTICES);
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        confidences[v] = confidence;
+        changed[v] = 0.01F;
+    }
+    Roles earlier = {{.groups = 3, .count = 3, .stability = stability}, roles, confidences, s->earlier.roles.basis};
+    RolesPast past = {earlier, same, same, changed, .scope = scope, .touched = true};
+    return case_solve(run, &s->c, (RolesParams){s->params.roles, .past = &past});
+}
+
+// The planted roles stand for the earlier ones, and a few vertices' edges speak a little against theirs.
+static void a_doubtful_vertex_stays_until_a_review(void **state) {
+    (void)state;
+    Run *run = test_run_new(1);
+    Sequel s;
+    sequel_open(run, (RolesModel){.roles = 3, .vertices = VERTICES, .degree = 6, .noise = 0.3, .directed = true},
+                (RolesParams){0}, &s);
+    uint16_t planted[VERTICES];
+    for (uint32_t v = 0; v < VERTICES; v++) {
+        planted[v] = s.c.truth[v];
+    }
+    Found updated = follow_roles(run, &s, planted, 0.4F, SCOPE_LOCAL);
+    Found reviewed = follow_roles(run, &s, planted, 0.4F, SCOPE_REVIEW);
+    assert_near(found_agreement(run, &s.c, &updated), 1, 1e-9);
+    require(reviewed.cut.count == 3 && found_agreement(run, &s.c, &reviewed) < 0.99);
+    found_free(&updated);
+    found_free(&reviewed);
+    sequel_close(&s);
+    test_run_free(run);
+}
+
+// Refined freely, the role that a merge leaves over would become the new one, and so seem to need no search.
+static void a_merge_does_not_hide_a_split(void **state) {
+    (void)state;
+    Run *run = test_run_new(1);
+    for (uint32_t wanted = 0; wanted <= 3; wanted += 3) {
+        Sequel s;
+        sequel_open(run, (RolesModel){.roles = 3, .vertices = VERTICES, .degree = 10, .noise = 0.2, .directed = true},
+                    (RolesParams){.roles = wanted}, &s);
+        uint16_t before[VERTICES];
+        for (uint32_t v = 0; v < VERTICES; v++) {
+            before[v] = s.c.truth[v] < 2 ? 0 : 1 + (v % 7 == 0);
+        }
+        Found found = follow_roles(run, &s, before, 1, SCOPE_REVIEW);
+        require(found_agreement(run, &s.c, &found) > 0.97);
+        found_free(&found);
+        sequel_close(&s);
+    }
+    test_run_free(run);
+}
+
 static bool follow_both_stages(Run *run, void *context) {
     const Sequel *s = context;
     SimilarityParams solving = default_similarity();
@@ -158,6 +214,8 @@ int main(void) {
         cmocka_unit_test(each_scope_and_clustering_keeps_clear_roles_on_any_threads),
         cmocka_unit_test(a_new_vertex_of_the_core_is_told_by_its_degree),
         cmocka_unit_test(one_role_gives_way_to_faint_ones),
+        cmocka_unit_test(a_doubtful_vertex_stays_until_a_review),
+        cmocka_unit_test(a_merge_does_not_hide_a_split),
         cmocka_unit_test(survives_failed_allocations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
