@@ -33,7 +33,7 @@ static int clearest_first(const void *left, const void *right) {
 static void add_todays(const Lineage *lineage, uint32_t vertex, uint32_t earlier, Clarity clarity, Changes *changes) {
     uint32_t from = generation_group(&lineage->before, earlier), to = generation_group(&lineage->now, vertex);
     if (earlier == NO_VERTEX) {
-        changes->rows[changes->count++] = (Change){CHANGE_NEW, vertex, from, to, 0};
+        changes->rows[changes->count++] = (Change){CHANGE_NEW, false, vertex, from, to, 0};
         changes->tally[CHANGE_NEW]++;
         return;
     }
@@ -42,7 +42,9 @@ static void add_todays(const Lineage *lineage, uint32_t vertex, uint32_t earlier
         uint32_t left = group_at_level(lineage->before.groups, from, level);
         float clear = clarity.of(clarity.context, vertex, left == UNGROUPED ? left : lineage->before.counterpart[left],
                                  group_at_level(lineage->now.groups, to, level));
-        changes->rows[changes->count++] = (Change){CHANGE_MOVED, vertex, from, to, clear > 0 ? MIN(clear, 1) : 0};
+        bool corrected = clarity.misplaced && clarity.misplaced[earlier];
+        changes->rows[changes->count++] =
+            (Change){CHANGE_MOVED, corrected, vertex, from, to, clear > 0 ? MIN(clear, 1) : 0};
         changes->tally[CHANGE_MOVED] += level == 1;
     }
 }
@@ -68,7 +70,7 @@ bool changes_find(Run *run, const VertexMatch *match, const Lineage *lineage, Cl
             uint32_t position = out->tally[CHANGE_GONE]++;
             out->gone[position] = vertex;
             out->rows[out->count++] =
-                (Change){CHANGE_GONE, position, generation_group(&lineage->before, vertex), UNGROUPED, 0};
+                (Change){CHANGE_GONE, false, position, generation_group(&lineage->before, vertex), UNGROUPED, 0};
         }
     }
     return true;

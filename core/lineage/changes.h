@@ -7,10 +7,11 @@ typedef enum { CHANGE_MOVED, CHANGE_NEW, CHANGE_GONE, CHANGE_KINDS } ChangeKind;
 
 // Stored, as it is.
 typedef struct {
-    uint32_t kind;
-    uint32_t vertex;   // today's; or if it is gone, its position among those that are
-    uint32_t from, to; // its smallest group earlier and today, or UNGROUPED
-    float clarity;     // 0 unless it moved
+    uint16_t kind;
+    uint16_t corrected; // 1 if it moved only because it had been misplaced
+    uint32_t vertex;    // today's; or if it is gone, its position among those that are
+    uint32_t from, to;  // its smallest group earlier and today, or UNGROUPED
+    float clarity;      // 0 unless it moved
 } Change;
 
 // How clearly, from 0 to 1, today's `vertex` belongs in the group `to` rather than in `from`. Both are today's groups,
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     float (*of)(const void *context, uint32_t vertex, uint32_t from, uint32_t to);
     const void *context;
+    const bool *misplaced; // by earlier vertex: its move is a correction; NULL if the job cannot tell
 } Clarity;
 
 typedef struct {

@@ -94,11 +94,6 @@ static void measure_links(const RoleTree *tree, RoleGraph *out) {
     }
 }
 
-// Both ends of an undirected edge within a role are that role's.
-static int ends_in(const RoleTree *tree, size_t r, size_t s) {
-    return tree->symmetric && r == s ? 2 : 1;
-}
-
 // Sums of weights may pass the range of a double.
 static void measure_profiles(const RoleTree *tree, RoleGraph *out) {
     size_t count = out->count;
@@ -107,17 +102,17 @@ static void measure_profiles(const RoleTree *tree, RoleGraph *out) {
         long double sent = 0, taken = 0;
         for (size_t s = 0; s < count; s++) {
             const RoleLink *to = &out->links[r * count + s], *from = &out->links[s * count + r];
-            role->degree_out += ends_in(tree, r, s) * to->edges;
-            role->degree_in += ends_in(tree, r, s) * from->edges;
-            sent += ends_in(tree, r, s) * (long double)to->weight;
-            taken += ends_in(tree, r, s) * (long double)from->weight;
+            role->degree_out += role_link_ends(tree, r, s) * to->edges;
+            role->degree_in += role_link_ends(tree, r, s) * from->edges;
+            sent += role_link_ends(tree, r, s) * (long double)to->weight;
+            taken += role_link_ends(tree, r, s) * (long double)from->weight;
         }
         role->degree_out /= role->size;
         role->degree_in /= role->size;
         for (size_t s = 0; s < count; s++) {
             RoleLink *to = &out->links[r * count + s], *from = &out->links[s * count + r];
-            to->share_out = sent > 0 ? (double)(to->weight / sent * ends_in(tree, r, s)) : 0;
-            from->share_in = taken > 0 ? (double)(from->weight / taken * ends_in(tree, r, s)) : 0;
+            to->share_out = sent > 0 ? (double)(to->weight / sent * role_link_ends(tree, r, s)) : 0;
+            from->share_in = taken > 0 ? (double)(from->weight / taken * role_link_ends(tree, r, s)) : 0;
         }
     }
 }

@@ -6,14 +6,12 @@
 #include "core/roles/divisions.h"
 #include "core/roles/memberships.h"
 
-// By how many nats the evidence for another role must exceed that for a home. Where the block model holds its nats are
-// true odds, and the first are those against a move that one vertex in 150 makes. Elsewhere most vertices have too few
-// edges ever to give that much: at 3, a chain over a year of trust ratings fits a tenth worse than a fresh job.
-static const double FIRM_NATS = 5, SLIGHT_NATS = 0.5;
+// Where the block model does not hold, most vertices have too few edges ever to give FIRM_NATS: at 3, a chain over a
+// year of trust ratings fits a tenth worse than a fresh job.
+static const double SLIGHT_NATS = 0.5;
 enum { SWEEPS = 4 };
 
-// Earlier roles × roles: 1 at each home, and otherwise 0.
-static Matrix find_homes(Scratch *scratch, const Partition *earlier, const Partition *roles) {
+Matrix inertia_homes(Scratch *scratch, const Partition *earlier, const Partition *roles) {
     Matrix shared = matrix_new(scratch, earlier->count, roles->count);
     Matrix homes = small_zeroed(scratch, earlier->count, roles->count);
     size_t *source = scratch_zeroed(scratch, roles->count, sizeof *source);
@@ -41,7 +39,7 @@ static Matrix find_homes(Scratch *scratch, const Partition *earlier, const Parti
 bool inertia_mark_strays(const Inertia *inertia, const Partition *roles, bool *marks) {
     SCOPED(scratch_free) Scratch scratch = {.run = inertia->run};
     const Partition *earlier = &inertia->earlier;
-    Matrix homes = find_homes(&scratch, earlier, roles);
+    Matrix homes = inertia_homes(&scratch, earlier, roles);
     for (uint32_t row = 0; row < roles->rows && run_ok(inertia->run); row++) {
         uint32_t was = earlier->label[row];
         marks[row] |= was + 1 < earlier->count && matrix_row(homes, was)[roles->label[row]] == 0;
@@ -54,7 +52,7 @@ static Leanings lean_homewards(Scratch *scratch, const Inertia *inertia, const b
     const Partition *earlier = &inertia->earlier;
     size_t count = earlier->count;
     uint16_t *kind = scratch_alloc(scratch, roles->rows, sizeof *kind);
-    Matrix nats = matrix_new(scratch, 2 * count, roles->count), homes = find_homes(scratch, earlier, roles);
+    Matrix nats = matrix_new(scratch, 2 * count, roles->count), homes = inertia_homes(scratch, earlier, roles);
     if (run_ok(scratch->run)) {
         small_copy(SLIGHT_NATS, homes, matrix_rows(nats, 0, count));
         small_copy(FIRM_NATS, homes, matrix_rows(nats, count, 2 * count));

@@ -70,6 +70,11 @@ typedef struct {
     bool present;
 } RoleLink;
 
+// Both ends of an undirected edge within a role are that role's.
+static inline int role_link_ends(const RoleTree *tree, size_t r, size_t s) {
+    return tree->symmetric && r == s ? 2 : 1;
+}
+
 // One level of a RoleTree. Roles are numbered from 0, largest first. Isolated vertices are not in it.
 typedef struct {
     uint32_t count;

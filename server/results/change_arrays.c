@@ -4,9 +4,10 @@
 
 _Static_assert(sizeof(TracedGroup) == 16 && offsetof(TracedGroup, level) == 4 && offsetof(TracedGroup, lineage) == 8,
                "a stored group is parent, level, lineage and kin");
-_Static_assert(sizeof(Change) == 20 && offsetof(Change, vertex) == 4 && offsetof(Change, from) == 8 &&
-                   offsetof(Change, to) == 12 && CHANGE_MOVED == 0 && CHANGE_NEW == 1 && CHANGE_GONE == 2,
-               "a stored change is kind, vertex, from, to and clarity");
+_Static_assert(sizeof(Change) == 20 && offsetof(Change, corrected) == 2 && offsetof(Change, vertex) == 4 &&
+                   offsetof(Change, from) == 8 && offsetof(Change, to) == 12 && CHANGE_MOVED == 0 && CHANGE_NEW == 1 &&
+                   CHANGE_GONE == 2,
+               "a stored change is kind, corrected, vertex, from, to and clarity");
 
 bool transfer_changes(Transfer *transfer, StoredChanges *changes) {
     Generation *before = &changes->lineage.before, *now = &changes->lineage.now;
@@ -50,7 +51,8 @@ static bool rows_are_sound(const StoredChanges *changes, size_t vertices) {
     bool ok = true;
     for (size_t i = 0; i < changes->count; i++) {
         const Change *row = &changes->rows[i];
-        ok &= row->kind < CHANGE_KINDS && row->vertex < (row->kind == CHANGE_GONE ? changes->gone.count : vertices) &&
+        ok &= row->kind < CHANGE_KINDS && row->corrected <= (row->kind == CHANGE_MOVED) &&
+              row->vertex < (row->kind == CHANGE_GONE ? changes->gone.count : vertices) &&
               (row->from == UNGROUPED || row->from < changes->lineage.before.count) &&
               (row->to == UNGROUPED || row->to < changes->lineage.now.count) && row->clarity >= 0 && row->clarity <= 1;
     }

@@ -15,7 +15,10 @@ static const Field COLUMNS[] = {
     [COLUMN_FROM] = {"from", FIELD_INTEGER, "The lineage of its group in the earlier job.", .nullable = true},
     [COLUMN_TO] = {"to", FIELD_INTEGER, "The lineage of its group in this job.", .nullable = true},
     [COLUMN_CLARITY] = {"clarity", FIELD_NUMBER, "Of a move, from 0 to 1.", .nullable = true},
-    [COLUMN_EVENT] = {"event", FIELD_TEXT, "`split` or `merge`, if it moved along with its group.", .nullable = true},
+    [COLUMN_EVENT] = {"event", FIELD_TEXT,
+                      "`split` or `merge`, if it moved along with its group; `correction`, if an earlier `roles` job "
+                      "had only misplaced it.",
+                      .nullable = true},
     {0},
 };
 
@@ -31,14 +34,17 @@ static TracedGroup group_in(const Generation *generation, uint32_t leaf, uint32_
                              : generation->groups[group_at_level(generation->groups, leaf, level)];
 }
 
-static Cell event_cell(TracedGroup from, TracedGroup to) {
+static Cell event_cell(TracedGroup from, TracedGroup to, bool corrected) {
     if (from.lineage == UNGROUPED || to.lineage == UNGROUPED) {
         return NULL_CELL;
     }
     if (to.kin == from.lineage) {
         return TEXT_CELL(text_of("split"));
     }
-    return from.kin == to.lineage ? TEXT_CELL(text_of("merge")) : NULL_CELL;
+    if (from.kin == to.lineage) {
+        return TEXT_CELL(text_of("merge"));
+    }
+    return corrected ? TEXT_CELL(text_of("correction")) : NULL_CELL;
 }
 
 static Cell change_cell(const Column *column, Row row) {
@@ -59,7 +65,7 @@ static Cell change_cell(const Column *column, Row row) {
     case COLUMN_CLARITY:
         return change->kind == CHANGE_MOVED ? FLOAT_CELL(change->clarity) : NULL_CELL;
     default:
-        return event_cell(from, to);
+        return event_cell(from, to, change->corrected);
     }
 }
 

@@ -104,6 +104,24 @@ static void one_vertex_moves_alone(void **state) {
     require(json_get_number(row, "clarity") > 0.9 && !json_has(row, "event"));
 }
 
+// At first the newcomer has one edge each to two groups. Whichever it is put in, it then joins the other.
+static void a_vertex_that_was_in_doubt_is_corrected(void **state) {
+    Daemon *daemon = *state;
+    plant(daemon, "doubt", PLAIN);
+    expect(200, http_post(daemon, "source,target\n300,0\n300,1\n", "/v1/graphs/doubt/edges"));
+    long earlier = run_job(daemon, "doubt", "roles", "{}");
+    int other = lineage_at(daemon, earlier, VERTICES) == lineage_at(daemon, earlier, 0);
+    char rows[256] = "source,target\n";
+    for (int member = other + GROUPS; member < 9 * GROUPS; member += GROUPS) {
+        size_t used = strlen(rows);
+        snprintf(rows + used, sizeof rows - used, "%d,%d\n", VERTICES, member);
+    }
+    expect(200, http_post(daemon, rows, "/v1/graphs/doubt/edges"));
+    long job = follow(daemon, "doubt", earlier, "");
+    assert_string_equal(expect(200, http_get(daemon, "/v1/jobs/%ld/changes.csv?fields=id,change,event", job))->body,
+                        "id,change,event\n300,moved,correction\n");
+}
+
 static void finds_a_split_a_merge_and_a_move_at_once(void **state) {
     Daemon *daemon = *state;
     plant(daemon, "before", (Planted){0, false, 0, VERTICES - 1, ""});
@@ -209,6 +227,7 @@ int main(void) {
         cmocka_unit_test(a_fresh_job_has_lineages_and_no_changes),
         cmocka_unit_test(an_unchanged_graph_changes_nothing),
         cmocka_unit_test(one_vertex_moves_alone),
+        cmocka_unit_test(a_vertex_that_was_in_doubt_is_corrected),
         cmocka_unit_test(finds_a_split_a_merge_and_a_move_at_once),
         cmocka_unit_test(gone_ids_outlive_the_earlier_graph),
         cmocka_unit_test(a_small_ring_of_newcomers_is_born),

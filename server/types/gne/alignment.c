@@ -123,7 +123,7 @@ bool past_store_changes(Job *job, Past *past, const Csr *adjacency, const Hierar
     SCOPED(lineage_free) Lineage lineage = {0};
     Grouping before = grouping_of(&scratch, &past->galaxy.tree), now = grouping_of(&scratch, tree);
     return run_ok(job->run) && alignment_trace(job, &past->match, before, now, &lineage) &&
-           alignment_store(job, &past->match, &lineage, (Clarity){clarity_of, &(Evidence){adjacency, tree}});
+           alignment_store(job, &past->match, &lineage, (Clarity){clarity_of, &(Evidence){adjacency, tree}, NULL});
 }
 
 void past_rehearse(Scratch *holder, const Job *job) {

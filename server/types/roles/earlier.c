@@ -2,6 +2,7 @@
 
 #include "core/base/scope.h"
 #include "core/lineage/difference.h"
+#include "core/roles/corrections.h"
 #include "server/data/graph_bundle.h"
 
 static size_t rank_of(const Bundle *result) {
@@ -123,6 +124,20 @@ static float clarity_of(const void *context, uint32_t vertex, uint32_t from, uin
     return both->earlier->level.roles.confidence[both->earlier->match.earlier[vertex]] * both->now->confidence[vertex];
 }
 
+// By earlier vertex. Leaves the earlier graph unloaded.
+static const bool *find_misplaced(Job *job, Scratch *scratch, const Earlier *earlier, const RoleLevel *now) {
+    const VertexMatch *match = &earlier->match;
+    Corrections found =
+        corrections_suspect(scratch, &earlier->level, match->earlier_count, now, match->earlier, match->count);
+    Bundle *bundle = job_input(job->inputs, ALIGN_TO ".graph");
+    Graph before;
+    if (found.suspects > 0 && graph_load(bundle, &before)) {
+        corrections_confirm(job->run, &before.edges, &found);
+    }
+    bundle_unload(bundle);
+    return found.misplaced;
+}
+
 bool earlier_compare(Job *job, const Earlier *earlier, const Roles *roles) {
     const VertexMatch *match = &earlier->match;
     if (!match->earlier) {
@@ -136,9 +151,10 @@ bool earlier_compare(Job *job, const Earlier *earlier, const Roles *roles) {
     }
     Grouping before = grouping_of(&scratch, &earlier->level, match->earlier_count);
     Grouping now = grouping_of(&scratch, &level, match->count);
+    Clarity clarity = {clarity_of, &(BothRoles){earlier, roles}, find_misplaced(job, &scratch, earlier, &level)};
     role_graph_free(&level.graph);
-    return alignment_trace(job, match, before, now, &lineage) &&
-           alignment_store(job, match, &lineage, (Clarity){clarity_of, &(BothRoles){earlier, roles}});
+    return run_ok(job->run) && alignment_trace(job, match, before, now, &lineage) &&
+           alignment_store(job, match, &lineage, clarity);
 }
 
 void earlier_free(Earlier *earlier) {
@@ -170,4 +186,12 @@ void earlier_rehearse(const Job *job, Run *dry, const Flow *flow, SimilarityPara
     scratch_alloc(&out->scratch, 1, CHUNK_BYTES);
     solving->past = &out->similarity;
     clustering->past = &out->roles;
+}
+
+void earlier_rehearse_compare(const Job *job, Run *dry) {
+    const Bundle *result = job_input(job->inputs, ALIGN_TO);
+    if (result) {
+        memory_alloc(dry, 1, bundle_bytes(job_input(job->inputs, ALIGN_TO ".graph")));
+        corrections_rehearse(dry, (uint32_t)bundle_rows(result, FACTORS_ARRAY));
+    }
 }

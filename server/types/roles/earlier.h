@@ -29,3 +29,6 @@ void earlier_free(Earlier *earlier);
 // Counts what all these hold, and readies the parameters for a rehearsal. The factors count until `scratch` is freed.
 void earlier_rehearse(const Job *job, Run *dry, const Flow *flow, SimilarityParams *solving, RolesParams *clustering,
                       Earlier *out);
+
+// Counts what earlier_compare needs beyond that, once the roles are found.
+void earlier_rehearse_compare(const Job *job, Run *dry);

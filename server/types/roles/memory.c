@@ -21,6 +21,7 @@ static size_t rehearse(const Job *job, uint32_t rank) {
     scratch_free(&earlier.scratch);
     matrix_new(&held, job->shape.vertices, similarity.factors.columns); // a copy in id order is stored meanwhile
     roles_rehearse(&dry, job->shape.vertices, &flow, similarity.factors, &clustering);
+    earlier_rehearse_compare(job, &dry);
     return rehearsal_peak(&dry);
 }
 
