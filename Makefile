@@ -103,7 +103,7 @@ run:
 # One job more than there are cores, since many tests spend their time waiting for a daemon.
 test:
 	@deploy/install-dependencies.sh build test
-	@$(MAKE) -j$$(($$(nproc) + 1)) -O check check-examples check-warnings check-soak check-browser check-tsan check-asan
+	@$(MAKE) -j$$(($$(nproc) + 1)) -O check check-examples check-warnings check-soak check-browser check-python check-tsan check-asan
 
 check-asan check-tsan: check-%:
 	@$(MAKE) check VARIANT=$*
@@ -150,7 +150,7 @@ PYTHON_TOOLS ?= build/python-tools
 
 lint:
 	@deploy/install-dependencies.sh build test lint
-	@$(MAKE) lint-c lint-python lint-shell lint-web
+	@$(MAKE) lint-c lint-python lint-shell lint-web lint-client
 
 lint-c:
 	@clang-format --dry-run --Werror $(FILES)
@@ -177,5 +177,6 @@ clean:
 
 -include tests/browser/browser.mk
 -include tests/fuzz/fuzz.mk
+-include clients/python/client.mk
 include deploy/package.mk
 -include $(shell find $(OUT)/core $(OUT)/server $(OUT)/schema $(OUT)/tests $(OUT)/bench -name '*.d' 2>/dev/null)

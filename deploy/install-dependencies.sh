@@ -13,7 +13,8 @@ packages_for() {
         ;;
     test)
         echo libcmocka-dev clang libclang-rt-dev nats-server curl ca-certificates openssl prometheus \
-            python3 python3-pandas python3-sklearn
+            python3 python3-pandas python3-requests python3-tqdm python3-scipy python3-networkx python3-igraph \
+            python3-pytest python3-pip python3-hatchling git
         command -v "${CHROMIUM:-chromium}" >/dev/null || echo chromium
         { command -v node && command -v npm; } >/dev/null || echo nodejs npm
         ;;

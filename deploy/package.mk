@@ -43,11 +43,8 @@ image-root: install-program
 	strip "$(TARGET)/bin/orrery"
 	deploy/image-root.sh "$(DESTDIR)" $(OUT)/orrery
 
-# Debian's pandas and scikit-learn belong to its own Python, which may not be the first on PATH.
-EXAMPLE_PYTHON ?= /usr/bin/python3
-
 check-examples: $(OUT)/orrery
-	ORRERY_PROGRAM=$< PYTHON=$(EXAMPLE_PYTHON) tests/deploy/examples.sh
+	ORRERY_PROGRAM=$< tests/deploy/examples.sh
 
 check-deb: deb
 	tests/deploy/deb.sh $(OUT)/orrery_$(VERSION)_amd64.deb

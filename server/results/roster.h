@@ -12,7 +12,7 @@ enum { ROSTER_MAX_CONDITIONS = 32, ROSTER_MAX_IDS = 1000 };
 
 // clang-format off
 #define ROSTER_FILTERS                                                                                                 \
-    {"ids", FIELD_TEXT, "Only these vertices, if the graph has them.", .list_up_to = ROSTER_MAX_IDS},                  \
+    {"ids", FIELD_TEXT, "Only these vertices, if the graph has them.", .title = "VertexId", .list_up_to = ROSTER_MAX_IDS},                  \
     {"q", FIELD_TEXT, .help = "Only vertices whose id or attribute has this text, as in `search`."},                   \
     {"where", FIELD_TEXT, "Each as `attribute:value`; with no value, those that lack one. Send a JSON list if any has " \
      "a comma.", .list_up_to = ROSTER_MAX_CONDITIONS},                                                                 \

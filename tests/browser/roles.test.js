@@ -106,7 +106,7 @@ function countTests(test) {
     await daemon.call("PUT", "graphs/fans?directed=true&two_mode=false", stars(range(6)));
     const colorOfStars = async (job) => {
       const { role } = await daemon.get(`jobs/${job.id}/vertex?id=star0`);
-      await page.goto(`${daemon.url}/#graph=fans&view=roles&job=${job.id}`);
+      await page.goto(`${daemon.url}/#graph=fans&job=${job.id}`);
       await page.getByText(`· job ${job.id}`).waitFor();
       return { role, color: await page.locator(".diagram .role circle").nth(role).getAttribute("fill") };
     };

@@ -57,12 +57,21 @@ async function graphPage(graph, name, signal) {
   return view.page(context, /** @type {Job<never>} */ (job));
 }
 
+/**
+ * A program that links to a job need not know which view shows it.
+ * @param {AbortSignal} signal
+ */
+async function impliedView(signal) {
+  const job = address().get("job");
+  return job ? (viewOf(await ask({ path: `jobs/${encodeURIComponent(job)}`, signal })) ?? "data") : "galaxy";
+}
+
 /** @param {AbortSignal} signal */
 async function buildPage(signal) {
   /** @type {Graph[]} */
   const graphs = await rows({ path: "graphs", signal });
   const name = address().get("graph") ?? d3.greatest(graphs, (graph) => graph.created_at)?.name;
-  const view = name ? (address().get("view") ?? "galaxy") : "add";
+  const view = name ? (address().get("view") ?? (await impliedView(signal))) : "add";
   const graph = graphs.find((other) => other.name === name);
   note({ graph: name, view });
   showHeader(graphs, graph, view);
