@@ -16,7 +16,6 @@ static const float KEY_CERTAIN = 4, KEY_FILLER = 1e-30F;
 struct Finder {
     _Alignas(64) Walk walk;
     float *predicted[RIDGES];
-    Lanes *likes; // by place, as in add_likes
     Candidates found;
 };
 
@@ -28,11 +27,10 @@ static size_t count_signals(LinkShape shape, Effort effort) {
 
 static Finder finder_new(Scratch *scratch, const Scout *scout) {
     Effort effort = scout->effort;
-    Finder finder = {.walk = walk_new(scratch, &scout->view, effort.work, 2 * effort.candidates + effort.regressed)};
+    Finder finder = {.walk = walk_new(scratch, &scout->view, effort)};
     for (int ridge = 0; ridge < RIDGES; ridge++) {
         finder.predicted[ridge] = scratch_alloc(scratch, effort.regressed, sizeof(float));
     }
-    finder.likes = effort.local ? scratch_alloc(scratch, finder.walk.places, sizeof(Lanes)) : NULL;
     finder.found.signals = matrixf_new(scratch, effort.candidates, scout->signals);
     return finder;
 }
@@ -76,13 +74,6 @@ bool scout_look(Run *run, Scout *scout, Hiding hiding) {
            parallel_for(run, (size_t)RIDGES * link_sides(scout->view.whole), 1, fit_ease, &(Fitting){run, scout});
 }
 
-// Of the steps that end on the right side.
-KERNEL_INLINE float mass_at(const Walk *walk, uint32_t place) {
-    float second = walk->sums[1][place].at[SUM_MASS];
-    return walk->steps == MAX_STEPS ? walk->sums[0][place].at[SUM_MASS] + second + walk->sums[2][place].at[SUM_MASS]
-                                    : second;
-}
-
 static void propose(Walk *walk, uint32_t other, float key) {
     uint32_t count = walk->count, place = walk_reach(walk, other);
     walk->keys[place] = place == count ? key : MAX(walk->keys[place], key);
@@ -90,7 +81,7 @@ static void propose(Walk *walk, uint32_t other, float key) {
 
 // Most come by the walk's mass. Up to a quarter each are EASE's best and arcs to return, and a tenth the most popular,
 // which also fill any places that are left.
-KERNEL static uint32_t choose(const Scout *scout, Finder *finder, uint32_t vertex) {
+KERNEL static void choose(const Scout *scout, Finder *finder, uint32_t vertex) {
     const View *view = &scout->view;
     const LinkGraph *graph = &view->graph;
     Walk *walk = &finder->walk;
@@ -100,12 +91,12 @@ KERNEL static uint32_t choose(const Scout *scout, Finder *finder, uint32_t verte
     for (uint32_t i = 0; i < covered.end - covered.first; i++) {
         walk->keys[i] = walk_linked(walk, covered.first + i) ? 0 : finder->predicted[0][i];
     }
-    uint32_t predicted = select_largest(walk->keys, NULL, covered.end - covered.first, wanted / 4, walk->chosen);
+    uint32_t predicted = select_largest(walk->keys, NULL, covered.end - covered.first, wanted / 4, walk->spare);
 
     float per_edge = 1 / MAX(view->traits[vertex].at[TRAIT_DEGREE], 1);
     walk->keys[0] = 0;
     for (uint32_t place = 1; place < walk->count; place++) {
-        walk->keys[place] = mass_at(walk, place) * per_edge;
+        walk->keys[place] = walk->masses[place] * per_edge;
     }
     walk->keys[walk->place_of[vertex]] = 0;
     for (uint64_t entry = graph->lists.offsets[vertex], returned = 0; entry < graph->lists.offsets[vertex + 1];
@@ -117,33 +108,43 @@ KERNEL static uint32_t choose(const Scout *scout, Finder *finder, uint32_t verte
         }
     }
     for (uint32_t i = 0; i < predicted; i++) {
-        propose(walk, covered.first + walk->chosen[i], KEY_CERTAIN);
+        propose(walk, covered.first + walk->spare[i], KEY_CERTAIN);
     }
     for (uint32_t other = span.first, taken = 0; other < span.end && taken < wanted; other++) {
         if (!walk_linked(walk, other)) {
             propose(walk, other, taken++ < wanted / 10 ? KEY_CERTAIN : KEY_FILLER);
         }
     }
-    return select_largest(walk->keys, NULL, walk->count, wanted, walk->chosen);
+    finder->found.signals.rows = select_largest(walk->keys, NULL, walk->count, wanted, walk->spare);
+    for (size_t i = 0; i < finder->found.signals.rows; i++) {
+        finder->found.others[i] = walk->reached[walk->spare[i]];
+        __builtin_prefetch(view->traits + finder->found.others[i]);
+    }
 }
 
-// How like the vertex's neighbours each candidate is, in several sums, and last how like the vertex itself.
-KERNEL static void add_likes(const Scout *scout, Finder *finder, uint32_t vertex) {
+// How like the vertex's neighbours each candidate is, in several sums, and last how like the vertex itself. By row.
+KERNEL static void sum_likeness(const Scout *scout, const Finder *finder, uint32_t vertex, Lanes *sums) {
     const Csr *lists = &scout->view.graph.lists;
     const Lists *alike = &scout->alike;
-    const Walk *walk = &finder->walk;
-    memset(finder->likes, 0, walk->count * sizeof(Lanes));
+    const uint16_t *row_of = finder->walk.row_of;
+    memset(sums, 0, (1 + finder->found.signals.rows) * sizeof *sums);
     for (uint64_t entry = lists->offsets[vertex]; entry < lists->offsets[vertex + 1]; entry++) {
         uint32_t neighbor = lists->columns[entry];
-        float root = sqrtf((float)csr_degree(lists, neighbor)), rank = 0;
-        for (uint64_t pick = alike->offsets[neighbor]; pick < alike->offsets[neighbor + 1]; pick++) {
-            float cosine = alike->picks[pick].score, square = cosine * cosine;
-            Lanes terms = {{cosine, square, square * square, 1 / ++rank, 1, square * root, cosine / root}};
-            lanes_add(&finder->likes[walk->place_of[alike->picks[pick].other]], &terms);
+        const Pick *picks = alike->picks + alike->offsets[neighbor];
+        __builtin_prefetch(alike->picks + alike->offsets[csr_column_ahead(lists, entry, 2)]);
+        float root = sqrtf((float)csr_degree(lists, neighbor));
+        for (uint32_t rank = 0; rank < alike->offsets[neighbor + 1] - alike->offsets[neighbor]; rank++) {
+            uint32_t row = row_of[picks[rank].other];
+            float cosine = picks[rank].score, square = cosine * cosine;
+            if (row) {
+                Lanes terms = {
+                    {cosine, square, square * square, 1 / (1.F + (float)rank), 1, square * root, cosine / root}};
+                lanes_add(&sums[row], &terms);
+            }
         }
     }
     for (uint64_t pick = alike->offsets[vertex]; pick < alike->offsets[vertex + 1]; pick++) {
-        finder->likes[walk->place_of[alike->picks[pick].other]].at[LANES - 1] = alike->picks[pick].score;
+        sums[row_of[alike->picks[pick].other]].at[LANES - 1] = alike->picks[pick].score;
     }
 }
 
@@ -164,18 +165,20 @@ KERNEL static void write_signals(const Scout *scout, Finder *finder, uint32_t ve
     const View *view = &scout->view;
     const Walk *walk = &finder->walk;
     Candidates *found = &finder->found;
-    for (size_t i = 0; i < found->signals.rows; i++) {
-        found->others[i] = walk->reached[walk->chosen[i]];
-        found->masses[i] = mass_at(walk, walk->chosen[i]);
-        __builtin_prefetch(view->traits + found->others[i]);
+    Lanes likeness[1 + MAX_CANDIDATES];
+    if (scout->effort.local) {
+        sum_likeness(scout, finder, vertex, likeness);
     }
-    for (size_t i = 0; i < found->signals.rows; i++) {
-        uint32_t place = walk->chosen[i], other = found->others[i];
+    for (uint32_t i = 0; i < found->signals.rows; i++) {
+        uint32_t other = found->others[i];
         Lanes *row = (Lanes *)matrixf_row(found->signals, i);
+        found->masses[i] = 0;
         for (uint32_t step = view->graph.shape.two_mode; step < walk->steps; step++) {
-            *row++ = walk->sums[step][place];
+            uint32_t at = step + 1 < walk->steps ? walk->place_of[other] : i + 1;
+            found->masses[i] += walk->sums[step][at].at[SUM_MASS];
+            *row++ = walk->sums[step][at];
             if (walk->typed && step < TYPED_STEPS) {
-                *row++ = walk->typed_sums[step][place];
+                *row++ = walk->typed_sums[step][at];
             }
         }
         *row++ = view->traits[other];
@@ -183,7 +186,7 @@ KERNEL static void write_signals(const Scout *scout, Finder *finder, uint32_t ve
         // The vertex's last trait makes way for whether the candidate has an arc to it.
         row++->at[LANES - 1] = view->graph.ways && csr_find(&view->graph.lists, vertex, other) != NO_ENTRY;
         if (scout->effort.local) {
-            *row++ = finder->likes[place];
+            *row++ = likeness[i + 1];
         }
         if (scout->effort.regressed) {
             write_regressions(scout, finder, vertex, other, row->at);
@@ -198,11 +201,9 @@ Candidates *scout_candidates(const Scout *scout, unsigned slot, uint32_t vertex)
         ease_predict(&scout->ease[view_across(&scout->view, vertex)][ridge], &scout->view, vertex,
                      finder->predicted[ridge]);
     }
-    finder->found.signals.rows = choose(scout, finder, vertex);
-    if (scout->effort.local) {
-        add_likes(scout, finder, vertex);
-    }
+    choose(scout, finder, vertex);
+    walk_to(&finder->walk, finder->found.others, (uint32_t)finder->found.signals.rows);
     write_signals(scout, finder, vertex);
-    walk_clear(&finder->walk);
+    walk_clear(&finder->walk, finder->found.others, (uint32_t)finder->found.signals.rows);
     return &finder->found;
 }

@@ -13,7 +13,7 @@ enum {
 };
 
 // Common neighbours are counted exactly, so no batch starts once that has read this many list entries.
-static const double MOST_WORK = 6e8;
+static const double MOST_WORK = 3e8;
 
 // To beat a rule clearly. An edge may be tested from both its ends, so the errors are up to 1.4 times too small.
 static const double LEAST_STANDARD_ERRORS = 4, LEAST_RATIO = 1.1;

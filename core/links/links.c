@@ -15,12 +15,13 @@ typedef struct {
     Linker *linker;
     Lessons lessons[2];
     uint64_t seed;
+    size_t nets;
 } School;
 
 static void train_side(void *context, size_t side, size_t end, unsigned slot) {
     (void)end, (void)slot;
     const School *school = context;
-    ranker_train(school->run, &school->linker->rankers[side], &school->lessons[side], school->linker->scout.effort.nets,
+    ranker_train(school->run, &school->linker->rankers[side], &school->lessons[side], school->nets,
                  random_hash(school->seed, side));
 }
 
@@ -48,7 +49,7 @@ bool linker_learn(Linker *linker, Scratch *scratch, const LinkGraph *graph, uint
     Run *run = scratch->run;
     SCOPED(scratch_free) Scratch lessons = {.run = run};
     Scout *scout = &linker->scout;
-    School school = {run, linker, .seed = seed};
+    School school = {run, linker, .seed = seed, .nets = 1};
     scout_init(scout, scratch, graph, effort_for(graph->shape, k));
     linker->rankers = scratch_alloc(scratch, link_sides(graph), sizeof(Ranker));
     for (unsigned side = 0; side < link_sides(graph); side++) {
@@ -59,6 +60,7 @@ bool linker_learn(Linker *linker, Scratch *scratch, const LinkGraph *graph, uint
     learn(&school, MIN(scout->effort.lessons, MOST_LESSONS / EXAM_ONE_IN));
     scout_look(run, scout, (Hiding){seed, .wanted = EXAM_FOLD, .withheld = NO_FOLD});
     exam_take(run, scout, linker->rankers, k, exam);
+    school.nets = scout->effort.nets;
     return learn(&school, scout->effort.lessons);
 }
 

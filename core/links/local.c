@@ -8,7 +8,7 @@
 
 enum {
     BLOCK_VERTICES = 64,
-    DEPTH = 256,     // to which lists are read for the cosines
+    DEPTH = 128,     // to which lists are read for the cosines
     MOST_EDGES = 64, // of a vertex that stand for them all in its triangles
 };
 

@@ -5,6 +5,7 @@
 
 // A positive float's bits rise with it. Its exponent and three more bits make a bin.
 enum { BIN_SHIFT = 20, BINS = 256 };
+enum { COPIES = 2 }; // of the histogram, so that a run of equal keys does not wait on one counter
 
 KERNEL_INLINE int32_t bits_of(float key) {
     int32_t bits;
@@ -22,20 +23,21 @@ KERNEL uint32_t select_largest(const float *keys, const uint32_t *costs, uint32_
         int32_t bits = bits_of(keys[i]);
         out[i] = bits > 0 ? MIN((uint32_t)(top - bits) >> BIN_SHIFT, BINS - 1U) : BINS;
     }
-    uint64_t totals[BINS + 1] = {0};
+    uint64_t totals[COPIES][BINS + 1] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        totals[out[i]] += costs ? costs[i] : 1;
+        totals[i % COPIES][out[i]] += costs ? costs[i] : 1;
     }
     uint32_t last = 0, chosen = 0;
     int64_t left = (int64_t)allowed;
-    for (; last < BINS - 1 && (int64_t)totals[last] < left; last++) {
-        left -= (int64_t)totals[last];
+    for (; last < BINS - 1 && (int64_t)(totals[0][last] + totals[1][last]) < left; last++) {
+        left -= (int64_t)(totals[0][last] + totals[1][last]);
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t bin = out[i];
-        out[chosen] = i;
-        chosen += bin < last + (left > 0);
-        left -= bin == last ? (costs ? costs[i] : 1) : 0;
+        if (bin < last + (left > 0)) {
+            out[chosen++] = i;
+            left -= bin == last ? (costs ? costs[i] : 1) : 0;
+        }
     }
     return chosen;
 }

@@ -3,169 +3,257 @@
 #include "core/base/util.h"
 #include "core/links/select.h"
 
-enum { LISTS_AHEAD = 4 };
+enum {
+    LISTS_AHEAD = 4,
+    PLENTY = 4,      // times the candidates
+    MASS_ONE_IN = 4, // of the last step's entries, which is enough to choose the candidates by
+};
 
-Walk walk_new(Scratch *scratch, const View *view, size_t work, size_t spare) {
-    LinkShape shape = view->whole->shape;
-    Walk walk = {view, .steps = shape.two_mode ? 2 : 3, .typed = shape.directed || shape.weighted, .count = 1};
-    walk.allowed = (uint32_t)(work / walk.steps);
-    size_t places = walk.places = 2 + MIN(shape.vertices, 2 * work + spare); // a step's last list may double it
-    walk.place_of = scratch_zeroed(scratch, shape.vertices, sizeof(uint32_t));
+Walk walk_new(Scratch *scratch, const View *view, Effort effort) {
+    LinkShape shape = view->graph.shape;
+    Walk walk = {.view = view, .steps = MAX_STEPS - shape.two_mode, .count = 1};
+    walk.typed = shape.directed || view->whole->shape.weighted;
+    walk.allowed = (uint32_t)(effort.work / walk.steps);
+    walk.plenty = shape.two_mode ? UINT32_MAX : (uint32_t)(PLENTY * effort.candidates);
+    // A step's last list may double it.
+    size_t places = 2 + MIN(shape.vertices, 2 * (effort.work + effort.candidates) + effort.regressed);
     walk.linked = scratch_zeroed(scratch, shape.vertices / 64 + 1, sizeof(uint64_t));
+    walk.place_of = scratch_zeroed(scratch, shape.vertices, sizeof(uint32_t));
+    walk.row_of = scratch_zeroed(scratch, shape.vertices, sizeof(uint16_t));
     walk.reached = scratch_zeroed(scratch, places, sizeof(uint32_t));
+    walk.masses = scratch_zeroed(scratch, places, sizeof(float));
     for (uint32_t step = 0; step < walk.steps; step++) {
-        walk.sums[step] = scratch_zeroed(scratch, places, sizeof(Lanes));
+        size_t room = step + 1 < walk.steps ? places : 1 + effort.candidates;
+        walk.sums[step] = scratch_zeroed(scratch, room, sizeof(Lanes));
+        if (walk.typed && step < TYPED_STEPS) {
+            walk.typed_sums[step] = scratch_zeroed(scratch, room, sizeof(Lanes));
+        }
     }
-    for (uint32_t step = 0; walk.typed && step < TYPED_STEPS; step++) {
-        walk.typed_sums[step] = scratch_zeroed(scratch, places, sizeof(Lanes));
-    }
+    walk.beam = scratch_alloc(scratch, places, sizeof(uint32_t));
     walk.keys = scratch_alloc(scratch, places, sizeof(float));
-    walk.costs = scratch_alloc(scratch, places, sizeof(uint32_t));
-    walk.chosen = scratch_alloc(scratch, places, sizeof(uint32_t));
+    walk.spare = scratch_alloc(scratch, places, sizeof(uint32_t));
     return walk;
 }
 
 // A hub's list can outrun the step, so only its head is read.
-KERNEL_INLINE uint32_t readable(const Walk *walk, uint32_t vertex) {
-    return MIN(csr_degree(&walk->view->graph.lists, vertex), walk->allowed);
+typedef struct {
+    uint64_t first;
+    const uint32_t *others;
+    uint32_t length;
+} Head;
+
+KERNEL_INLINE Head head_of(const Walk *walk, uint32_t vertex) {
+    const Csr *lists = &walk->view->graph.lists;
+    return (Head){lists->offsets[vertex], lists->columns + lists->offsets[vertex],
+                  MIN(csr_degree(lists, vertex), walk->allowed)};
 }
 
-KERNEL_INLINE void send(Walk *walk, uint32_t from, const Lanes *sent, Lanes *restrict sums) {
-    const uint32_t *others = walk->view->graph.lists.columns + walk->view->graph.lists.offsets[from];
+KERNEL_INLINE void prefetch_list(const Walk *walk, uint32_t vertex) {
+    const uint32_t *others = head_of(walk, vertex).others;
+    __builtin_prefetch(others);
+    __builtin_prefetch(others + 16);
+    __builtin_prefetch(walk->view->traits + vertex);
+}
+
+// Adds all of `sent` to the sums or, without those, its mass to the masses.
+KERNEL_INLINE void send(Walk *walk, Head head, const Lanes *sent, Lanes *restrict sums) {
     uint32_t *place_of = walk->place_of, *reached = walk->reached, count = walk->count;
+    float *masses = walk->masses;
     const Lanes added = *sent;
-    for (uint32_t i = 0, length = readable(walk, from); i < length; i++) {
-        uint32_t other = others[i], place = place_of[other], fresh = place == 0; // a branch would often be mispredicted
+    for (uint32_t i = 0; i < head.length; i++) {
+        uint32_t other = head.others[i], place = place_of[other], fresh = place == 0; // too often wrong as a branch
         place += count & -fresh;
         place_of[other] = place;
         reached[count] = other;
         count += fresh;
-        lanes_add(&sums[place], &added);
+        if (sums) {
+            lanes_add(&sums[place], &added);
+        } else {
+            masses[place] += added.at[SUM_MASS];
+        }
     }
     walk->count = count;
 }
 
-// The first four lanes follow arcs out, in, out and in; the next two are multiplied by the edge's strength.
-KERNEL_INLINE void send_typed(Walk *walk, uint32_t from, const Lanes *sent, Lanes *restrict sums) {
+// The first four lanes follow arcs out, in, out and in, and the last out. Two are multiplied by the edge's strength.
+KERNEL_INLINE void add_typed(const View *view, uint64_t entry, const Lanes *sent, Lanes *restrict sum) {
     static const Lanes FOLLOWS[] = {[WAY_OUT] = {{1, 0, 1, 0, 0, 0, 1, 1}},
                                     [WAY_IN] = {{0, 1, 0, 1, 0, 0, 1, 0}},
                                     [WAY_BOTH] = {{1, 1, 1, 1, 0, 0, 1, 1}}};
     static const Lanes WEIGHED = {{0, 0, 0, 0, 1, 1, 0, 0}};
-    const View *view = walk->view;
-    for (uint64_t entry = view->graph.lists.offsets[from], end = entry + readable(walk, from); entry < end; entry++) {
-        const Lanes *follows = &FOLLOWS[view->graph.ways ? view->graph.ways[entry] : WAY_BOTH];
-        float strength = view->strengths ? view->strengths[entry] : 0;
-        Lanes *sum = &sums[walk->place_of[view->graph.lists.columns[entry]]];
+    const Lanes *follows = &FOLLOWS[view->graph.ways ? view->graph.ways[entry] : WAY_BOTH];
+    float strength = view->strengths ? view->strengths[entry] : 0;
 #pragma omp simd
-        for (int lane = 0; lane < LANES; lane++) {
-            sum->at[lane] += sent->at[lane] * (follows->at[lane] + strength * WEIGHED.at[lane]);
-        }
+    for (int lane = 0; lane < LANES; lane++) {
+        sum->at[lane] += sent->at[lane] * (follows->at[lane] + strength * WEIGHED.at[lane]);
     }
 }
 
-KERNEL_INLINE void prefetch_list(const View *view, uint32_t vertex) {
-    const uint32_t *list = view->graph.lists.columns + view->graph.lists.offsets[vertex];
-    __builtin_prefetch(list);
-    __builtin_prefetch(list + 16);
-    __builtin_prefetch(view->traits + vertex);
+KERNEL_INLINE void send_typed(Walk *walk, Head head, const Lanes *sent, Lanes *sums) {
+    for (uint32_t i = 0; i < head.length; i++) {
+        add_typed(walk->view, head.first + i, sent, &sums[walk->place_of[head.others[i]]]);
+    }
 }
 
 KERNEL_INLINE float over_strength(const View *view, uint32_t vertex) {
     return view->strengths ? 1 / view->traits[vertex].at[TRAIT_STRENGTH] : 0;
 }
 
-// The least popular neighbours say most, and cost least.
+// Beside the four that every step has, the sums weigh a common neighbour by its traits. The least popular neighbours go
+// first: they say most, and cost least.
 KERNEL static void first_step(Walk *walk) {
     const View *view = walk->view;
-    uint64_t first = view->graph.lists.offsets[walk->start], entry = view->graph.lists.offsets[walk->start + 1];
+    const Csr *lists = &view->graph.lists;
+    uint64_t first = lists->offsets[walk->start], entry = lists->offsets[walk->start + 1];
     for (uint32_t read = 0; entry-- > first && read < walk->allowed;) {
-        uint32_t from = view->graph.lists.columns[entry];
-        prefetch_list(view, view->graph.lists.columns[entry - MIN(entry - first, LISTS_AHEAD)]);
+        uint32_t from = lists->columns[entry];
+        prefetch_list(walk, lists->columns[entry - MIN(entry - first, LISTS_AHEAD)]);
+        Head head = head_of(walk, from);
         const float *traits = view->traits[from].at;
-        float share = 1 / traits[TRAIT_DEGREE], soft = sqrtf(share);
-        send(walk, from,
-             &(Lanes){{share, soft, share * share, 1, traits[TRAIT_RARITY] * share, traits[TRAIT_CLUSTERING] * share,
-                       traits[TRAIT_CLUSTERING], traits[TRAIT_LOOSENESS] * share}},
-             walk->sums[0]);
+        float share = 1 / traits[TRAIT_DEGREE], soft = sqrtf(share), clustering = traits[TRAIT_CLUSTERING];
+        Lanes sent = {{share, soft, share * share, 1, traits[TRAIT_RARITY] * share, clustering * share, clustering,
+                       traits[TRAIT_LOOSENESS] * share}};
+        send(walk, head, &sent, walk->sums[0]);
         if (walk->typed) {
-            float out = view->graph.ways && view->graph.ways[entry] & WAY_OUT,
-                  in = view->graph.ways && view->graph.ways[entry] & WAY_IN;
+            unsigned ways = view->graph.ways ? view->graph.ways[entry] : 0;
+            float out = (ways & WAY_OUT) != 0, in = (ways & WAY_IN) != 0;
             float strength = view->strengths ? view->strengths[entry] : 0;
-            Lanes sent = {{out * soft, out * soft, in * soft, in * soft, strength * over_strength(view, from),
-                           strength * soft, strength * strength * soft, out * share}};
-            send_typed(walk, from, &sent, walk->typed_sums[0]);
+            sent = (Lanes){{out * soft, out * soft, in * soft, in * soft, strength * over_strength(view, from),
+                            strength * soft, strength * strength * soft, out * share}};
+            send_typed(walk, head, &sent, walk->typed_sums[0]);
         }
-        read += readable(walk, from);
+        read += head.length;
     }
 }
 
-KERNEL_INLINE uint32_t choose_beam(Walk *walk, const Lanes *sums) {
+// What a place sends in a later step. The last four sums trust the vertices that are most like the start, by two
+// cosines and their powers, or follow the paths that come back through its neighbours.
+KERNEL_INLINE Lanes sent_from(const Walk *walk, uint32_t step, uint32_t place) {
+    uint32_t from = walk->reached[place];
+    const float *so_far = walk->sums[step - 1][place].at;
+    const float *traits = walk->view->traits[from].at, *own = walk->view->traits[walk->start].at;
+    float share = 1 / traits[TRAIT_DEGREE], mass = so_far[SUM_MASS] * share, soft = so_far[SUM_SOFT] * sqrtf(share);
+    float count = so_far[SUM_COUNT] * so_far[SUM_COUNT] * share, linked = walk_linked(walk, from);
+    if (step > 1) {
+        return (Lanes){{mass, soft, mass * mass, count, so_far[4] * share, linked * mass, so_far[6] * share,
+                        so_far[4] * so_far[4] * share}};
+    }
+    float alike = so_far[SUM_MASS] * so_far[SUM_MASS] / (own[TRAIT_RARITY] * traits[TRAIT_RARITY]);
+    float overlap = count / own[TRAIT_DEGREE];
+    bool two_mode = walk->view->graph.shape.two_mode;
+    return (Lanes){{mass, soft, mass * mass, count, alike, overlap * overlap, two_mode ? alike * alike : linked * mass,
+                    two_mode ? overlap * overlap * overlap * overlap : linked * overlap}};
+}
+
+// The second step's. The first lane makes u → x ← w → v: where others point, who point where the start does.
+KERNEL_INLINE Lanes typed_from(const Walk *walk, uint32_t place) {
+    uint32_t from = walk->reached[place];
+    const float *so_far = walk->typed_sums[0][place].at;
+    float share = 1 / walk->view->traits[from].at[TRAIT_DEGREE], soft = sqrtf(share);
+    return (Lanes){{so_far[1] * soft, so_far[2] * soft, so_far[0] * soft, so_far[3] * soft,
+                    so_far[4] * over_strength(walk->view, from), so_far[5] * soft, so_far[6] * soft,
+                    so_far[1] * so_far[1] * share}};
+}
+
+// Leaves each place's key and cost for choose_beam.
+KERNEL static void weigh_places(Walk *walk, const Lanes *sums) {
+    uint32_t *costs = walk->spare;
     for (uint32_t place = 1; place < walk->count; place++) {
-        walk->costs[place] = csr_degree(&walk->view->graph.lists, walk->reached[place]);
+        costs[place] = csr_degree(&walk->view->graph.lists, walk->reached[place]);
     }
     for (uint32_t place = 1; place < walk->count; place++) {
-        walk->keys[place] = sums[place].at[SUM_MASS] / (float)walk->costs[place];
-        walk->costs[place] = MIN(walk->costs[place], walk->allowed);
+        walk->keys[place] = sums[place].at[SUM_MASS] / (float)costs[place];
+        costs[place] = MIN(costs[place], walk->allowed);
     }
     walk->keys[walk->place_of[walk->start]] = walk->keys[0] = 0;
-    walk->costs[0] = 0;
-    return select_largest(walk->keys, walk->costs, walk->count, walk->allowed, walk->chosen);
+    costs[0] = 0;
 }
 
-KERNEL static void later_step(Walk *walk, uint32_t step) {
-    const View *view = walk->view;
-    const float *own = view->traits[walk->start].at;
-    uint32_t beam = choose_beam(walk, walk->sums[step - 1]);
-    for (uint32_t i = 0; i < beam; i++) {
-        prefetch_list(view, walk->reached[walk->chosen[MIN(i + LISTS_AHEAD, beam - 1)]]);
-        uint32_t place = walk->chosen[i], from = walk->reached[place];
-        const float *so_far = walk->sums[step - 1][place].at, *traits = view->traits[from].at;
-        float share = 1 / traits[TRAIT_DEGREE], soft = sqrtf(share), mass = so_far[SUM_MASS] * share;
-        float count = so_far[SUM_COUNT], linked = walk_linked(walk, from);
-        Lanes sent = {{mass, so_far[SUM_SOFT] * soft, mass * mass, count * count * share}};
-        if (step == 1) {
-            float alike = so_far[SUM_MASS] * so_far[SUM_MASS] / (own[TRAIT_RARITY] * traits[TRAIT_RARITY]);
-            float overlap = count * count * share / own[TRAIT_DEGREE];
-            sent.at[4] = alike;
-            sent.at[5] = overlap * overlap;
-            sent.at[6] = view->graph.shape.two_mode ? alike * alike : linked * mass;
-            sent.at[7] = view->graph.shape.two_mode ? 1 : linked * overlap;
-        } else {
-            sent.at[4] = so_far[4] * share;
-            sent.at[5] = linked * mass;
-            sent.at[6] = so_far[6] * share;
-            sent.at[7] = so_far[4] * so_far[4] * share;
+static void choose_beam(Walk *walk, uint32_t places, uint32_t allowed) {
+    walk->beam_count = select_largest(walk->keys, walk->spare, places, allowed, walk->beam);
+}
+
+KERNEL_INLINE Head beam_head(const Walk *walk, uint32_t i) {
+    prefetch_list(walk, walk->reached[walk->beam[MIN(i + LISTS_AHEAD, walk->beam_count - 1)]]);
+    return head_of(walk, walk->reached[walk->beam[i]]);
+}
+
+KERNEL static void middle_step(Walk *walk) {
+    for (uint32_t i = 0; i < walk->beam_count; i++) {
+        Head head = beam_head(walk, i);
+        Lanes sent = sent_from(walk, 1, walk->beam[i]);
+        send(walk, head, &sent, walk->sums[1]);
+        if (walk->typed) {
+            sent = typed_from(walk, walk->beam[i]);
+            send_typed(walk, head, &sent, walk->typed_sums[1]);
         }
-        send(walk, from, &sent, walk->sums[step]);
-        if (walk->typed && step < TYPED_STEPS) {
-            const float *typed = walk->typed_sums[0][place].at;
-            sent = (Lanes){{typed[1] * soft, typed[2] * soft, typed[0] * soft, typed[3] * soft,
-                            typed[4] * over_strength(view, from), typed[5] * soft, typed[6] * soft,
-                            typed[1] * typed[1] * share}};
-            send_typed(walk, from, &sent, walk->typed_sums[step]);
-        }
+    }
+    for (uint32_t place = 1; place < walk->count; place++) {
+        walk->masses[place] = walk->sums[0][place].at[SUM_MASS] + walk->sums[1][place].at[SUM_MASS];
+    }
+}
+
+KERNEL static void spread_mass(Walk *walk) {
+    for (uint32_t i = 0; i < walk->beam_count; i++) {
+        Lanes sent = sent_from(walk, walk->steps - 1, walk->beam[i]);
+        send(walk, beam_head(walk, i), &sent, NULL);
     }
 }
 
 void walk_from(Walk *walk, uint32_t start) {
-    const View *view = walk->view;
+    const LinkGraph *graph = &walk->view->graph;
     walk->start = start;
     walk->linked[start / 64] |= UINT64_C(1) << start % 64;
-    for (uint64_t entry = view->graph.lists.offsets[start]; entry < view->graph.lists.offsets[start + 1]; entry++) {
-        uint32_t other = view->graph.lists.columns[entry];
-        walk->linked[other / 64] |= (uint64_t)link_points(&view->graph, entry, WAY_OUT) << other % 64;
+    for (uint64_t entry = graph->lists.offsets[start]; entry < graph->lists.offsets[start + 1]; entry++) {
+        uint32_t other = graph->lists.columns[entry];
+        walk->linked[other / 64] |= (uint64_t)link_points(graph, entry, WAY_OUT) << other % 64;
     }
-    for (uint32_t step = 0; step < walk->steps; step++) {
-        if (step == 0) {
-            first_step(walk);
-        } else {
-            later_step(walk, step);
+    first_step(walk);
+    walk->reached_by[0] = walk->count;
+    weigh_places(walk, walk->sums[0]);
+    if (walk->steps == MAX_STEPS) {
+        choose_beam(walk, walk->count, walk->allowed);
+        middle_step(walk);
+        walk->reached_by[1] = walk->count;
+        weigh_places(walk, walk->sums[1]);
+    }
+    uint32_t weighed = walk->count;
+    if (walk->count < walk->plenty) {
+        choose_beam(walk, weighed, walk->allowed / MASS_ONE_IN);
+        spread_mass(walk);
+    }
+    choose_beam(walk, weighed, walk->allowed);
+}
+
+KERNEL void walk_to(Walk *walk, const uint32_t *candidates, uint32_t count) {
+    uint32_t step = walk->steps - 1, *hits = walk->spare;
+    uint16_t *row_of = walk->row_of;
+    for (uint32_t i = 0; i < count; i++) {
+        row_of[candidates[i]] = (uint16_t)(i + 1);
+    }
+    walk->reached_by[step] = count + 1;
+    for (uint32_t i = 0; i < walk->beam_count; i++) {
+        Head head = beam_head(walk, i);
+        uint32_t found = 0;
+        for (uint32_t j = 0; j < head.length; j++) {
+            hits[found] = j;
+            found += row_of[head.others[j]] != 0;
         }
-        walk->reached_by[step] = walk->count;
+        Lanes sent = sent_from(walk, step, walk->beam[i]);
+        for (uint32_t j = 0; j < found; j++) {
+            lanes_add(&walk->sums[step][row_of[head.others[hits[j]]]], &sent);
+        }
+        if (walk->typed && step < TYPED_STEPS) {
+            sent = typed_from(walk, walk->beam[i]);
+            for (uint32_t j = 0; j < found; j++) {
+                add_typed(walk->view, head.first + hits[j], &sent,
+                          &walk->typed_sums[step][row_of[head.others[hits[j]]]]);
+            }
+        }
     }
 }
 
-void walk_clear(Walk *walk) {
+void walk_clear(Walk *walk, const uint32_t *candidates, uint32_t count) {
     const Csr *lists = &walk->view->graph.lists;
     walk->linked[walk->start / 64] = 0;
     for (uint64_t entry = lists->offsets[walk->start]; entry < lists->offsets[walk->start + 1]; entry++) {
@@ -174,6 +262,10 @@ void walk_clear(Walk *walk) {
     for (uint32_t place = 1; place < walk->count; place++) {
         walk->place_of[walk->reached[place]] = 0;
     }
+    for (uint32_t i = 0; i < count; i++) {
+        walk->row_of[candidates[i]] = 0;
+    }
+    memset(walk->masses, 0, walk->count * sizeof *walk->masses);
     for (uint32_t step = 0; step < walk->steps; step++) {
         memset(walk->sums[step], 0, walk->reached_by[step] * sizeof(Lanes));
         if (walk->typed && step < TYPED_STEPS) {

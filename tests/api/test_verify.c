@@ -286,6 +286,17 @@ static void faulty_roles_results_are_refused(void **state) {
     impostor_free(impostor);
 }
 
+static void faulty_links_results_are_refused(void **state) {
+    Impostor *impostor = impostor_new(state, "links", "{\"k\": 3}");
+    refuse_each_wrong_shape(impostor);
+    refuse_value(impostor, "links.picks", 0, &(uint32_t){120}, sizeof(uint32_t));
+    refuse_value(impostor, "nearest.picks", 3, &(float){2}, sizeof(float));
+    refuse_value(impostor, "nearest.offsets", 1, &(uint64_t){4}, sizeof(uint64_t));
+    refuse_report(impostor, "summary", "links", "1");
+    survive_random_faults(impostor, LIST("links.csv?order=score", "nearest?attributes=kind&limit=9", "vertex?id=5"));
+    impostor_free(impostor);
+}
+
 // The graph loses a vertex, so that no array is empty.
 static void faulty_changes_are_refused(void **state) {
     Daemon *daemon = ((Cluster *)*state)->daemon;
@@ -368,6 +379,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faulty_gne_results_are_refused),
         cmocka_unit_test(faulty_roles_results_are_refused),
+        cmocka_unit_test(faulty_links_results_are_refused),
         cmocka_unit_test(damage_on_the_way_is_refused_and_three_losses_fail_the_job),
         cmocka_unit_test(only_the_current_attempt_ends_a_job),
         cmocka_unit_test(faulty_changes_are_refused),
