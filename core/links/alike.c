@@ -14,8 +14,8 @@
 enum {
     BLOCK_VERTICES = 64,
     LISTS_AHEAD = 4,
-    LEAST_DEPTH = 128,
-    SHORTLIST = 3, // times k
+    LEAST_DEPTH = 32,
+    SHORTLIST = 2, // times k
     SAMPLE = 400,  // vertices of each side
 };
 
@@ -98,6 +98,9 @@ static void offer_sums(const Alike *alike, Tally tally, uint32_t vertex, uint32_
         __builtin_prefetch(lists->offsets + csr_column_ahead(lists, entry, 2 * (uint64_t)LISTS_AHEAD));
         __builtin_prefetch(alike->members + ahead);
         __builtin_prefetch(alike->values + ahead);
+        __builtin_prefetch(alike->members + ahead + 16);
+        __builtin_prefetch(alike->values + ahead + 16);
+        __builtin_prefetch(alike->by_neighbor + csr_column_ahead(lists, entry, LISTS_AHEAD));
         uint32_t neighbor = lists->columns[entry], degree = csr_degree(lists, neighbor);
         float own = value_of(alike, entry, vertex, neighbor);
         for (uint64_t at = lists->offsets[neighbor], end = at + MIN(degree, depth); at < end; at++) {
@@ -150,7 +153,8 @@ static void find_nearest(const Alike *alike, unsigned slot, uint32_t vertex, Bes
 
 static void fill_lists(void *context, size_t begin, size_t end, unsigned slot) {
     const Alike *alike = context;
-    for (uint32_t vertex = (uint32_t)begin; vertex < end && run_ok(alike->run); vertex++) {
+    for (size_t place = begin; place < end && run_ok(alike->run); place++) {
+        uint32_t vertex = link_in_order(alike->graph, place);
         Best best = lists_begin(alike->lists, vertex);
         find_nearest(alike, slot, vertex, &best);
         lists_end(alike->lists, vertex, best);

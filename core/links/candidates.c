@@ -22,7 +22,7 @@ struct Finder {
 // As write_signals lays them out.
 static size_t count_signals(LinkShape shape, Effort effort) {
     size_t steps = shape.two_mode ? 1 : MAX_STEPS, typed = shape.two_mode ? 1 : TYPED_STEPS;
-    return LANES * (steps + (shape.directed || shape.weighted ? typed : 0) + 2 + effort.local + (effort.regressed > 0));
+    return LANES * (steps + (shape.directed || shape.weighted ? typed : 0) + 2 + effort.ample + (effort.regressed > 0));
 }
 
 static Finder finder_new(Scratch *scratch, const Scout *scout) {
@@ -38,7 +38,7 @@ static Finder finder_new(Scratch *scratch, const Scout *scout) {
 void scout_init(Scout *scout, Scratch *scratch, const LinkGraph *graph, Effort effort) {
     unsigned slots = parallel_slots(scratch->run);
     *scout = (Scout){view_new(scratch, graph), effort, .signals = count_signals(graph->shape, effort)};
-    if (effort.local) {
+    if (effort.ample) {
         scout->alike = lists_new(scratch, graph->shape.vertices, LOCAL_ALIKE);
     }
     for (unsigned i = 0; i < RIDGES * link_sides(graph); i++) {
@@ -67,7 +67,7 @@ static void fit_ease(void *context, size_t i, size_t end, unsigned slot) {
 
 bool scout_look(Run *run, Scout *scout, Hiding hiding) {
     view_fill(run, &scout->view, hiding);
-    if (scout->effort.local) {
+    if (scout->effort.ample) {
         local_measure(run, &scout->view, &scout->alike);
     }
     return run_ok(run) &&
@@ -166,7 +166,7 @@ KERNEL static void write_signals(const Scout *scout, Finder *finder, uint32_t ve
     const Walk *walk = &finder->walk;
     Candidates *found = &finder->found;
     Lanes likeness[1 + MAX_CANDIDATES];
-    if (scout->effort.local) {
+    if (scout->effort.ample) {
         sum_likeness(scout, finder, vertex, likeness);
     }
     for (uint32_t i = 0; i < found->signals.rows; i++) {
@@ -185,7 +185,7 @@ KERNEL static void write_signals(const Scout *scout, Finder *finder, uint32_t ve
         *row = view->traits[vertex];
         // The vertex's last trait makes way for whether the candidate has an arc to it.
         row++->at[LANES - 1] = view->graph.ways && csr_find(&view->graph.lists, vertex, other) != NO_ENTRY;
-        if (scout->effort.local) {
+        if (scout->effort.ample) {
             *row++ = likeness[i + 1];
         }
         if (scout->effort.regressed) {

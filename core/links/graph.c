@@ -1,7 +1,9 @@
 #include "core/links/graph.h"
 
 #include "core/base/parallel.h"
+#include "core/base/random.h"
 #include "core/base/scope.h"
+#include "core/base/sort.h"
 #include "core/base/util.h"
 
 enum { BLOCK_ENTRIES = 1 << 16 };
@@ -96,4 +98,24 @@ bool link_graph_build(Scratch *scratch, const Graph *graph, LinkShape shape, Lin
     }
     merge.counting = false;
     return parallel_for(run, edges.rows, grain, merge_rows, &merge);
+}
+
+// By the least hash among a vertex's neighbours.
+bool link_graph_order(Scratch *scratch, LinkGraph *graph) {
+    SCOPED(scratch_free) Scratch sorting = {.run = scratch->run};
+    const Csr *lists = &graph->lists;
+    graph->order = scratch_alloc(scratch, lists->rows, sizeof *graph->order);
+    uint32_t *keys = scratch_alloc(&sorting, lists->rows, sizeof *keys);
+    if (!run_ok(scratch->run)) {
+        return false;
+    }
+    for (uint32_t vertex = 0; vertex < lists->rows; vertex++) {
+        graph->order[vertex] = vertex;
+        keys[vertex] = UINT32_MAX;
+        for (uint64_t entry = lists->offsets[vertex]; entry < lists->offsets[vertex + 1]; entry++) {
+            uint32_t hash = (uint32_t)random_hash(0, lists->columns[entry]);
+            keys[vertex] = MIN(keys[vertex], hash);
+        }
+    }
+    return order_by_keys(scratch->run, keys, graph->order, lists->rows);
 }

@@ -16,10 +16,15 @@ typedef struct {
     uint8_t *ways;        // for each entry, if the graph is directed
     float *weights[2];    // for each entry, if it is weighted: out, and in if it is directed. The heaviest is 1.
     const uint8_t *sides; // if it is two-mode
+    uint32_t *order;      // may be NULL: the vertices, with those that share a neighbour together, for the cache's sake
 } LinkGraph;
 
 static inline bool link_points(const LinkGraph *graph, uint64_t entry, unsigned way) {
     return !graph->ways || graph->ways[entry] & way;
+}
+
+static inline uint32_t link_in_order(const LinkGraph *graph, size_t place) {
+    return graph->order ? graph->order[place] : (uint32_t)place;
 }
 
 static inline unsigned link_sides(const LinkGraph *graph) {
@@ -38,3 +43,6 @@ LinkGraph link_graph_new(Scratch *scratch, LinkShape shape);
 
 // Lasts as long as the Scratch. Measures itself in a rehearsal.
 bool link_graph_build(Scratch *scratch, const Graph *graph, LinkShape shape, LinkGraph *out);
+
+// Sets `order`, which lasts as long as the Scratch. Measures itself in a rehearsal.
+bool link_graph_order(Scratch *scratch, LinkGraph *graph);

@@ -5,7 +5,7 @@
 #include "core/base/util.h"
 
 enum {
-    BLOCK_VERTICES = 32,
+    BLOCK_VERTICES = 64,
     HITS_PER_LESSON = 2, // on a dense graph, lessons with this many teach as much as a full set
     EXAM_ONE_IN = 4,     // of the lessons, for the rankers that take the exam
 };
@@ -70,12 +70,11 @@ typedef struct {
     const Lists *lists;
 } Suggesting;
 
-// In the graph's own order, which often keeps neighbours together.
 static void suggest(void *context, size_t begin, size_t end, unsigned slot) {
     const Suggesting *suggesting = context;
     const Scout *scout = &suggesting->linker->scout;
-    for (uint32_t vertex = (uint32_t)begin; vertex < end; vertex++) {
-        uint32_t own = scout->view.position[vertex];
+    for (size_t place = begin; place < end; place++) {
+        uint32_t vertex = link_in_order(scout->view.whole, place), own = scout->view.position[vertex];
         Best best = lists_begin(suggesting->lists, vertex);
         ranker_suggest(&suggesting->linker->rankers[view_side(&scout->view, own)], scout, slot, own, &best);
         lists_end(suggesting->lists, vertex, best);

@@ -7,7 +7,7 @@
 
 enum {
     BATCH = 32, // lessons
-    MOST_UPDATES = 3000,
+    MOST_UPDATES = 4000,
     PASSES = 8, // lessons drawn for each hit, which limits the updates on a small graph
     SCALE_LESSONS = 500,
 };

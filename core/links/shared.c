@@ -17,6 +17,7 @@
 enum { BLOCK_VERTICES = 64 };
 
 typedef struct {
+    const LinkGraph *graph;
     const Lists *lists;
     Common *commons;
     uint32_t *counts;
@@ -27,7 +28,8 @@ static void count_neighbors(void *context, size_t begin, size_t end, unsigned sl
     const Lists *lists = work->lists;
     Common *common = &work->commons[slot];
     const Csr *graph = common->lists;
-    for (uint32_t vertex = (uint32_t)begin; vertex < end; vertex++) {
+    for (size_t place = begin; place < end; place++) {
+        uint32_t vertex = link_in_order(work->graph, place);
         for (uint64_t pick = lists->offsets[vertex]; pick < lists->offsets[vertex + 1]; pick++) {
             __builtin_prefetch(graph->columns + graph->offsets[lists->picks[pick].other]);
         }
@@ -142,7 +144,7 @@ bool shared_count(Run *run, const LinkGraph *graph, const Lists *lists, uint32_t
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t vertices = graph->shape.vertices;
     if (!graph->shape.two_mode) {
-        Neighbors work = {lists, commons_new(&scratch, &graph->lists), counts};
+        Neighbors work = {graph, lists, commons_new(&scratch, &graph->lists), counts};
         return run_ok(run) && parallel_for(run, vertices, BLOCK_VERTICES, count_neighbors, &work);
     }
     Paths paths = {run, &graph->lists, graph->sides, .counts = (_Atomic uint32_t *)counts};

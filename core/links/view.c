@@ -51,7 +51,7 @@ typedef struct {
     View *view;
     uint8_t *ways; // that each entry keeps
     uint32_t *degrees;
-    uint64_t *next; // the entry of the view that a vertex's list has been filled to
+    double *entries; // for each slot, room for those of one list while it is sorted
 } Shown;
 
 static void hide_entries(void *context, size_t begin, size_t end, unsigned slot) {
@@ -77,32 +77,28 @@ static void hide_entries(void *context, size_t begin, size_t end, unsigned slot)
     }
 }
 
-// Each vertex in turn adds itself to its neighbours' lists, which therefore rise.
-static void copy_lists(Run *run, const Shown *shown) {
+static void copy_lists(void *context, size_t begin, size_t end, unsigned slot) {
+    const Shown *shown = context;
     View *view = shown->view;
     const LinkGraph *whole = view->whole;
     const Csr *lists = &view->graph.lists;
-    for (uint32_t vertex = 0; vertex < lists->rows; vertex++) {
-        uint32_t original = view->original[vertex];
-        view->position[original] = vertex;
-        shown->next[original] = lists->offsets[vertex];
-        lists->offsets[vertex + 1] = lists->offsets[vertex] + shown->degrees[original];
-    }
-    for (uint32_t vertex = 0; vertex < lists->rows && run_ok(run); vertex++) {
-        const uint64_t *offsets = whole->lists.offsets + view->original[vertex];
-        for (uint64_t entry = offsets[0]; entry < offsets[1]; entry++) {
-            unsigned ways = shown->ways[entry];
-            if (!ways) {
-                continue;
+    double *entries = shown->entries + (size_t)slot * lists->rows;
+    for (size_t original = begin; original < end; original++) {
+        uint64_t first = lists->offsets[view->position[original]];
+        uint32_t count = 0;
+        for (uint64_t entry = whole->lists.offsets[original]; entry < whole->lists.offsets[original + 1]; entry++) {
+            __builtin_prefetch(view->position + csr_column_ahead(&whole->lists, entry, PREFETCH_DISTANCE));
+            if (shown->ways[entry]) {
+                lists->columns[first + count] = view->position[whole->lists.columns[entry]];
+                entries[count++] = (double)entry;
             }
-            uint64_t place = shown->next[whole->lists.columns[entry]]++;
-            lists->columns[place] = vertex;
-            if (view->graph.ways) {
-                view->graph.ways[place] = (ways & WAY_OUT ? WAY_IN : 0) | (ways & WAY_IN ? WAY_OUT : 0);
-            }
-            if (view->strengths) {
-                view->strengths[place] = link_weight(whole, entry, ways);
-            }
+        }
+        sort_weighted(lists->columns + first, entries, count);
+        for (uint32_t i = 0; view->graph.ways && i < count; i++) {
+            view->graph.ways[first + i] = shown->ways[(uint64_t)entries[i]];
+        }
+        for (uint32_t i = 0; view->strengths && i < count; i++) {
+            view->strengths[first + i] = link_weight(whole, (uint64_t)entries[i], shown->ways[(uint64_t)entries[i]]);
         }
     }
 }
@@ -142,7 +138,7 @@ bool view_fill(Run *run, View *view, Hiding hiding) {
     const Csr *lists = &view->graph.lists;
     Shown shown = {view, .ways = scratch_alloc(&scratch, 2 * view->whole->shape.edges, 1)};
     shown.degrees = scratch_alloc(&scratch, lists->rows, sizeof *shown.degrees);
-    shown.next = scratch_alloc(&scratch, lists->rows, sizeof *shown.next);
+    shown.entries = scratch_alloc(&scratch, parallel_slots(run), lists->rows * sizeof *shown.entries);
     if (run->rehearsal) { // for the sort
         scratch_alloc(&scratch, lists->rows, sizeof(uint64_t));
     }
@@ -157,8 +153,11 @@ bool view_fill(Run *run, View *view, Hiding hiding) {
         return false;
     }
     view->first_b = first_from(view, UINT64_C(1) << SIDE_BIT);
-    copy_lists(run, &shown);
-    if (view->strengths && run_ok(run)) {
+    for (uint32_t vertex = 0; vertex < lists->rows; vertex++) {
+        view->position[view->original[vertex]] = vertex;
+        lists->offsets[vertex + 1] = lists->offsets[vertex] + shown.degrees[view->original[vertex]];
+    }
+    if (parallel_for(run, lists->rows, grain, copy_lists, &shown) && view->strengths) {
         compress_weights(view->strengths, csr_entries(lists));
     }
     return parallel_for(run, lists->rows, grain, measure_traits, view);

@@ -5,6 +5,7 @@
 
 enum {
     LISTS_AHEAD = 4,
+    TRAITS_AHEAD = 16,
     PLENTY = 4,      // times the candidates
     MASS_ONE_IN = 4, // of the last step's entries, which is enough to choose the candidates by
 };
@@ -13,6 +14,7 @@ Walk walk_new(Scratch *scratch, const View *view, Effort effort) {
     LinkShape shape = view->graph.shape;
     Walk walk = {.view = view, .steps = MAX_STEPS - shape.two_mode, .count = 1};
     walk.typed = shape.directed || view->whole->shape.weighted;
+    walk.hurried = !effort.ample;
     walk.allowed = (uint32_t)(effort.work / walk.steps);
     walk.plenty = shape.two_mode ? UINT32_MAX : (uint32_t)(PLENTY * effort.candidates);
     // A step's last list may double it.
@@ -60,6 +62,9 @@ KERNEL_INLINE void send(Walk *walk, Head head, const Lanes *sent, Lanes *restric
     uint32_t *place_of = walk->place_of, *reached = walk->reached, count = walk->count;
     float *masses = walk->masses;
     const Lanes added = *sent;
+    for (uint32_t i = 0; walk->hurried && i < head.length; i++) { // so large a graph's places are not in the cache
+        __builtin_prefetch(place_of + head.others[i], 1);
+    }
     for (uint32_t i = 0; i < head.length; i++) {
         uint32_t other = head.others[i], place = place_of[other], fresh = place == 0; // too often wrong as a branch
         place += count & -fresh;
@@ -155,15 +160,16 @@ KERNEL_INLINE Lanes typed_from(const Walk *walk, uint32_t place) {
                     so_far[1] * so_far[1] * share}};
 }
 
-// Leaves each place's key and cost for choose_beam.
+// Leaves each place's key and cost for choose_beam. After one step, the key is the cosine with the start over the root
+// of the degree, which adds 0.1 to Gowalla's recall over mass for each edge.
 KERNEL static void weigh_places(Walk *walk, const Lanes *sums) {
     uint32_t *costs = walk->spare;
+    const Lanes *traits = walk->view->traits;
     for (uint32_t place = 1; place < walk->count; place++) {
-        costs[place] = csr_degree(&walk->view->graph.lists, walk->reached[place]);
-    }
-    for (uint32_t place = 1; place < walk->count; place++) {
-        walk->keys[place] = sums[place].at[SUM_MASS] / (float)costs[place];
-        costs[place] = MIN(costs[place], walk->allowed);
+        __builtin_prefetch(traits + walk->reached[MIN(place + TRAITS_AHEAD, walk->count - 1)]);
+        const float *own = traits[walk->reached[place]].at;
+        walk->keys[place] = sums[place].at[SUM_MASS] / sqrtf(own[TRAIT_DEGREE] * own[TRAIT_RARITY]);
+        costs[place] = MIN((uint32_t)own[TRAIT_DEGREE], walk->allowed);
     }
     walk->keys[walk->place_of[walk->start]] = walk->keys[0] = 0;
     costs[0] = 0;
@@ -210,15 +216,19 @@ void walk_from(Walk *walk, uint32_t start) {
     }
     first_step(walk);
     walk->reached_by[0] = walk->count;
-    weigh_places(walk, walk->sums[0]);
     if (walk->steps == MAX_STEPS) {
+        weigh_places(walk, walk->sums[0]);
         choose_beam(walk, walk->count, walk->allowed);
         middle_step(walk);
         walk->reached_by[1] = walk->count;
-        weigh_places(walk, walk->sums[1]);
     }
     uint32_t weighed = walk->count;
-    if (walk->count < walk->plenty) {
+    walk->beam_count = 0;
+    if (weighed >= walk->plenty && walk->hurried) {
+        return;
+    }
+    weigh_places(walk, walk->sums[walk->steps - 2]);
+    if (weighed < walk->plenty) {
         choose_beam(walk, weighed, walk->allowed / MASS_ONE_IN);
         spread_mass(walk);
     }

@@ -1,6 +1,6 @@
 // A pruned walk from one vertex. From its neighbours it takes three more steps, or two on a two-mode graph, where a
 // third would end on the wrong side. Each step reads a fixed number of list entries, from the vertices with most mass
-// for each edge, and carries several differently weighted sums over the paths so far.
+// for their size, and carries several differently weighted sums over the paths so far.
 //
 // The last step reaches most vertices, of which few matter. So it carries mass alone, and once the caller has chosen
 // the candidates, it is taken again to bring them their sums.
@@ -18,6 +18,7 @@ typedef struct {
     const View *view;
     uint32_t steps, allowed; // entries for each step
     uint32_t plenty;         // with this many vertices reached, the last step need not look for more
+    bool hurried;            // and then it is left out
     bool typed;              // the graph has directions or weights
     uint32_t start;
     uint64_t *linked; // a bit for the start, and for each vertex that it has an edge to

@@ -75,7 +75,7 @@ static bool build(Scratch *scratch, LinkGraph *out) {
     }
     Graph graph = {.ids.sides = dense.users ? sides : NULL, .edges = {dense.vertices, offsets, columns, weights}};
     LinkShape shape = {dense.vertices, count, dense.directed, dense.weighted, dense.users > 0};
-    return link_graph_build(scratch, &graph, shape, out);
+    return link_graph_build(scratch, &graph, shape, out) && link_graph_order(scratch, out);
 }
 
 typedef struct {

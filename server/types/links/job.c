@@ -71,6 +71,7 @@ size_t links_memory(const Job *job) {
     Linker linker;
     scratch_alloc(&held, 1, bundle_bytes(job_input(job->inputs, "graph")));
     link_graph_build(&held, &(Graph){0}, shape_of(job), &graph);
+    link_graph_order(&held, &graph);
     linker_learn(&linker, &learning, &graph, k_of(job), 0, NULL);
     Lists lists = lists_new(&held, job->shape.vertices, k_of(job));
     linker_suggest(&dry, &linker, &lists);
@@ -104,7 +105,7 @@ bool links_execute(Job *job) {
 
     job_phase(job, PHASE_LOAD, 0.02);
     if (!graph_load(job_input(job->inputs, "graph"), &stored) ||
-        !link_graph_build(&held, &stored, shape_of(job), &graph)) {
+        !link_graph_build(&held, &stored, shape_of(job), &graph) || !link_graph_order(&held, &graph)) {
         return false;
     }
     job_phase(job, "learning", 0.3);
