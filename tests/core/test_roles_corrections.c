@@ -4,14 +4,14 @@
 #include "tests/support/roles.h"
 
 // Vertex v was in role v % ROLES, and only SUSPECT has edges. Each role sent SENT edges to the next, and no others.
-enum { ROLES = 4, VERTICES = 40, SUSPECT = 0, SENT = 100, MOST_EDGES = 4, STAYS = -1 };
+enum { ROLES = 4, VERTICES = 40, SUSPECT = 0, SENT = 100, MOST_EDGES = 4, STAYS = ROLES };
 
 typedef struct {
     uint32_t targets[MOST_EDGES], target_count;
     uint32_t source; // of one edge to it, unless that is SUSPECT
     float confidence;
-    uint16_t today;
-    int merged; // this role has joined the next
+    uint32_t today;
+    uint32_t merged; // this role has joined the next
     bool corrected;
 } Case;
 
@@ -45,7 +45,7 @@ static bool is_corrected(Run *run, const Case *c, bool *corrected) {
         vertex[v] = v;
         confidence[v] = c->confidence;
         was[v] = v % ROLES;
-        is[v] = v == SUSPECT ? c->today : was[v] + (was[v] == c->merged);
+        is[v] = v == SUSPECT ? c->today : v % ROLES + (was[v] == c->merged);
         offsets[v + 1] = offsets[v] + (v == SUSPECT ? c->target_count : v == c->source);
         for (uint64_t e = offsets[v]; e < offsets[v + 1]; e++) {
             columns[e] = v == SUSPECT ? c->targets[e] : SUSPECT;
