@@ -84,7 +84,7 @@ suite("the first minute", { flags: ["--demo"] }, (test) => {
   test("the reference lists every route", "/docs#post-v1-jobs", async ({ page, daemon }) => {
     await page.locator("#post-v1-jobs").getByRole("link", { name: "JobRequest" }).click();
     await page.locator("#JobRequest:target").waitFor();
-    assert.match(await page.locator("#GneParams").textContent(), /dimensions.*default 64/);
+    assert.match(await page.locator("#GneParams").textContent(), /dimensions.*Default: 64/);
     const listed = await page.locator("article h3 code").allTextContents();
     const { paths } = await daemon.get("openapi.json");
     const own = Object.keys(paths).filter((path) => !paths[path].get?.["x-form-of"] && !path.includes("{type}"));
