@@ -13,13 +13,22 @@ VENDORED := d3.min.js:d3/dist/d3.min.js d3-license.txt:d3/LICENSE \
 for_each_vendored = for pair in $(VENDORED); do \
 	$(1) $(WEB_MODULES)/$${pair\#*:} server/web/vendor/$${pair%:*} || exit 1; done
 
-.PHONY: check-browser lint-web format-web vendor-web screenshots
+FIREFOX_TESTS := first-minute reports
+
+.PHONY: check-browser check-firefox bench-web lint-web format-web vendor-web screenshots
 
 $(WEB_TOOLS): tests/browser/package-lock.json
 	cd tests/browser && npm ci --ignore-scripts --no-audit --no-fund
 
 check-browser: $(OUT)/orrery $(WEB_TOOLS)
 	ORRERY_PROGRAM=$(OUT)/orrery node --test tests/browser/*.test.js
+
+check-firefox: $(OUT)/orrery $(WEB_TOOLS)
+	FIREFOX=$${FIREFOX:-$$(command -v firefox-esr || echo firefox-esr)} ORRERY_PROGRAM=$(OUT)/orrery \
+		node --test $(FIREFOX_TESTS:%=tests/browser/%.test.js)
+
+bench-web: $(OUT)/orrery $(WEB_TOOLS)
+	ORRERY_PROGRAM=$(OUT)/orrery node tests/browser/speed.js
 
 lint-web: $(WEB_TOOLS)
 	@$(PRETTIER) --check $(WEB_FILES)
@@ -35,4 +44,4 @@ vendor-web: $(WEB_TOOLS)
 
 screenshots: $(OUT)/orrery $(WEB_TOOLS)
 	ORRERY_PROGRAM=$(OUT)/orrery node tests/browser/screenshots.js docs/images
-	pngquant --force --nofs --speed 1 --ext .png docs/images/galaxy.png docs/images/roles.png
+	pngquant --force --nofs --speed 1 --ext .png $(addprefix docs/images/,galaxy.png roles.png table.png)

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { csv, nestedEdges, randomEdges, range } from "./graphs.js";
-import { addressOf, atLevel, button, failOnce, region, search, settled, suite } from "./harness.js";
+import { addressOf, atLevel, button, failOnce, PHONE, region, search, settled, suite } from "./harness.js";
 
 const NESTED = "/#graph=nested&view=galaxy&job=1";
-const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
 const MAP = { outputs: ["map"] };
 
 async function add(daemon, name, edges, params = MAP) {

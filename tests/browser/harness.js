@@ -1,4 +1,4 @@
-// A daemon of the test's own on loopback, and a headless Chromium that fails the test on any console error.
+// A daemon of the test's own on loopback, and a headless Chromium or Firefox that fails the test on any console error.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -7,10 +7,23 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, describe, it } from "node:test";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 const STAY_OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
+// With no name resolved, whatever else Firefox would fetch stays unfetched.
+const FIREFOX_OFFLINE = {
+  "network.dns.disabled": true,
+  "network.captive-portal-service.enabled": false,
+  "network.connectivity-service.enabled": false,
+  "datareporting.healthreport.uploadEnabled": false,
+  "datareporting.policy.dataSubmissionEnabled": false,
+  "datareporting.usage.uploadEnabled": false,
+  "toolkit.telemetry.enabled": false,
+  "toolkit.telemetry.unified": false,
+  "app.normandy.enabled": false,
+  "dom.push.connection.enabled": false,
+};
 
 export async function startDaemon(flags = [], key = undefined) {
   const data = await mkdtemp(join(tmpdir(), "orrery-browser-"));
@@ -48,13 +61,22 @@ export async function startDaemon(flags = [], key = undefined) {
 }
 
 export function startBrowser() {
+  if (process.env.FIREFOX) {
+    // It drives a stock Firefox over WebDriver BiDi. The releases in which it has a public name need Node 20.
+    const firefoxUserPrefs = { ...FIREFOX_OFFLINE, "ui.prefersReducedMotion": 1 };
+    return playwright._bidiFirefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX,
+      firefoxUserPrefs,
+    });
+  }
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", ...STAY_OFFLINE] });
+  return playwright.chromium.launch({ executablePath, args: ["--disable-gpu", ...STAY_OFFLINE] });
 }
 
 // Chromium logs every refused request as an error, so `refusals` lists the statuses that the steps mean to provoke.
 export async function visit(browser, url, steps, { refusals = [], ...options } = {}) {
-  const permissions = ["clipboard-read", "clipboard-write"];
+  const permissions = process.env.FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
   const viewport = { width: 1360, height: 850 };
   const context = await browser.newContext({ viewport, permissions, reducedMotion: "reduce", ...options });
   context.setDefaultTimeout(PATIENCE_MS);
@@ -119,6 +141,8 @@ export const failOnce = (page, text) =>
     (route) => route.fulfill({ status: 503, json: { code: "stopping", detail: "the daemon is busy" } }),
     { times: 1 },
   );
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
 
 export const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`).textContent();
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });

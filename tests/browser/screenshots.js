@@ -1,4 +1,4 @@
-// Photographs both views of the demo into the folder named, for the README.
+// Photographs three views of the demo into the folder named, for the docs.
 import { join } from "node:path";
 import { settled, startBrowser, startDaemon, visit } from "./harness.js";
 
@@ -11,6 +11,9 @@ const steps = async (page) => {
   await page.goto(`${daemon.url}/#view=roles`);
   await page.locator(".role-card:nth-child(4) .typical span:last-child a", { hasText: /\D/ }).waitFor();
   await shoot(page, "roles.png");
+  await page.goto(`${daemon.url}/#view=table&cross=trade&rows=role&order=-degree`);
+  await page.locator(".heat").first().waitFor();
+  await shoot(page, "table.png");
 };
 try {
   await visit(browser, daemon.url, steps, { viewport: { width: 1280, height: 900 } });

@@ -178,7 +178,7 @@ function oddInputTests(test) {
       ["galaxy", "Roles"],
       ["roles", "Data"],
     ]) {
-      await page.locator(`.${view} .search`).waitFor();
+      await page.locator(`${view === "galaxy" ? ".galaxy" : ".view"} .search`).waitFor();
       await search(page, "onerror");
       await page.getByRole("heading", { name: MARKUP }).waitFor();
       assert.equal(await page.locator("main img, main b").count(), 0);

@@ -6,6 +6,13 @@ import { el, fill, select } from "../lib/dom.js";
 import { formsOf, loadDescription } from "../lib/openapi.js";
 
 /**
+ * It never begins as a flag does.
+ * @param {Graph} graph
+ * @param {string} rest
+ */
+export const fileNameOf = ({ name }, rest) => `${name.replace(/^-/, "_")}-${rest}`;
+
+/**
  * @param {Graph} graph
  * @param {Job} [job] Without one, the graph's own tables are offered.
  */
@@ -19,8 +26,7 @@ export async function downloads(graph, job) {
     [name, name.includes(".") ? name : `${name}.json`],
   ]);
   const call = () => ({ path: `${job ? `jobs/${job.id}` : graphPath(graph.name)}/${picker.value}` });
-  const fileName = () =>
-    `${graph.name.replace(/^-/, "_")}-${job ? `job${job.id}-` : ""}${picker.selectedOptions[0].text}`;
+  const fileName = () => fileNameOf(graph, `${job ? `job${job.id}-` : ""}${picker.selectedOptions[0].text}`);
   const onchange = () => fill(curl, curlBox(call(), fileName()));
   const onclick = async () => {
     button.textContent = "Downloading…";

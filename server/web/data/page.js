@@ -1,6 +1,6 @@
 // A graph as it was read, its attributes and its jobs.
 /** @import {Context, Graph, Page} from "../lib/types.js" */
-import { hrefOf, refresh } from "../lib/address.js";
+import { hrefOf, note, refresh } from "../lib/address.js";
 import { graphPath, send } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
 import { el, section } from "../lib/dom.js";
@@ -68,13 +68,17 @@ export async function dataPage(context) {
 }
 
 /**
- * Stands in for a view until a job gives it something to show.
+ * Stands in for a view until a new job gives it something to show.
  * @param {Context} context
  * @param {string} type
  * @returns {Promise<Page>}
  */
 export async function pendingPage(context, type) {
-  const list = new JobList(context, { type, onSucceeded: refresh });
+  const onSucceeded = () => {
+    note({ job: null });
+    refresh();
+  };
+  const list = new JobList(context, { type, onSucceeded });
   const [form] = await Promise.all([jobForm(context, type, () => list.refresh()), list.refresh()]);
   return { element: el("div", { class: "sheet narrow" }, form, list.element) };
 }

@@ -1,12 +1,12 @@
-// What the colours mean: communities, an attribute's values, or roles.
-/** @import {Makeup, Numbers, Role, Tally} from "../lib/types.js" */
+// What the colours mean: communities, an attribute's values, roles or predicted labels.
+/** @import {Group, Makeup, Numbers, Tally} from "../lib/types.js" */
 /** @import {Details, Point} from "./details.js" */
 /** @import {Community} from "./tree.js" */
 import { address } from "../lib/address.js";
 import { el, swatch } from "../lib/dom.js";
-import { counted, percent, roundedWithin } from "../lib/format.js";
+import { percent, roundedWithin } from "../lib/format.js";
 import { isContinuous } from "../lib/groups.js";
-import { roleColors, SERIES_COUNT, seriesColors, themed } from "../lib/palette.js";
+import { SERIES_COUNT, seriesColors, themed } from "../lib/palette.js";
 import { isDark } from "../lib/theme.js";
 import { placeLink } from "../vertex/names.js";
 
@@ -22,12 +22,18 @@ import { placeLink } from "../vertex/names.js";
 const MINOR_SHARE = 0.01;
 const SPARE_COLORS = 16; // for values that are common only in part of the graph
 
-/** Siblings differ in colour. Once the colours have run out, the minor ones are grey. */
+/**
+ * A community's colour follows its lineage, so it lasts along a chain of aligned jobs. Below the top level the colours
+ * repeat, but not among the largest siblings of a fresh job, whose lineages are consecutive. Minor ones are grey.
+ */
 export function communityColors() {
   const series = seriesColors();
   const other = themed("other");
-  return (/** @type {Community} */ { rank, size, parent }) =>
-    rank >= SERIES_COUNT && size < (parent?.size ?? 0) * MINOR_SHARE ? other : series(rank % SERIES_COUNT);
+  return (/** @type {Community} */ { lineage, rank, size, parent }) => {
+    const place = Math.max(0, lineage - 1);
+    const minor = rank >= SERIES_COUNT && size < (parent?.size ?? 0) * MINOR_SHARE;
+    return minor ? other : series(parent?.parent ? place % SERIES_COUNT : place);
+  };
 }
 
 /**
@@ -41,32 +47,26 @@ function legendLine(color, text, share) {
 }
 
 /**
- * @param {Role[]} roles
+ * @param {Group[]} groups Another job's roles or classes.
  * @param {Makeup} focus
  * @returns {Coloring}
  */
-function byRole(roles, focus) {
-  const colors = roleColors(roles);
+function byGroup(groups, focus) {
   const other = themed("other");
-  const partsOf = (/** @type {Makeup} */ { roles: tally, size }) => {
+  const slicesOf = (/** @type {Makeup} */ { roles: tally, size }) => {
     const { top, distinct } = /** @type {Tally} */ (tally);
-    const listed = top.map(({ value, count }) => ({ role: Number(value), share: count / size }));
-    const rest = { roles: distinct - top.length, share: 1 - d3.sum(listed, ({ share }) => share) };
-    return { listed: d3.sort(listed, ({ role }) => role), rest };
+    const slices = top.map(({ value, count }) => ({ ...groups[Number(value)], share: count / size }));
+    const rest = {
+      name: `${distinct - top.length} more`,
+      color: other,
+      share: 1 - d3.sum(slices, ({ share }) => share),
+    };
+    return [...d3.sort(slices, ({ id }) => id), ...(distinct > top.length ? [rest] : [])];
   };
-  const ofGroup = (/** @type {Makeup} */ makeup) => {
-    const { listed, rest } = partsOf(makeup);
-    const slices = listed.map(({ role, share }) => ({ color: colors[role], share }));
-    return rest.roles ? [...slices, { color: other, share: rest.share }] : slices;
-  };
-  const { listed, rest } = partsOf(focus);
-  const legend = listed.map(({ role, share }) =>
-    legendLine(colors[role], roles[role].isolated ? "No edges" : `Role ${role}`, share),
+  const legend = slicesOf(focus).map((slice) =>
+    legendLine("id" in slice ? slice.color : null, slice.name, slice.share),
   );
-  if (rest.roles) {
-    legend.push(legendLine(null, counted(rest.roles, "more role"), rest.share));
-  }
-  return { ofPoint: (point) => colors[point.role ?? 0], ofGroup, legend };
+  return { ofPoint: (point) => groups[point.role ?? 0].color, ofGroup: slicesOf, legend };
 }
 
 /**
@@ -154,11 +154,11 @@ function byNumber(attribute, numbers, focus) {
  * @param {Community} focus
  * @returns {Coloring | null}
  */
-export function coloringFor({ source: { attribute }, makeups, roles }, focus) {
+export function coloringFor({ source: { attribute }, makeups, groups }, focus) {
   const root = /** @type {Makeup} */ (makeups.get(0));
   const own = makeups.get(focus.id) ?? root;
   if (!attribute) {
-    return roles ? byRole(roles, own) : null;
+    return groups ? byGroup(groups, own) : null;
   }
   const { numbers } = root.attributes[attribute];
   if (!numbers || !isContinuous(root.attributes[attribute])) {

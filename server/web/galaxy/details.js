@@ -1,11 +1,13 @@
 // What is inside the communities: their make-up, their vertices and their ties. Each is fetched on demand and kept.
-/** @import {Context, Job, Makeup, Query, Role, RoleGraph, Vertex} from "../lib/types.js" */
+/** @import {Context, Group, Job, LabelsJob, Makeup, Query, RoleGraph, Vertex} from "../lib/types.js" */
 /** @import {Patch} from "./patches.js" */
 /** @import {ColorSource} from "./sources.js" */
 /** @import {Community} from "./tree.js" */
 import { ask, rows } from "../lib/api.js";
 import { whole } from "../lib/format.js";
 import { nameOf, talliedAttributes } from "../lib/groups.js";
+import { classGroups } from "../labels/evidence.js";
+import { roleColors } from "../lib/palette.js";
 import { PATCH_VERTICES } from "./patches.js";
 
 /** @typedef {Vertex & {vector: [number, number], role?: number}} Point */
@@ -26,6 +28,19 @@ function bundleName({ children, childCount }) {
   return `Bundle of ${countable ? `${whole(childCount)} ` : ""}small components`;
 }
 
+/**
+ * @param {Job} job Of roles or of labels.
+ * @param {AbortSignal} signal
+ * @returns {Promise<Group[]>}
+ */
+async function loadGroups(job, signal) {
+  if (job.type === "labels") {
+    return classGroups(/** @type {LabelsJob} */ (job));
+  }
+  const { roles } = /** @type {RoleGraph} */ (await ask({ path: `jobs/${job.id}/role-graph`, signal }));
+  return roleColors(roles).map((color, id) => ({ id, color, name: roles[id].isolated ? "No edges" : `Role ${id}` }));
+}
+
 export class Details {
   /** @type {Map<number, Makeup>} */
   makeups = new Map();
@@ -37,8 +52,8 @@ export class Details {
   ties = new Map();
   /** @type {Map<number, Edge[]>} By leaf; none where they are too many to draw. */
   edges = new Map();
-  /** @type {Role[] | undefined} If they give the colours. */
-  roles;
+  /** @type {Group[] | undefined} The roles or classes, if those give the colours. */
+  groups;
 
   /**
    * @param {Context} context
@@ -50,7 +65,7 @@ export class Details {
     this.signal = signal;
     this.source = source;
     this.directed = graph.directed === true;
-    this.makeupQuery = { attributes: talliedAttributes(graph, source.attribute), by: source.rolesJob?.id };
+    this.makeupQuery = { attributes: talliedAttributes(graph, source.attribute), by: source.job?.id };
   }
 
   /** The attribute that names vertices. */
@@ -75,13 +90,9 @@ export class Details {
    * @param {Community} root
    */
   async loadBasics(root) {
-    const { rolesJob } = this.source;
+    const { job } = this.source;
     await this.loadMakeup(root);
-    if (rolesJob && !this.roles) {
-      this.roles = /** @type {RoleGraph} */ (
-        await ask({ path: `jobs/${rolesJob.id}/role-graph`, signal: this.signal })
-      ).roles;
-    }
+    this.groups ??= job && (await loadGroups(job, this.signal));
   }
 
   /**
@@ -111,7 +122,7 @@ export class Details {
   /** @param {Patch} patch */
   async loadPoints({ key, community, box }) {
     const attributes = [...new Set([this.label, this.source.attribute])].filter(Boolean).join(",");
-    const query = { community: community.id, box: box?.join(), attributes, by: this.source.rolesJob?.id };
+    const query = { community: community.id, box: box?.join(), attributes, by: this.source.job?.id };
     const [points, paths] = /** @type {[Point[], {path: number[]}[]]} */ (
       await Promise.all([
         this.#fetch("map", query),

@@ -30,12 +30,17 @@ export function paintLabels(pen, { focus, details, camera, selected, showsNames 
   if (!showsNames) {
     return;
   }
+  const suggested = selected?.suggested ?? [];
+  for (const { vector, name } of suggested) {
+    const [x, y] = camera.transform.apply(vector);
+    labeller.caption(x, y + 18, shorten(name, 22));
+  }
   const neighbors = new Set(selected?.neighbors);
   const roomy = dots.filter(
     (dot) =>
       (!dot.faded || neighbors.has(dot.point.id)) &&
       dot.spacing >= LEAST_NAMED_SPACING &&
-      dot.point.id !== selected?.point.id,
+      ![selected?.point, ...suggested].some((named) => named?.id === dot.point.id),
   );
   const largest = focus.childCount > 1 ? focus.children.slice(0, MOST_NAMED_COMMUNITIES) : [];
   const discs = largest.map(({ disc }) => onScreen(camera, disc));

@@ -1,25 +1,27 @@
 // The galaxy: keeps the canvas, the panel and the address in step.
-/** @import {Context, GalaxyJob, Page} from "../lib/types.js" */
+/** @import {Context, GalaxyJob, LabelsJob, LinksJob, Page} from "../lib/types.js" */
+/** @import {Chosen} from "./chosen.js" */
 /** @import {World} from "./scene.js" */
 /** @import {Community} from "./tree.js" */
+import { trustNote } from "../labels/evidence.js";
 import { address, go, note } from "../lib/address.js";
 import { reportMissing } from "../lib/api.js";
 import { el, fill, select } from "../lib/dom.js";
+import { companionJob } from "../lib/jobs.js";
 import { report, retryable } from "../lib/notice.js";
 import { placeLink } from "../vertex/names.js";
-import { loadVertex } from "../vertex/panel.js";
 import { Search } from "../vertex/search.js";
 import { discFromText, discToText } from "./camera.js";
+import { loadChosen, selectionOf } from "./chosen.js";
 import { coloringFor } from "./coloring.js";
 import { Details } from "./details.js";
 import { breadcrumbs, communityPanel } from "./panel.js";
 import { colorSources, findSource } from "./sources.js";
 import { fillingView, placeOf, Stage } from "./stage.js";
-import { lineage, Tree } from "./tree.js";
-
-/** @typedef {Awaited<ReturnType<typeof loadVertex>>} Chosen */
+import { ancestry, Tree } from "./tree.js";
 
 const FRAMED_VERTICES = { least: 30, most: 200 }; // around a vertex that is flown to
+const SUGGESTIONS_MARGIN = 1.2;
 
 class Galaxy {
   /** @type {World | undefined} */
@@ -32,7 +34,11 @@ class Galaxy {
   #statement = el("div", { class: "statement", role: "status" });
   #panel = el("aside", { class: "panel" });
   #search = el("div");
-  #toggles = { ties: this.#toggle("ties", "Ties"), names: this.#toggle("names", "Names") };
+  #toggles = {
+    ties: this.#toggle("ties", "Ties"),
+    names: this.#toggle("names", "Names"),
+    links: this.#toggle("links", "Suggested links"),
+  };
 
   /**
    * @param {Context} context
@@ -44,7 +50,7 @@ class Galaxy {
     this.tree = tree;
     this.root = root;
     this.stage = new Stage(() => this.#travel(), context.signal);
-    this.sources = colorSources(context, tree.job);
+    this.sources = colorSources(context);
     const choices = this.sources.map(({ value, title }) => [value, title]);
     this.colorPicker = select({ onchange: () => go({ color: this.colorPicker.value || null }) }, choices);
   }
@@ -155,12 +161,18 @@ class Galaxy {
    * @param {string | null} id
    * @param {Details} details
    */
-  async #loadChosen(id, { label }) {
-    if (id === null || id === this.#chosen?.vertex.id) {
-      return id === null ? undefined : this.#chosen;
+  async #loadChosen(id, details) {
+    const wanted = address().get("links");
+    const linksJob = /** @type {LinksJob | undefined} */ (
+      wanted === "off" ? undefined : companionJob(this.context, "links", wanted)
+    );
+    const before = this.#chosen;
+    if (id === null || (id === before?.vertex.id && before.source === details.source && before.linksJob === linksJob)) {
+      return id === null ? undefined : before;
     }
+    note({ links: linksJob?.id ?? wanted });
     const onClose = () => go(placeOf(this.#world?.focus ?? null));
-    return loadVertex(this.context, this.tree.job, id, { label, onClose }).catch(reportMissing);
+    return loadChosen(this.context, details, id, { linksJob, onClose }).catch(reportMissing);
   }
 
   /**
@@ -173,7 +185,7 @@ class Galaxy {
     if (focus.childCount > 0 && focus.children.length === 0) {
       await this.tree.loadMoreChildren(focus);
     }
-    const named = new Set([...lineage(focus), ...lineage(lastCrumb), ...focus.children.slice(0, 1)]);
+    const named = new Set([...ancestry(focus), ...ancestry(lastCrumb), ...focus.children.slice(0, 1)]);
     await Promise.all([...named].map((one) => details.loadMakeup(one)));
   }
 
@@ -183,10 +195,17 @@ class Galaxy {
     this.colorPicker.value = details.source.value;
     this.#toggles.ties.checked = world.showsTies;
     this.#toggles.names.checked = world.showsNames;
+    this.#toggles.links.checked = address().get("links") !== "off";
+    this.#toggles.links.parentElement?.toggleAttribute(
+      "hidden",
+      !world.selected || !companionJob(this.context, "links"),
+    );
     if (!this.#world) {
       fill(this.#search, new Search(this.context, details.label).element);
     }
-    fill(this.#legend, coloring && [el("h4", {}, details.source.title), el("ul", {}, coloring.legend)]);
+    const { title, job } = details.source;
+    const trust = job?.type === "labels" && trustNote(/** @type {LabelsJob} */ (job));
+    fill(this.#legend, coloring && [el("h4", {}, title), trust, el("ul", {}, coloring.legend)]);
     const statement = statementOf(world);
     fill(this.#statement, statement);
     this.stage.canvas.inert = Boolean(statement);
@@ -230,20 +249,16 @@ function statementOf({ tree, root, focus, coloring, selected }) {
   return [el("h2", {}, note), el("p", { class: "note" }, why), link];
 }
 
-/**
- * @param {Chosen} chosen
- * @param {Community} leaf
- */
-function selectionOf({ vertex, name, neighbors }, leaf) {
-  const point = { ...vertex, vector: /** @type {[number, number]} */ (vertex.map) };
-  return { point, leaf, name, neighbors: neighbors.map(({ id }) => id) };
-}
-
 /** @param {World} world */
 function discToFrame({ focus, selected }) {
   const { least, most } = FRAMED_VERTICES;
   if (!selected) {
     return focus.disc;
+  }
+  if (address().get("at") === "links" && selected.suggested.length > 0) {
+    const ends = [selected.point, ...selected.suggested].map(({ vector: [x, y] }) => ({ x, y, r: 0 }));
+    const { x, y, r } = d3.packEnclose(ends);
+    return { x, y, r: r * SUGGESTIONS_MARGIN };
   }
   if (focus.size > most) {
     const [x, y] = selected.point.vector;

@@ -16,6 +16,8 @@ const TIES_PER_COMMUNITY = 1.5;
 const MOST_ARROWS = 150;
 const ARROW_GAP = 14; // from the centre of the dot that it points at
 const BEND = 0.12;
+const SUGGESTION_DASHES = [5, 6];
+const SUGGESTION_RING = 3.5;
 
 /**
  * @param {Pen} pen
@@ -160,6 +162,30 @@ export function paintRing(pen, disc, width) {
 }
 
 /**
+ * Dashed, since these edges are not in the graph. Each ends in a ring, even where its vertex is too small to draw.
+ * @param {Pen} pen
+ * @param {World} world
+ */
+function paintSuggestions(pen, { camera, selected }) {
+  pen.globalAlpha = 1;
+  pen.strokeStyle = themed("ink");
+  pen.fillStyle = themed("surface");
+  pen.lineWidth = 1.75;
+  for (const { vector } of selected?.suggested ?? []) {
+    const [x, y] = camera.transform.apply(vector);
+    pen.beginPath();
+    pen.moveTo(...camera.transform.apply(selected?.point.vector ?? vector));
+    pen.lineTo(x, y);
+    pen.setLineDash(SUGGESTION_DASHES);
+    pen.stroke();
+    pen.setLineDash([]);
+    circle(pen, { x, y, r: SUGGESTION_RING });
+    pen.fill();
+    pen.stroke();
+  }
+}
+
+/**
  * @param {Pen} pen
  * @param {World} world
  * @param {Scene} scene
@@ -189,6 +215,7 @@ export function paint(pen, world, { shells, solids, dots }) {
   if (showsTies) {
     paintTies(pen, world);
   }
+  paintSuggestions(pen, world);
   if (selected) {
     const [x, y] = camera.transform.apply(selected.point.vector);
     const r = dots.find((dot) => dot.point.id === selected.point.id)?.r ?? 3;

@@ -12,7 +12,7 @@ import { labelOf, linkLine, linkList, placeLink, vertexLink } from "../vertex/na
 import { communityColors } from "./coloring.js";
 import { evidenceSection } from "./evidence.js";
 import { placeOf } from "./stage.js";
-import { lineage } from "./tree.js";
+import { ancestry } from "./tree.js";
 
 const FIRST_LISTED = 50;
 const SHORT_LIST = 12; // a longer one goes below the make-up
@@ -23,7 +23,7 @@ const SHORT_LIST = 12; // a longer one goes below the make-up
  */
 export function breadcrumbs({ focus, selected, details }) {
   const last = selected?.leaf ?? focus;
-  return lineage(last).map((community) => {
+  return ancestry(last).map((community) => {
     const link = placeLink(placeOf(community), details.nameOf(community).title);
     return el("li", { "aria-current": community === last && "location" }, link);
   });

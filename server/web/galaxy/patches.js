@@ -1,6 +1,6 @@
 // The pieces in which the map's vertices are fetched.
 /** @import {Community, Disc} from "./tree.js" */
-import { lineage } from "./tree.js";
+import { ancestry } from "./tree.js";
 
 /**
  * @typedef {object} Patch
@@ -41,7 +41,7 @@ function tilesOf(community) {
 export function patchesOf(leaf) {
   let patches = known.get(leaf);
   if (!patches) {
-    const community = lineage(leaf).find(({ size }) => size <= PATCH_VERTICES);
+    const community = ancestry(leaf).find(({ size }) => size <= PATCH_VERTICES);
     patches = community ? [{ key: String(community.id), community, disc: community.disc }] : tilesOf(leaf);
     known.set(leaf, patches);
   }

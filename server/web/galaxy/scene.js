@@ -20,7 +20,7 @@ import { patchesOf } from "./patches.js";
  * @property {Fetcher} fetcher
  * @property {boolean} showsTies
  * @property {boolean} showsNames
- * @property {{point: Point, leaf: Community, name: string, neighbors: string[]} | null} selected
+ * @property {ReturnType<typeof import("./chosen.js").selectionOf> | null} selected
  */
 
 /** @typedef {Disc & {community: Community, color: string, faded: boolean, slices?: Slice[]}} Shape In pixels. */

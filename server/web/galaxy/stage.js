@@ -10,7 +10,7 @@ import { Fetcher } from "./fetcher.js";
 import { paintLabels } from "./labels.js";
 import { paint, paintRing } from "./paint.js";
 import { onScreen, survey } from "./scene.js";
-import { lineage } from "./tree.js";
+import { ancestry } from "./tree.js";
 
 const PAN_PIXELS = 90;
 const ARRIVALS_MS = 120;
@@ -137,7 +137,7 @@ export class Stage {
     const at = d3.pointer(event, this.canvas);
     const dot = this.#scene.dots.find((one) => one.r >= LEAST_CLICKABLE_DOT && holds(one, at));
     const place = camera.transform.invert(at);
-    const around = lineage(focus).findLast(({ disc }) => holds(disc, place));
+    const around = ancestry(focus).findLast(({ disc }) => holds(disc, place));
     return dot ?? around?.children.find(({ disc }) => holds(disc, place));
   }
 
@@ -209,9 +209,9 @@ const identityOf = (target) => (target && "point" in target ? target.point : tar
  * @param {World} world
  * @param {Dot} dot
  */
-function colorValue({ details: { source } }, { point }) {
+function colorValue({ details: { source, groups } }, { point }) {
   if (source.attribute) {
     return `${source.attribute}: ${point.attributes?.[source.attribute] ?? "missing"}`;
   }
-  return source.rolesJob ? `Role ${point.role}` : "";
+  return groups?.[point.role ?? 0].name ?? "";
 }

@@ -13,6 +13,7 @@ import { Problem, rows } from "../lib/api.js";
  * @property {"found" | "given" | "bundle" | "arbitrary" | null} kind
  * @property {number | null} modularity Of its split.
  * @property {number | null} chance
+ * @property {number} lineage
  */
 
 /**
@@ -27,14 +28,14 @@ import { Problem, rows } from "../lib/api.js";
 /** @typedef {Facts & Family} Community */
 
 const PAGE = 4000;
-const FIELDS = "id,parent,size,children,label,disc,kind,modularity,chance";
+const FIELDS = "id,parent,size,children,label,disc,kind,modularity,chance,lineage";
 
 /**
  * From the root down to the community itself.
  * @param {Community} community
  * @returns {Community[]}
  */
-export const lineage = (community) => [...(community.parent ? lineage(community.parent) : []), community];
+export const ancestry = (community) => [...(community.parent ? ancestry(community.parent) : []), community];
 
 export class Tree {
   /** @type {Map<number, Community>} */

@@ -55,6 +55,16 @@ export function fill(parent, ...children) {
   parent.replaceChildren(...present(children));
 }
 
+/**
+ * Gives the keyboard back to a control that has been built anew.
+ * @param {string} [id]
+ */
+export function refocus(id) {
+  if (id) {
+    document.getElementById(id)?.focus({ preventScroll: true });
+  }
+}
+
 /** @param {"header" | "main"} tag */
 export function landmark(tag) {
   return /** @type {HTMLElement} */ (document.querySelector(tag));

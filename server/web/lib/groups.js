@@ -1,6 +1,6 @@
 // Describes a community or a role by its members.
 /** @import {Graph, Makeup, Tally} from "./types.js" */
-import { bar, el } from "./dom.js";
+import { bar, el, swatch } from "./dom.js";
 import { counted, percent, roundedWithin, shorten } from "./format.js";
 
 export const MOST_TALLIED = 12;
@@ -113,3 +113,6 @@ export function makeupBars(group) {
     .sort(filled, ([, tally]) => Math.round((4 * tally.missing) / group.size))
     .map(([name, tally]) => el("div", { class: "tally" }, el("h4", {}, name), tallyRows(tally, group.size)));
 }
+
+/** @param {{name: string, color: string}} group */
+export const groupTag = ({ name, color }) => el("span", { class: "tag" }, swatch(color), name);

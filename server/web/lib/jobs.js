@@ -1,5 +1,5 @@
 // What the explorer says of each type of job. A type that is not listed here still gets a form and a card.
-/** @import {Job} from "./types.js" */
+/** @import {Context, Job} from "./types.js" */
 import { sentence } from "./format.js";
 
 /**
@@ -31,12 +31,14 @@ const JOB_KINDS = {
     title: "Labels",
     action: "Predict the labels",
     purpose: "Fills in an attribute that only some vertices have.",
+    view: { name: "labels", needs: "labels" },
   },
   links: {
     title: "Links",
     action: "Suggest links",
     purpose: "The likeliest missing edges of each vertex.",
     prominent: ["k"],
+    view: { name: "links", needs: "links" },
   },
 };
 
@@ -57,3 +59,28 @@ export function viewOf({ type, links }) {
 
 /** @param {Pick<Job, "status">} job */
 export const isOpen = ({ status }) => status === "queued" || status === "running";
+
+/** @param {Job} job */
+export const isAligned = ({ summary }) => Boolean(/** @type {{changes?: unknown} | null} */ (summary)?.changes);
+
+/**
+ * The jobs with this result on the version of the graph that is on show, since only those have its vertices.
+ * @param {Context} context
+ * @param {string} result
+ */
+export const companionJobs = ({ graph, jobs }, result) =>
+  jobs.filter(({ links, version }) => links[result] && version === graph.version);
+
+/**
+ * One of those.
+ * @param {Context} context
+ * @param {string} result
+ * @param {string | null} [wanted] Its id; the newest by default.
+ */
+export function companionJob(context, result, wanted) {
+  const job = companionJobs(context, result).findLast(({ id }) => !wanted || String(id) === wanted);
+  if (wanted && !job) {
+    throw new Error(`this version of the graph has no ${result} job ${wanted}; it may have been deleted`);
+  }
+  return job;
+}

@@ -44,6 +44,51 @@
 /** @typedef {{roles: number, max_count: number, rank: number, noise_level: number, spectrum: number[]}} RolesSummary */
 /** @typedef {Job<RolesSummary>} RolesJob */
 
+/** @typedef {{source: string, attribute: string | null}} Source Of the evidence for labels. */
+
+/**
+ * @typedef {object} LabelsSummary
+ * @property {number} known
+ * @property {number} unknown
+ * @property {number} accuracy
+ * @property {number} accuracy_error
+ * @property {number} baseline
+ * @property {boolean} beats_guessing
+ * @property {{label: string, known: number, predicted: number, precision: number | null, recall: number | null}[]} classes
+ * @property {(Source & {accuracy: number, share: number})[]} sources
+ * @property {{detail: string}[]} warnings
+ */
+
+/**
+ * @typedef {object} LinksSummary
+ * @property {number} links
+ * @property {boolean} two_mode
+ * @property {boolean} directed
+ * @property {number} hidden_edges
+ * @property {number} tested_vertices
+ * @property {number | null} recall
+ * @property {number | null} recall_popularity
+ * @property {number | null} recall_common_neighbors
+ * @property {boolean | null} predictable
+ */
+
+/**
+ * @typedef {object} Changes Groups are named by lineage.
+ * @property {number} new
+ * @property {number} gone
+ * @property {number} moved
+ * @property {number[]} born
+ * @property {number[]} ended
+ * @property {{from: number, to: number[]}[]} split
+ * @property {{from: number[], to: number}[]} merged
+ */
+
+/** @typedef {Job<LabelsSummary>} LabelsJob */
+/** @typedef {Job<LinksSummary>} LinksJob */
+/** @typedef {Job<{changes: Changes}>} AlignedJob */
+
+/** @typedef {{id: number, name: string, color: string}} Group A community, a role or a class, as a page shows it. */
+
 /** @typedef {{count: number, min: number, max: number, mean: number, quantiles: number[]}} Numbers */
 
 /**

@@ -74,7 +74,7 @@ function introduction({ info }) {
   return [
     el("h1", {}, "API reference ", el("span", { class: "note" }, info.version)),
     el("p", {}, prose(info.description)),
-    el("pre", { class: "curl" }, example.join("\n")),
+    el("pre", { class: "curl", tabindex: 0 }, example.join("\n")),
     el("p", {}, prose(conventions), el("a", { href: "#Problem" }, "Problem"), "."),
   ];
 }

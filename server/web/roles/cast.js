@@ -1,7 +1,8 @@
 // Gives each role a colour, and a name that no other has.
-/** @import {Makeup, Role, RoleGraph} from "../lib/types.js" */
+/** @import {Context, Makeup, Role, RoleGraph, RolesJob} from "../lib/types.js" */
+import { ask, rows } from "../lib/api.js";
 import { shorten } from "../lib/format.js";
-import { traitOf } from "../lib/groups.js";
+import { talliedAttributes, traitOf } from "../lib/groups.js";
 import { roleColors } from "../lib/palette.js";
 
 /** @typedef {{color: string, title: string, qualifier: string, name: string}} Part The name is the title and the qualifier, in full. */
@@ -10,6 +11,14 @@ import { roleColors } from "../lib/palette.js";
 const NAME_LENGTH = 22; // of a title or a qualifier, so that it fits under a disc
 const DEGREE_RATIO = 3; // a role this far above or below the mean degree is named for that
 const CLOSE_SHARE = 0.5;
+
+export const NO_ROLES = "No role structure found";
+
+/**
+ * Whether the job was free to choose the count, and found no more than one role.
+ * @param {RolesJob} job
+ */
+export const lacksRoles = ({ params, summary }) => params.roles === null && summary.roles <= 1;
 
 /** @param {string} name */
 const brief = (name) => shorten(name, NAME_LENGTH);
@@ -61,7 +70,7 @@ function namesFor(role, roleGraph, makeups) {
  * @param {Makeup[]} makeups
  * @returns {Cast}
  */
-export function castOf(roleGraph, makeups) {
+function castOf(roleGraph, makeups) {
   const colors = roleColors(roleGraph.roles);
   const all = roleGraph.roles.map((role) => namesFor(role, roleGraph, makeups));
   return all.map(({ names: [title, ...others], unique }, id) => {
@@ -70,5 +79,33 @@ export function castOf(roleGraph, makeups) {
     const qualifier = namesakes.length > 0 ? (telling ?? unique) : "";
     const name = [title, qualifier].filter(Boolean).join(", ");
     return { color: colors[id], title: brief(title), qualifier: telling ? brief(qualifier) : qualifier, name };
+  });
+}
+
+/**
+ * @param {Context} context
+ * @param {RolesJob} job
+ * @param {import("../lib/types.js").Query} [query] With another count.
+ */
+export async function loadCast({ graph, signal }, job, query) {
+  const [roleGraph, makeups] = /** @type {[RoleGraph, Makeup[]]} */ (
+    await Promise.all([
+      ask({ path: `jobs/${job.id}/role-graph`, query, signal }),
+      rows({ path: `jobs/${job.id}/makeup`, query: { ...query, attributes: talliedAttributes(graph) }, signal }),
+    ])
+  );
+  return { roleGraph, makeups, cast: castOf(roleGraph, makeups) };
+}
+
+/**
+ * The roles as other views speak of them.
+ * @param {Context} context
+ * @param {RolesJob} job
+ */
+export async function loadRoleGroups(context, job) {
+  const { roleGraph, cast } = await loadCast(context, job);
+  return roleGraph.roles.map(({ id, size, lineage, isolated }) => {
+    const name = lacksRoles(job) && !isolated ? `Role ${id}` : `Role ${id} (${cast[id].name})`;
+    return { id, size, lineage, name, color: cast[id].color };
   });
 }

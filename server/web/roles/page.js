@@ -1,20 +1,19 @@
 // The roles: how they connect, the evidence for them, and who plays each.
-/** @import {Child} from "../lib/dom.js" */
-/** @import {Context, Makeup, Page, RoleGraph, RolesJob} from "../lib/types.js" */
+/** @import {Context, Page, RolesJob} from "../lib/types.js" */
 /** @import {Level} from "./counts.js" */
 /** @import {Density} from "./matrix.js" */
 /** @import {Member, Roles} from "./profile.js" */
-import { address, go } from "../lib/address.js";
-import { ask, reportMissing, rows } from "../lib/api.js";
+import { address } from "../lib/address.js";
+import { ask, rows } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
-import { el, fill } from "../lib/dom.js";
+import { el } from "../lib/dom.js";
 import { counted, percent, vertexCount } from "../lib/format.js";
-import { talliedAttributes } from "../lib/groups.js";
 import { report } from "../lib/notice.js";
+import { figure, viewFrame } from "../lib/sheet.js";
+import { vertexDrawer } from "../vertex/drawer.js";
 import { labelOf, linkList, vertexLink } from "../vertex/names.js";
-import { loadVertex } from "../vertex/panel.js";
 import { Search } from "../vertex/search.js";
-import { castOf } from "./cast.js";
+import { lacksRoles, loadCast, NO_ROLES } from "./cast.js";
 import { countPicker, stabilityChart, stabilityText } from "./counts.js";
 import { roleDiagram } from "./diagram.js";
 import { densityMatrix } from "./matrix.js";
@@ -24,16 +23,6 @@ import { spectrumChart } from "./spectrum.js";
 const MOST_CELLS = 128;
 const MOST_DOUBTFUL = 10;
 const CERTAIN = 0.99;
-
-/**
- * @param {string} title
- * @param {Child} caption
- * @param {...(Child | Child[])} content
- */
-function figure(title, caption, ...content) {
-  const heading = el("div", {}, el("h2", {}, title), el("p", { class: "note" }, caption));
-  return el("section", { class: "card figure", "aria-label": title }, heading, ...content);
-}
 
 /**
  * @param {Context} context
@@ -50,20 +39,17 @@ async function loadRoles(context, job, count) {
     graph.vertices <= 2 * MOST_CELLS
       ? graph.vertices
       : Math.min(MOST_CELLS, Math.ceil(Math.sqrt(graph.edges / 2)) || 1);
-  const [roleGraph, makeups, density, levels] = /** @type {[RoleGraph, Makeup[], Density, Level[]]} */ (
-    await Promise.all([
-      ask(call("role-graph", query)),
-      rows(call("makeup", { ...query, attributes: talliedAttributes(graph) })),
-      ask(call("density", { ...query, size })),
-      rows(call("role-counts")),
-    ])
-  );
+  const [{ roleGraph, makeups, cast }, density, levels] = await Promise.all([
+    loadCast(context, job, query),
+    /** @type {Promise<Density>} */ (ask(call("density", { ...query, size }))),
+    /** @type {Promise<Level[]>} */ (rows(call("role-counts"))),
+  ]);
   const label = makeups[0]?.label ?? null;
   /** @type {Member[] | null} */
   const doubtful = own
     ? await rows(call("roles", { order: "confidence", limit: MOST_DOUBTFUL, attributes: label }))
     : null;
-  const roles = { context, job, query, roleGraph, makeups, label, cast: castOf(roleGraph, makeups) };
+  const roles = { context, job, query, roleGraph, makeups, label, cast };
   return { roles, density, levels, doubtful, table: call("roles.csv", query) };
 }
 
@@ -87,18 +73,18 @@ function doubtfulFigure(least, label) {
 }
 
 /**
- * Nothing, unless the job was free to choose the count and found no more than one role.
  * @param {RolesJob} job
  * @param {number} count
  */
-function noStructure({ params, summary }, count) {
+function noStructure(job, count) {
+  const { summary } = job;
   const why =
     count > summary.roles
       ? `The job found nothing that stands out from chance, so these ${count} roles may mean nothing.`
       : summary.roles === 0
         ? "The graph has no edges."
         : "No group of vertices links in a way that stands out from chance.";
-  return params.roles === null && summary.roles <= 1 && figure("No role structure found", why);
+  return lacksRoles(job) && figure(NO_ROLES, why);
 }
 
 /**
@@ -108,37 +94,19 @@ function noStructure({ params, summary }, count) {
  */
 function drawerFor(roles, onRole) {
   const { context, job, label, query, roleGraph } = roles;
-  const close = () => go(address().has("vertex") ? { vertex: null } : { role: null });
-  const onkeydown = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && close();
-  const element = el("aside", { class: "panel drawer", tabindex: -1, onkeydown });
   /** @type {{role: unknown, panel: HTMLElement} | undefined} Kept, so that closing a member leads back to the same list. */
   let last;
-  /** @type {Element | null} */
-  let opener = null;
-
-  async function update() {
-    const parts = address();
-    const id = parts.get("vertex");
-    const role = roleGraph.roles.find((one) => String(one.id) === parts.get("role"));
-    if (!role && parts.has("role")) {
-      report(new Error(`there is no role ${parts.get("role")} at this count`));
-    }
-    const vertex =
-      id === null
-        ? undefined
-        : await loadVertex(context, job, id, { label, query, onClose: close }).catch(reportMissing);
-    if (String(parts) !== String(address())) {
-      return;
+  const panel = () => {
+    const wanted = address().get("role");
+    const role = roleGraph.roles.find(({ id }) => String(id) === wanted);
+    if (!role && wanted !== null) {
+      report(new Error(`there is no role ${wanted} at this count`));
     }
     last = role && (last?.role === role ? last : { role, panel: rolePanel(roles, role) });
-    opener = element.hasChildNodes() ? opener : document.activeElement;
     onRole(role?.id);
-    fill(element, vertex?.element ?? last?.panel);
-    element.scrollTop = 0;
-    /** @type {HTMLElement | null} */ (element.hasChildNodes() ? element : opener)?.focus({ preventScroll: true });
-  }
-
-  return { element, update };
+    return last?.panel;
+  };
+  return vertexDrawer(context, job, { label, query }, { part: "role", panel });
 }
 
 /**
@@ -189,24 +157,16 @@ export async function rolesPage(context, job) {
   const spectrum = figure("Spectrum", meaning, spectrumChart(job.summary));
   const shown = statement && count <= 1 ? undefined : showRoles(loaded, count, spectrum);
   const drawer = drawerFor(loaded.roles, (role) => shown?.choose(role));
-  const toolbar = el(
-    "div",
-    { class: "toolbar" },
-    el("h1", {}, `${shown ? counted(count, "role") : "Roles"} in ${graph.name}`),
-    el(
-      "span",
-      { class: "note spacer" },
-      `${vertexCount(graph.vertices)} · ${counted(graph.edges, "edge")} · job ${job.id}`,
-    ),
-    countPicker(job, loaded.levels, count),
-    new Search(context, loaded.roles.label).element,
-  );
+  const toolbar = {
+    title: `${shown ? counted(count, "role") : "Roles"} in ${graph.name}`,
+    note: `${vertexCount(graph.vertices)} · ${counted(graph.edges, "edge")} · job ${job.id}`,
+    controls: [countPicker(job, loaded.levels, count), new Search(context, loaded.roles.label).element],
+  };
   const sheet = el(
     "div",
     { class: shown ? "sheet stack" : "sheet narrow" },
     statement,
     shown?.content ?? (count > 0 && spectrum),
   );
-  const element = el("div", { class: "roles" }, toolbar, el("div", { class: "scroller" }, sheet), drawer.element);
-  return { element, update: drawer.update };
+  return { element: viewFrame(toolbar, sheet, drawer.element), update: drawer.update };
 }

@@ -2,7 +2,7 @@
 /** @import {Graph, Job} from "../lib/types.js" */
 import { hrefOf } from "../lib/address.js";
 import { brand } from "../lib/brand.js";
-import { el, fill, landmark, select } from "../lib/dom.js";
+import { el, fill, landmark, refocus, select } from "../lib/dom.js";
 import { sentence } from "../lib/format.js";
 import { forgetKey, storedKey } from "../lib/key.js";
 import { themeButton } from "../lib/theme.js";
@@ -35,9 +35,7 @@ export function showHeader(graphs, graph, view) {
     storedKey() && el("button", { class: "quiet", onclick: forgetKey }, "Forget the key"),
     themeButton(),
   );
-  if (focused) {
-    document.getElementById(focused)?.focus();
-  }
+  refocus(focused);
   document.title = [graph && VIEWS.has(view) && `${graph.name} · ${view}`, "Orrery"].filter(Boolean).join(" · ");
 }
 

@@ -5,15 +5,16 @@ import { uploadPage } from "../data/upload-page.js";
 import { handOver } from "../data/uploads.js";
 import { address, note } from "../lib/address.js";
 import { ask, graphPath, rows } from "../lib/api.js";
-import { el, fill, landmark } from "../lib/dom.js";
+import { el, fill, landmark, refocus } from "../lib/dom.js";
 import { viewOf } from "../lib/jobs.js";
 import { clearToast, isAbort, problemNote, report, retryable, retryButton } from "../lib/notice.js";
+import { NEW_JOB } from "../lib/sheet.js";
 import { startTheme } from "../lib/theme.js";
 import { showHeader, showOutdated } from "./header.js";
 import { VIEWS } from "./views.js";
 
 // A change in any other part of the address is left to the page on show.
-const PAGE_PARTS = ["graph", "view", "job", "count", "use"];
+const PAGE_PARTS = ["graph", "view", "job", "by", "count", "use"];
 
 /** @type {{leave: AbortController, page?: Page} | undefined} */
 let current;
@@ -38,14 +39,15 @@ async function graphPage(graph, name, signal) {
   /** @type {Job[]} */
   const jobs = await rows({ path: "jobs", query: { graph: graph.name }, signal });
   const context = { graph, jobs, signal };
-  const drawable = jobs.filter((job) => viewOf(job) === name);
+  const drawable = jobs.filter(view.shows ?? ((job) => viewOf(job) === name));
   const wanted = address().get("job");
-  const job = wanted ? drawable.find(({ id }) => String(id) === wanted) : drawable.at(-1);
-  if (view.type && !job) {
-    if (wanted) {
-      throw new Error(`this graph has no finished job ${wanted} to show here; its Data page lists its jobs`);
-    }
+  const usual = view.usual ? view.usual(context) : drawable.at(-1);
+  const job = wanted ? drawable.find(({ id }) => String(id) === wanted) : usual;
+  if (!job && view.type && (!wanted || wanted === NEW_JOB)) {
     return pendingPage(context, view.type);
+  }
+  if (!job && wanted && (view.type || view.shows)) {
+    throw new Error(`this graph has no finished job ${wanted} to show here; its Data page lists its jobs`);
   }
   if (job) {
     note({ job: job.id }); // community and role numbers mean nothing in another job
@@ -99,9 +101,7 @@ async function showPage() {
     visit.page = page;
     fill(main, page.element);
     main.inert = false;
-    if (focusedId) {
-      document.getElementById(focusedId)?.focus({ preventScroll: true });
-    }
+    refocus(focusedId);
     await page.update?.();
   } catch (error) {
     if (!visit.leave.signal.aborted) {

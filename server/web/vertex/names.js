@@ -33,7 +33,7 @@ export const placeOfVertex = (id) => ({ vertex: id, community: null, at: null })
 
 /**
  * @param {string} id
- * @param {string} text
+ * @param {Child} text
  */
 export const vertexLink = (id, text) => placeLink(placeOfVertex(id), text);
 

@@ -1,10 +1,12 @@
 // One vertex: its attributes, its neighbours and the vertices most like it.
+/** @import {Child} from "../lib/dom.js" */
 /** @import {Context, Graph, Job, Query, Table, Vertex} from "../lib/types.js" */
-import { ask, graphPath, rows } from "../lib/api.js";
+import { ask, rows } from "../lib/api.js";
 import { curlBox } from "../lib/curl.js";
 import { el, facts, section } from "../lib/dom.js";
 import { percent, rounded, whole } from "../lib/format.js";
 import { deferred, pagedList } from "../lib/loading.js";
+import { graphCall } from "./lookup.js";
 import { labelOf, linkLine, linkList, vertexLink } from "./names.js";
 
 /** @typedef {Vertex & {out: number, in: number}} Neighbor */
@@ -15,6 +17,7 @@ import { labelOf, linkLine, linkList, vertexLink } from "./names.js";
  * @property {string | null} label The attribute that names vertices.
  * @property {() => void} onClose
  * @property {Query} [query] More for the job's `vertex`, such as `count`.
+ * @property {(vertex: Known) => Child[] | Promise<Child[]>} [sections] What else there is to say of it.
  */
 
 const MOST_NEIGHBORS = 1000;
@@ -25,12 +28,12 @@ const MOST_SIMILAR = 8;
  * A job may have been told a direction that its graph lacks.
  * @param {Neighbor} neighbor
  * @param {Graph} graph
- * @param {Job} job
+ * @param {Job} [job]
  */
-function describeTie(neighbor, { directed, weighted }, { params }) {
+function describeTie(neighbor, { directed, weighted }, job) {
   const arrow = neighbor.out && neighbor.in ? "both ways" : neighbor.out ? "out" : "in";
   const weight = directed === false ? Math.max(neighbor.out, neighbor.in) : neighbor.out + neighbor.in;
-  return [weighted && rounded(weight), (params.directed ?? directed) && arrow].filter(Boolean).join(" · ");
+  return [weighted && rounded(weight), (job?.params.directed ?? directed) && arrow].filter(Boolean).join(" · ");
 }
 
 /**
@@ -69,21 +72,19 @@ function similarSection({ signal }, job, id, label) {
 
 /**
  * @param {Context} context
- * @param {Job} job
+ * @param {Job | undefined} job
  * @param {string} id
  * @param {Setting} setting
  */
-export async function loadVertex(context, job, id, { label, onClose, query }) {
+export async function loadVertex(context, job, id, { label, onClose, query, sections }) {
   const { graph, signal } = context;
-  const call = { path: `jobs/${job.id}/vertex`, query: { id, ...query }, signal };
+  const call = job
+    ? { path: `jobs/${job.id}/vertex`, query: { id, ...query }, signal }
+    : graphCall(context, "vertex", { id });
   /** @type {Known} */
   const vertex = await ask(call);
   /** @type {Table<Neighbor>} */
-  const neighbors = await ask({
-    path: `${graphPath(graph.name)}/neighbors`,
-    query: { id, version: graph.version, attributes: label, limit: MOST_NEIGHBORS },
-    signal,
-  });
+  const neighbors = await ask(graphCall(context, "neighbors", { id, attributes: label, limit: MOST_NEIGHBORS }));
   const name = labelOf(vertex, label);
   const certainty = typeof vertex.confidence === "number" ? `, confidence ${percent(vertex.confidence)}` : "";
   const attributes = Object.entries(vertex.attributes ?? {}).filter(([key, value]) => value !== null && key !== label);
@@ -93,10 +94,11 @@ export async function loadVertex(context, job, id, { label, onClose, query }) {
     panelHeading(name, onClose),
     vertex.role !== undefined && el("p", { class: "note" }, `Role ${vertex.role}${certainty}`),
     facts([["id", id], ...attributes]),
+    await sections?.(vertex),
     neighborSection(neighbors, (one) =>
       linkLine(vertexLink(one.id, labelOf(one, label)), describeTie(one, graph, job)),
     ),
-    Boolean(job.links.features ?? job.links.factors) && similarSection(context, job, id, label),
+    job && Boolean(job.links.features ?? job.links.factors) && similarSection(context, job, id, label),
     curlBox(call),
   );
   return { vertex, name, neighbors: neighbors.items, element };
