@@ -152,7 +152,7 @@ def main() -> None:
             peers = {"`features` + scikit-learn": (partial(by_features, orrery), 5)}
             peers |= {"ProNE + scikit-learn": (by_prone, 5), "label propagation": (by_propagation, 5)}
             compare(
-                orrery, [[case.drawn(len(case.scored) // 10, i) for i in range(100, 105)] for case in loaded], peers
+                orrery, [[case.drawn(len(case.scored) // 10, i) for i in range(200, 205)] for case in loaded], peers
             )
         if arguments.planted:
             compare(orrery, [[planted(arguments.planted)]], {"label propagation": (by_propagation, 1)})

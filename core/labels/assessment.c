@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double NORMAL_95 = 1.96, NORMAL_99_ONE_SIDED = 2.33;
+static const double NORMAL_95 = 1.96, NORMAL_99 = 2.58;
 // What no number of tests shows. Each fit lacks a fold of the labels, which costs it a little of what it has learnt.
 // And among regions whose classes differ from the known ones, the errors of bench/labels_trust.py grow with that shift.
 static const double FOLD_ERROR = 0.05, SHIFT_ERROR = 0.25;
@@ -40,6 +40,10 @@ static double mean_error(const Mean *mean) {
     }
     double by_vertex = mean->squares - 2 * value * mean->cross + value * value * mean->squared_weights;
     return sqrt(fmax(by_vertex, by_region)) / mean->weights;
+}
+
+static bool is_above_zero(const Mean *mean) {
+    return mean_value(mean) > NORMAL_99 * mean_error(mean) + LEAST_PROBABILITY;
 }
 
 // The part of the asked vertices whose classes would have to change for them to have the known shares.
@@ -83,7 +87,7 @@ static void estimate_accuracy(const Known *known, Labels *labels, const Mean *ri
 void verdict_assess(const Known *known, Labels *labels) {
     const Target *target = known->target;
     Assessment *out = &labels->assessment;
-    Mean right = {0}, surprise = {0}, gain = {0};
+    Mean right = {0}, surprise = {0}, gain = {0}, lead = {0};
     for (size_t i = 0; i < target->known; i++) {
         uint32_t vertex = known->vertices[i], label = labels->label[vertex];
         const float *probabilities = matrixf_row(labels->probabilities, vertex);
@@ -92,6 +96,7 @@ void verdict_assess(const Known *known, Labels *labels) {
         out->classes[guess].guessed += known->likeness[i];
         out->classes[guess].right += guess == label ? known->likeness[i] : 0;
         mean_add(&right, known, i, guess == label);
+        mean_add(&lead, known, i, (guess == label) - (label == 0));
         mean_add(&surprise, known, i, target->sizes[label] > 1 ? (double)(guess == label) - probabilities[guess] : 0);
         mean_add(&gain, known, i,
                  log(fmax(probabilities[label], LEAST_PROBABILITY) * target->known / target->sizes[label]));
@@ -101,7 +106,7 @@ void verdict_assess(const Known *known, Labels *labels) {
     }
     out->baseline = out->classes[0].tested / right.weights;
     estimate_accuracy(known, labels, &right, &surprise);
-    out->beats_guessing = mean_value(&gain) > NORMAL_99_ONE_SIDED * mean_error(&gain) + LEAST_PROBABILITY;
+    out->beats_guessing = is_above_zero(&lead) || is_above_zero(&gain); // a rare class shows only in the second
     out->clustered = known->region != NULL;
     out->off_side = known->off_side;
 }

@@ -344,7 +344,6 @@ KERNEL void blend_probabilities(const Known *known, const Blend *blend, MatrixF 
     known_decode(known, blended, probabilities);
     for (size_t i = 0; i < probabilities.rows; i++) {
         float *row = matrixf_row(probabilities, i), largest = -INFINITY, total = 0;
-#pragma omp simd reduction(max : largest)
         for (size_t k = 0; k < probabilities.columns; k++) {
             row[k] += blend->biases[k];
             largest = row[k] > largest ? row[k] : largest;

@@ -13,7 +13,7 @@ typedef struct {
     float biases[LABELS_MAX_CLASSES];
 } Blend;
 
-// The models' held-out scores for some known vertices.
+// The models' held-out scores for a sample of the known vertices, each of which is one trial of a blend.
 typedef struct {
     const Known *known;
     size_t models, rows;

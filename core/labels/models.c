@@ -22,6 +22,9 @@ enum {
     TILE_CELLS = 8 * LABELS_MAX_CLASSES,
     ROW_GRAIN = 384,
 };
+// A small class's scores vary little, yet it needs the largest log-odds. So each class's are divided by this power of
+// their variance. With the roots of the propagation, that gains half a point on LastFM's 18 uneven classes.
+static const double EVENING = 0.4, LEAST_VARIANCE = 0.05, LARGEST_FACTOR = 1e30;
 static const float PROFILE_FREQUENCY = 0.5F, CORRECTION_FREQUENCY = 1;
 
 // With too few known vertices to test anything, neighbours and like attributes are taken to mean like labels. The
@@ -151,7 +154,7 @@ static bool keep_rows(const Work *work, MatrixF from, MatrixF to) {
 typedef struct {
     const Work *work;
     Model model;
-    float mean[MOST_CODE_COLUMNS], factor;
+    float mean[MOST_CODE_COLUMNS], factors[MOST_CODE_COLUMNS];
 } Leveling;
 
 KERNEL static void level_block(void *context, size_t begin, size_t end, unsigned slot) {
@@ -166,7 +169,7 @@ KERNEL static void level_block(void *context, size_t begin, size_t end, unsigned
             const float *row = matrixf_row(work->fields.field, vertex);
             float *scores = answered ? matrixf_row(work->out->scores[job->model], vertex) : passing;
             for (size_t j = 0; j < width; j++) {
-                scores[j] = (row[j] - job->mean[j]) * job->factor;
+                scores[j] = (row[j] - job->mean[j]) * job->factors[j];
             }
             floats_add(matrixf_row(work->fields.blended, vertex), weight, scores, width);
         }
@@ -178,9 +181,12 @@ static bool keep_scores(const Work *work, Model model) {
     if (!moments_measure(work->run, work->fields.field, work->moments)) {
         return false;
     }
-    Leveling job = {work, model, .factor = (float)fmin(moments_level_factor(work->moments), FLT_MAX)};
+    Leveling job = {work, .model = model};
+    double factor = fmin(moments_level_factor(work->moments), LARGEST_FACTOR);
     for (size_t j = 0; j < work->moments.columns; j++) {
         job.mean[j] = (float)matrix_row(work->moments, MOMENT_MEAN)[j];
+        double variance = matrix_row(work->moments, MOMENT_VARIANCE)[j] * factor * factor;
+        job.factors[j] = (float)(factor * pow(variance + LEAST_VARIANCE, -EVENING));
     }
     return parallel_for(work->run, work->fields.field.rows, ROW_GRAIN, level_block, &job);
 }
@@ -223,6 +229,14 @@ static bool apply_weights(const Work *work, MatrixF view, MatrixF weights) {
     return parallel_for(work->run, view.rows, ROW_GRAIN, product_block, &(Product){view, weights, work->fields.field});
 }
 
+KERNEL static void take_roots(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    MatrixF field = ((const Work *)context)->fields.field;
+    for (size_t cell = begin * field.stride; cell < end * field.stride; cell++) {
+        field.data[cell] = copysignf(sqrtf(fabsf(field.data[cell])), field.data[cell]);
+    }
+}
+
 static bool score_by(Work *work, Model model) {
     Run *run = work->run;
     const Fields *fields = &work->fields;
@@ -236,7 +250,8 @@ static bool score_by(Work *work, Model model) {
     if (model == MODEL_PROPAGATION) { // the joint model has done with `far`
         return walks_damp_hubs(run, work->of.walks, fields->votes, fields->far) &&
                walks_spread(run, work->of.walks, fields->far, work->of.walks->hops, fields->spare, fields->field) &&
-               rows_to_unit(run, fields->field, fields->field);
+               rows_to_unit(run, fields->field, fields->field) &&
+               parallel_for(run, fields->field.rows, ROW_GRAIN, take_roots, work);
     }
     const Columns *columns = work->of.columns;
     return term_votes_count(run, &work->term_votes, &columns->terms[columns->leaders.index[model - MODEL_LEADERS]],

@@ -1,4 +1,5 @@
-// From the models' scores to each vertex's answer, and to what the held-out vertices say of those answers.
+// The last stage: blends the models' scores into each vertex's label and probabilities, and tests those on the held-out
+// vertices.
 #pragma once
 
 #include "core/labels/labels.h"

@@ -1,4 +1,5 @@
-// What the models know of each vertex besides labels. Each view has a row for each vertex, and may have no columns.
+// A view is a matrix that describes the vertices in one way, without their labels: the inputs of a regression. Each has
+// a row for each vertex, and may have no columns.
 #pragma once
 
 #include "core/labels/screening.h"

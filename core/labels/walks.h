@@ -1,5 +1,5 @@
-// The graph as the job reads it, and the steps that carry rows of numbers along its edges. Self-loops are left out:
-// they would show a vertex its own label.
+// Random walks on the graph, as sparse products that average a row of numbers for each vertex over its neighbours.
+// Self-loops are left out: they would show a vertex its own label.
 #pragma once
 
 #include "core/graph/graph.h"
@@ -7,6 +7,7 @@
 
 enum { MOST_WAYS = 2 };
 
+// The edges in one direction, or in both.
 typedef struct {
     Csr edges;
     float *inverse_degree; // 0 without edges
@@ -30,7 +31,8 @@ static inline float way_degree(const Way *way, size_t vertex) {
     return way->inverse_degree[vertex] > 0 ? 1 / way->inverse_degree[vertex] : 0;
 }
 
-// A matrix for the steps below. Its rows are padded to fit cache lines, which about halves the time at ten columns.
+// A field is a matrix for the steps below. Its rows are padded to fit cache lines, which about halves the time at ten
+// columns.
 MatrixF walks_field(Scratch *scratch, size_t vertices, size_t columns);
 
 // The vertices whose mark is `mark`, or without marks, all of them.

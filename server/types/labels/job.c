@@ -4,14 +4,11 @@
 #include "server/data/graph_bundle.h"
 #include "server/jobs/attribute_inputs.h"
 
-// Reads the target in a run and a budget of its own: a job must be able to join the queue while others hold all the
-// memory. A fault goes to `run`.
+// A fault goes to `run`, and not to the inputs' own, so that an estimate can do without the count.
 static bool count_classes(Run *run, const json_t *params, JobInputs *inputs, Target *out) {
     Bundle *bundle = job_input(inputs, "target");
     Run *owner = bundle->run, reading;
-    Budget apart;
-    budget_init(&apart, SIZE_MAX);
-    run_init(&reading, NULL, &apart);
+    run_init(&reading, NULL, owner->budget);
     bundle->run = &reading;
     Text missing[MOST_MISSING];
     Attribute column;
@@ -20,7 +17,6 @@ static bool count_classes(Run *run, const json_t *params, JobInputs *inputs, Tar
         labels_load_target(params, inputs, missing, &column, &how) && target_read(&reading, &column, &how, out, NULL);
     bundle_unload(bundle);
     bundle->run = owner;
-    budget_destroy(&apart);
     return ok || run_fail(run, reading.error.kind, "%s", reading.error.message);
 }
 

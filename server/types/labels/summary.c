@@ -22,7 +22,7 @@ const Field LABELS_SUMMARY[] = {
     {"accuracy_error", FIELD_NUMBER, .help = "Half the width of its 95% interval."},
     {"baseline", FIELD_NUMBER, .help = "The held-out accuracy of always guessing the commonest class."},
     {"beats_guessing", FIELD_BOOLEAN,
-     .help = "Whether the held-out probabilities beat the classes' shares by more than chance."},
+     .help = "Whether the held-out labels or probabilities beat guessing by more than chance."},
     {"clustered", FIELD_BOOLEAN, .help = "The known vertices lie together, so whole regions were held out."},
     {"classes", FIELD_OBJECT, "The commonest among the known first.", .list_up_to = LABELS_MAX_CLASSES,
      .members =
