@@ -47,6 +47,7 @@ def train(graph: Any, inputs: Any, classes: Any) -> Any:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
+    torch.sparse.check_sparse_tensor_invariants.disable()  # the default, which warns unless it is chosen
     torch.manual_seed(int(sys.argv[2]))
     loaded = sp.load_npz(folder / "graph.npz"), sp.load_npz(folder / "inputs.npz"), np.load(folder / "classes.npy")
     start = time.perf_counter()

@@ -260,6 +260,16 @@ static void faulty_gne_results_are_refused(void **state) {
     impostor_free(impostor);
 }
 
+static void faulty_labels_results_are_refused(void **state) {
+    Impostor *impostor = impostor_new(state, "labels", "{\"target\": \"kind\"}");
+    refuse_each_wrong_shape(impostor);
+    refuse_all_ones_in_each_array(impostor);
+    refuse_value(impostor, "names", 0, "\n", 1);
+    refuse_report(impostor, "summary", "classes", "[]");
+    survive_random_faults(impostor, LIST("labels.csv?order=confidence", "probabilities", "vertex?id=5"));
+    impostor_free(impostor);
+}
+
 static void faulty_roles_results_are_refused(void **state) {
     Impostor *impostor = impostor_new(state, "roles", ROLES_PARAMS);
     const Arrays *good = &impostor->good;
@@ -378,6 +388,7 @@ static int teardown(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faulty_gne_results_are_refused),
+        cmocka_unit_test(faulty_labels_results_are_refused),
         cmocka_unit_test(faulty_roles_results_are_refused),
         cmocka_unit_test(faulty_links_results_are_refused),
         cmocka_unit_test(damage_on_the_way_is_refused_and_three_losses_fail_the_job),
