@@ -60,6 +60,14 @@ static double shift_of_shares(const Known *known, const Labels *labels) {
     return shift;
 }
 
+static double untested_share(const Known *known) {
+    double sum = 0;
+    for (size_t i = 0; i < known->asked_count; i++) {
+        sum += 1 - known->reach[known->asked[i]];
+    }
+    return sum / (double)known->asked_count;
+}
+
 // The held-out accuracy, moved by as much as the job is surer of the unknown vertices than of the held-out ones
 // (Guillory et al., 2021). `surprise` is how far those were right beyond their confidence.
 static void estimate_accuracy(const Known *known, Labels *labels, const Mean *right, const Mean *surprise) {
@@ -71,8 +79,9 @@ static void estimate_accuracy(const Known *known, Labels *labels, const Mean *ri
     out->accuracy = fmin(fmax(held_out + moved, 0), 1);
     double error = NORMAL_95 * mean_error(surprise);
     if (known->region) {
+        double at_stake = untested_share(known) * fmax(held_out - out->baseline, 0);
         error = hypot(hypot(fmax(error, NORMAL_95 * mean_error(right)), moved),
-                      SHIFT_ERROR * shift_of_shares(known, labels));
+                      hypot(at_stake, SHIFT_ERROR * shift_of_shares(known, labels)));
     }
     // A few vertices that are all right, or all wrong, show no spread: that is the rule of three.
     error = fmax(error, 3 / (known->target->known + 3.0));

@@ -87,40 +87,57 @@ static bool judge_sources(const Verdict *verdict) {
     return true;
 }
 
-// How far the held-out confidences are above the held-out accuracy.
-static double overconfidence(const Verdict *verdict) {
+typedef struct {
+    double confidence, accuracy;
+} Showing;
+
+static Showing show_trials(const Verdict *verdict) {
     const Trials *trials = &verdict->trials;
     float probabilities[LABELS_MAX_CLASSES];
-    double excess = 0, all = 0;
+    double confidence = 0, right = 0, all = 0;
     for (size_t i = 0; i < trials->rows; i++) {
         find_probabilities(verdict, trials->vertices[i], probabilities);
         uint32_t guess = likeliest_but(probabilities, verdict->known->codes.rows, NO_CLASS);
-        excess += trials->weights[i] * (probabilities[guess] - (float)(guess == trials->classes[i]));
+        confidence += trials->weights[i] * probabilities[guess];
+        right += guess == trials->classes[i] ? trials->weights[i] : 0;
         all += trials->weights[i];
     }
-    return excess / all;
+    return (Showing){confidence / all, right / all};
 }
 
-static void scale_blends(Verdict *verdict, double factor) {
-    for (Blend *blend = verdict->blends; blend < verdict->blends + FITS; blend++) {
-        for (size_t model = 0; model < MODELS; model++) {
-            blend->weights[model] *= factor;
-        }
-        for (size_t k = 0; k < verdict->known->codes.rows; k++) {
-            blend->biases[k] *= (float)factor;
-        }
+static double held_out_confidence(const Verdict *verdict) {
+    return show_trials(verdict).confidence;
+}
+
+static double asked_confidence(const Verdict *verdict) {
+    const Known *known = verdict->known;
+    float probabilities[LABELS_MAX_CLASSES];
+    double sum = 0;
+    for (size_t i = 0; i < known->asked_count; i++) {
+        find_probabilities(verdict, known->asked[i], probabilities);
+        sum += probabilities[likeliest_but(probabilities, known->codes.rows, NO_CLASS)];
     }
+    return sum / (double)known->asked_count;
 }
 
-// The truth is no softmax, and the priors bend the blend too. So one temperature, found by bisection, brings the
-// held-out confidences to the held-out accuracy.
-static void temper(Verdict *verdict) {
-    double excess = overconfidence(verdict), step = M_LN2;
-    double allowed = excess * HALF_TRUSTED / (HALF_TRUSTED + (double)verdict->trials.rows);
-    for (unsigned i = 0; i < TEMPERINGS && fabs(excess - allowed) > NEAR_ENOUGH && run_ok(verdict->run); i++) {
+// Scales the blends from `first` on, by bisection and by a factor of at most `range`, to the wanted confidence.
+static void temper(Verdict *verdict, size_t first, double (*confidence)(const Verdict *), double wanted, double range) {
+    double step = log(range);
+    for (unsigned i = 0; i < TEMPERINGS && run_ok(verdict->run); i++) {
+        double excess = confidence(verdict) - wanted;
+        if (fabs(excess) <= NEAR_ENOUGH) {
+            return;
+        }
         step /= 2;
-        scale_blends(verdict, exp(excess > allowed ? -step : step));
-        excess = overconfidence(verdict);
+        double factor = exp(excess > 0 ? -step : step);
+        for (Blend *blend = verdict->blends + first; blend < verdict->blends + FITS; blend++) {
+            for (size_t model = 0; model < MODELS; model++) {
+                blend->weights[model] *= factor;
+            }
+            for (size_t k = 0; k < verdict->known->codes.rows; k++) {
+                blend->biases[k] *= (float)factor;
+            }
+        }
     }
 }
 
@@ -150,6 +167,19 @@ static void follow_shares(Verdict *verdict) {
             double ratio = (counts[k] * all / among_known[k] + imagined) / ((double)known->asked_count + imagined);
             blend->biases[k] = before.biases[k] + (float)log(ratio);
         }
+    }
+}
+
+// The truth is no softmax, and the priors bend the blend too, so one temperature brings the held-out confidence to the
+// held-out accuracy. Far from clustered labels the regressions extrapolate, and a confidence above the tests' is false.
+static void calibrate(Verdict *verdict) {
+    Showing shown = show_trials(verdict);
+    double doubt = HALF_TRUSTED / (HALF_TRUSTED + (double)verdict->trials.rows);
+    double wanted = shown.accuracy + doubt * (shown.confidence - shown.accuracy);
+    temper(verdict, 0, held_out_confidence, wanted, 2);
+    follow_shares(verdict);
+    if (verdict->known->region && asked_confidence(verdict) > wanted) {
+        temper(verdict, NO_FOLD, asked_confidence, wanted, 16);
     }
 }
 
@@ -199,7 +229,6 @@ bool verdict_reach(Run *run, const Known *known, const Scores *scores, Labels *o
     if (!fit_blends(&verdict) || !judge_sources(&verdict)) {
         return false;
     }
-    temper(&verdict);
-    follow_shares(&verdict);
+    calibrate(&verdict);
     return parallel_for(run, vertices, ROW_GRAIN, answer_block, &verdict);
 }
