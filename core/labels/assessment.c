@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double NORMAL_95 = 1.96, NORMAL_99 = 2.58;
+static const double NORMAL_95 = 1.96, NORMAL_99 = 2.58, COIN_ERROR = 0.94;
 // What no number of tests shows. Each fit lacks a fold of the labels, which costs it a little of what it has learnt.
 // And among regions whose classes differ from the known ones, the errors of bench/labels_trust.py grow with that shift.
 static const double FOLD_ERROR = 0.05, SHIFT_ERROR = 0.25;
@@ -68,6 +68,13 @@ static double untested_share(const Known *known) {
     return sum / (double)known->asked_count;
 }
 
+// The unknown vertices are a sample too. Their luck widens the error only as far as that of a coin tested on the known
+// ones, so that a handful of them does not hide how good the job is.
+static double with_luck_of_unknown(const Known *known, double error) {
+    double tests = known->target->known, unknown = (double)(known->vertex_count - known->off_side) - tests;
+    return unknown > 0 ? fmax(error, fmin(error * sqrt(1 + tests / unknown), COIN_ERROR / sqrt(tests))) : error;
+}
+
 // The held-out accuracy, moved by as much as the job is surer of the unknown vertices than of the held-out ones
 // (Guillory et al., 2021). `surprise` is how far those were right beyond their confidence.
 static void estimate_accuracy(const Known *known, Labels *labels, const Mean *right, const Mean *surprise) {
@@ -82,6 +89,9 @@ static void estimate_accuracy(const Known *known, Labels *labels, const Mean *ri
         double at_stake = untested_share(known) * fmax(held_out - out->baseline, 0);
         error = hypot(hypot(fmax(error, NORMAL_95 * mean_error(right)), moved),
                       hypot(at_stake, SHIFT_ERROR * shift_of_shares(known, labels)));
+    } else {
+        error = with_luck_of_unknown(known, error);
+        out->accuracy = out->beats_guessing ? out->accuracy : (out->accuracy + out->baseline) / 2; // a lead may be luck
     }
     // A few vertices that are all right, or all wrong, show no spread: that is the rule of three.
     error = fmax(error, 3 / (known->target->known + 3.0));
@@ -114,8 +124,8 @@ void verdict_assess(const Known *known, Labels *labels) {
         out->classes[labels->label[vertex]].predicted += !labels->known[vertex];
     }
     out->baseline = out->classes[0].tested / right.weights;
-    estimate_accuracy(known, labels, &right, &surprise);
     out->beats_guessing = is_above_zero(&lead) || is_above_zero(&gain); // a rare class shows only in the second
+    estimate_accuracy(known, labels, &right, &surprise);
     out->clustered = known->region != NULL;
     out->off_side = known->off_side;
 }
