@@ -156,7 +156,8 @@ def main() -> None:
             )
         if arguments.planted:
             compare(orrery, [[planted(arguments.planted)]], {"label propagation": (by_propagation, 1)})
-            print(f"Orrery peaked at {orrery.status_bytes('VmHWM') / 1e9:.2f} GB.")
+            print(f"With its upload and download, Orrery took {orrery.cpu_seconds():.1f} s of processor time.")
+            print(f"It peaked at {orrery.status_bytes('VmHWM') / 1e9:.2f} GB.")
 
 
 if __name__ == "__main__":

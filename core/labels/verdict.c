@@ -14,7 +14,9 @@ enum {
     SHIFT_ROUNDS = 3,
     IMAGINED_A_CLASS = 10,
 };
-static const double NEAR_ENOUGH = 0.002;
+static const double NEAR_ENOUGH = 0.002, NO_CHANCE = 1e-4;
+static const float NOISES[] = {0.03F, 0.06F, 0.12F, 0.2F};
+static const double LEAST_GAIN = 3; // of log-likelihood, for more noise to be believed
 
 static Source source_of(Model model) {
     static const Source SOURCES[MODELS] = {
@@ -34,6 +36,7 @@ typedef struct {
     Trials trials;
     Blend blends[FITS]; // each without its fold, so that not even the blend has seen a vertex that it answers for
     Labels *out;
+    float noise; // the share of labels that nothing explains, which is spread evenly over the classes
 } Verdict;
 
 KERNEL static void find_probabilities(const Verdict *verdict, uint32_t vertex, float *probabilities) {
@@ -48,6 +51,9 @@ KERNEL static void find_probabilities(const Verdict *verdict, uint32_t vertex, f
         }
     }
     blend_probabilities(known, blend, matrixf_of(blended, 1, width), matrixf_of(probabilities, 1, known->codes.rows));
+    for (size_t k = 0; k < known->codes.rows; k++) {
+        probabilities[k] += verdict->noise * (1 / (float)known->codes.rows - probabilities[k]);
+    }
 }
 
 static bool fit_blends(Verdict *verdict) {
@@ -88,21 +94,22 @@ static bool judge_sources(const Verdict *verdict) {
 }
 
 typedef struct {
-    double confidence, accuracy;
+    double confidence, accuracy, log_likelihood;
 } Showing;
 
 static Showing show_trials(const Verdict *verdict) {
     const Trials *trials = &verdict->trials;
     float probabilities[LABELS_MAX_CLASSES];
-    double confidence = 0, right = 0, all = 0;
+    double confidence = 0, right = 0, all = 0, logs = 0;
     for (size_t i = 0; i < trials->rows; i++) {
         find_probabilities(verdict, trials->vertices[i], probabilities);
         uint32_t guess = likeliest_but(probabilities, verdict->known->codes.rows, NO_CLASS);
         confidence += trials->weights[i] * probabilities[guess];
+        logs += trials->weights[i] * log(probabilities[trials->classes[i]] + NO_CHANCE);
         right += guess == trials->classes[i] ? trials->weights[i] : 0;
         all += trials->weights[i];
     }
-    return (Showing){confidence / all, right / all};
+    return (Showing){confidence / all, right / all, logs / all * (double)trials->rows};
 }
 
 static double held_out_confidence(const Verdict *verdict) {
@@ -170,6 +177,22 @@ static void follow_shares(Verdict *verdict) {
     }
 }
 
+// Where some labels are wrong or arbitrary, no vertex is certain, but a softmax says that many are.
+static void find_noise(Verdict *verdict, double confidence) {
+    double best = show_trials(verdict).log_likelihood;
+    for (size_t i = 0; i < COUNT_OF(NOISES); i++) {
+        Verdict noisier = *verdict;
+        noisier.noise = NOISES[i];
+        temper(&noisier, 0, held_out_confidence, confidence, 2);
+        double found = show_trials(&noisier).log_likelihood;
+        if (found < best + LEAST_GAIN) {
+            return;
+        }
+        *verdict = noisier;
+        best = found;
+    }
+}
+
 // The truth is no softmax, and the priors bend the blend too, so one temperature brings the held-out confidence to the
 // held-out accuracy. Far from clustered labels the regressions extrapolate, and a confidence above the tests' is false.
 static void calibrate(Verdict *verdict) {
@@ -177,6 +200,7 @@ static void calibrate(Verdict *verdict) {
     double doubt = HALF_TRUSTED / (HALF_TRUSTED + (double)verdict->trials.rows);
     double wanted = shown.accuracy + doubt * (shown.confidence - shown.accuracy);
     temper(verdict, 0, held_out_confidence, wanted, 2);
+    find_noise(verdict, wanted);
     follow_shares(verdict);
     if (verdict->known->region && asked_confidence(verdict) > wanted) {
         temper(verdict, NO_FOLD, asked_confidence, wanted, 16);

@@ -197,7 +197,7 @@ static void survive_random_faults(Impostor *impostor, const char *const *routes)
         Arrays arrays = copy_of(&impostor->good);
         size_t i = seed % arrays.directory.count;
         const Array *array = &arrays.directory.arrays[i];
-        char *byte = arrays.data[i] + random_hash(seed, 0) % (array->rows * array->row_bytes);
+        char *byte = arrays.data[i] + random_hash(seed, 0) % MAX(array->rows * array->row_bytes, 1);
         *byte = (char)(*byte ^ 1 << random_hash(seed, 1) % 8);
         claim(impostor);
         const Reply *reply = deliver(impostor, &arrays);
