@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("attributed", type=Path, help="a folder of attributed graphs; their test rows are not used")
     parser.add_argument("graphs", type=Path, help="a folder of graphs")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[300, 301, 302])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[400, 401, 402])
     arguments = parser.parse_args()
     loaded = [cases.attributed(folder, "") for folder in sorted(arguments.attributed.iterdir())]
     loaded += [cases.plain(arguments.graphs / name) for name in GRAPHS]

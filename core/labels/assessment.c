@@ -68,11 +68,11 @@ static double untested_share(const Known *known) {
     return sum / (double)known->asked_count;
 }
 
-// The unknown vertices are a sample too. Their luck widens the error only as far as that of a coin tested on the known
-// ones, so that a handful of them does not hide how good the job is.
-static double with_luck_of_unknown(const Known *known, double error) {
+// Known neighbours are tested on each other's labels, which about doubles the variance, and the unknown vertices are a
+// sample too. Both widen the error only as far as that of a coin tested as often.
+static double widen_for_dependence(const Known *known, double error) {
     double tests = known->target->known, unknown = (double)(known->vertex_count - known->off_side) - tests;
-    return unknown > 0 ? fmax(error, fmin(error * sqrt(1 + tests / unknown), COIN_ERROR / sqrt(tests))) : error;
+    return unknown > 0 ? fmax(error, fmin(error * sqrt(2 + tests / unknown), COIN_ERROR / sqrt(tests))) : error;
 }
 
 // The held-out accuracy, moved by as much as the job is surer of the unknown vertices than of the held-out ones
@@ -90,7 +90,7 @@ static void estimate_accuracy(const Known *known, Labels *labels, const Mean *ri
         error = hypot(hypot(fmax(error, NORMAL_95 * mean_error(right)), moved),
                       hypot(at_stake, SHIFT_ERROR * shift_of_shares(known, labels)));
     } else {
-        error = with_luck_of_unknown(known, error);
+        error = widen_for_dependence(known, error);
         out->accuracy = out->beats_guessing ? out->accuracy : (out->accuracy + out->baseline) / 2; // a lead may be luck
     }
     // A few vertices that are all right, or all wrong, show no spread: that is the rule of three.
