@@ -94,6 +94,30 @@ static void a_small_job_passes_large_ones(void **state) {
     expect(404, http_post(daemon, NULL, "/v1/jobs/%ld/cancel", queued));
 }
 
+// Cancels ever later, until a job outruns it. Those that stopped halfway must leave nothing behind.
+static void every_type_can_be_cancelled_at_any_time(void **state) {
+    Daemon *daemon = *state;
+    generate(daemon, "halted", SMALL_HIERARCHY);
+    expect(200, http_put(daemon, "id,kind\n0,a\n1,a\n2,a\n397,b\n398,b\n399,b\n", "/v1/graphs/halted/attributes"));
+    const char *const jobs[][3] = {{"labels", "{\"target\": \"kind\"}", "probabilities.csv"},
+                                   {"links", "{}", "links.csv"},
+                                   {"gne", "{\"align_to\": \"latest\"}", "map.csv"},
+                                   {"roles", "{\"align_to\": \"latest\"}", "roles.csv"}};
+    for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+        long first = run_job(daemon, "halted", jobs[i][0], jobs[i][1]);
+        const char *status = "cancelled";
+        long id = 0;
+        for (long pause = 0; strcmp(status, "cancelled") == 0; pause = 3 * pause + 1) {
+            id = submit(daemon, "halted", jobs[i][0], jobs[i][1]);
+            sleep_milliseconds(pause);
+            status = json_get_string(expect(200, http_post(daemon, NULL, "/v1/jobs/%ld/cancel", id))->json, "status");
+        }
+        assert_string_equal(expect(200, http_get(daemon, "/v1/jobs/%ld/%s", id, jobs[i][2]))->body,
+                            http_get(daemon, "/v1/jobs/%ld/%s", first, jobs[i][2])->body);
+    }
+    eventually(metric(daemon, "orrery_memory_used_bytes") == metric(daemon, "orrery_memory_cache_bytes"));
+}
+
 static void the_queue_has_a_limit(void **state) {
     Daemon *daemon = *state;
     await_running(daemon, submit_slow_job(daemon));
@@ -144,6 +168,7 @@ int main(void) {
         cmocka_unit_test(a_bad_request_makes_no_job),
         cmocka_unit_test(an_idempotency_key_gives_one_job),
         cmocka_unit_test(a_small_job_passes_large_ones),
+        cmocka_unit_test(every_type_can_be_cancelled_at_any_time),
         cmocka_unit_test(the_queue_has_a_limit),
         cmocka_unit_test(events_follow_a_job_to_its_end),
         cmocka_unit_test(a_job_keeps_the_attributes_it_was_submitted_with),
