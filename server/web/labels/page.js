@@ -27,7 +27,7 @@ function verdict(context, { id, summary }) {
   const [low, high] = [Math.max(0, accuracy - accuracy_error), Math.min(1, accuracy + accuracy_error)];
   const subject = unknown > 0 ? `the ${counted(unknown, "prediction")}` : "new predictions";
   const title = beats_guessing ? `About ${percent(accuracy)} of ${subject} should be right` : NO_BETTER;
-  const method = `Estimated by hiding the ${whole(known)} known labels in turn. With 95% confidence, the accuracy is between ${percent(low)} and ${percent(high)}.`;
+  const method = `Estimated by hiding the ${whole(known)} known labels in turn. With 95% confidence, the expected accuracy is between ${percent(low)} and ${percent(high)}.`;
   return verdictCard(
     { title, sound: beats_guessing },
     warnings.map(({ detail }) => el("p", { class: "warning" }, detail)),
