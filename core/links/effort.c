@@ -11,7 +11,7 @@ static const double WORK_IN_ALL = 1.6e9, WORK_PER_ENTRY = 90, MOST_WORK = 21000;
 // With this much for a vertex, the costlier signals take no longer than the walk does.
 static const double AMPLE_WORK = 8000;
 
-// EASE gained nothing on graphs of mean degree 4 to 9, and 2 to 10% on those from 17 up. An inverse of 2,048 rows takes
+// EASE gained nothing on graphs of mean degree 4 to 9, and 1 to 10% on those from 17 up. An inverse of 2,048 rows takes
 // a fifth of a second; 1,024 lost 1% of recall.
 static const double DENSE_DEGREE = 12, VERY_DENSE_DEGREE = 50;
 enum { MOST_REGRESSED = 2048 };

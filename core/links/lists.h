@@ -31,7 +31,7 @@ static inline bool pick_beats(Pick a, Pick b) {
 }
 
 static inline bool best_admits(const Best *best, Pick pick) {
-    return best->count < best->room || pick_beats(pick, best->picks[best->room - 1]);
+    return best->count < best->room || (best->count && pick_beats(pick, best->picks[best->count - 1]));
 }
 
 static inline void best_offer(Best *best, Pick pick) {

@@ -179,6 +179,6 @@ KERNEL void ranker_suggest(const Ranker *ranker, const Scout *scout, unsigned sl
         best_offer(best, (Pick){found->others[i], log_odds[i]});
     }
     for (Pick *pick = best->picks; pick < best->picks + best->count; pick++) {
-        *pick = (Pick){scout->view.original[pick->other], (float)(1 / (1 + exp(-pick->score)))};
+        *pick = (Pick){scout->view.original[pick->other], 1 / (1 + expf(-pick->score))};
     }
 }

@@ -57,8 +57,8 @@ KERNEL_INLINE void prefetch_list(const Walk *walk, uint32_t vertex) {
     __builtin_prefetch(walk->view->traits + vertex);
 }
 
-// Adds all of `sent` to the sums or, without those, its mass to the masses.
-KERNEL_INLINE void send(Walk *walk, Head head, const Lanes *sent, Lanes *restrict sums) {
+// Adds `sent` to the step's sums or, in the last step, only its mass to the masses.
+KERNEL_INLINE void send(Walk *walk, Head head, const Lanes *sent, Lanes *restrict sums, bool last) {
     uint32_t *place_of = walk->place_of, *reached = walk->reached, count = walk->count;
     float *masses = walk->masses;
     const Lanes added = *sent;
@@ -71,7 +71,7 @@ KERNEL_INLINE void send(Walk *walk, Head head, const Lanes *sent, Lanes *restric
         place_of[other] = place;
         reached[count] = other;
         count += fresh;
-        if (sums) {
+        if (!last) {
             lanes_add(&sums[place], &added);
         } else {
             masses[place] += added.at[SUM_MASS];
@@ -118,7 +118,7 @@ KERNEL static void first_step(Walk *walk) {
         float share = 1 / traits[TRAIT_DEGREE], soft = sqrtf(share), clustering = traits[TRAIT_CLUSTERING];
         Lanes sent = {{share, soft, share * share, 1, traits[TRAIT_RARITY] * share, clustering * share, clustering,
                        traits[TRAIT_LOOSENESS] * share}};
-        send(walk, head, &sent, walk->sums[0]);
+        send(walk, head, &sent, walk->sums[0], false);
         if (walk->typed) {
             unsigned ways = view->graph.ways ? view->graph.ways[entry] : 0;
             float out = (ways & WAY_OUT) != 0, in = (ways & WAY_IN) != 0;
@@ -188,7 +188,7 @@ KERNEL static void middle_step(Walk *walk) {
     for (uint32_t i = 0; i < walk->beam_count; i++) {
         Head head = beam_head(walk, i);
         Lanes sent = sent_from(walk, 1, walk->beam[i]);
-        send(walk, head, &sent, walk->sums[1]);
+        send(walk, head, &sent, walk->sums[1], false);
         if (walk->typed) {
             sent = typed_from(walk, walk->beam[i]);
             send_typed(walk, head, &sent, walk->typed_sums[1]);
@@ -202,7 +202,7 @@ KERNEL static void middle_step(Walk *walk) {
 KERNEL static void spread_mass(Walk *walk) {
     for (uint32_t i = 0; i < walk->beam_count; i++) {
         Lanes sent = sent_from(walk, walk->steps - 1, walk->beam[i]);
-        send(walk, beam_head(walk, i), &sent, NULL);
+        send(walk, beam_head(walk, i), &sent, NULL, true);
     }
 }
 
