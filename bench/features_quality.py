@@ -13,7 +13,6 @@ from scoring import Array, Sparse
 
 MEASURES = {"f1_10": "micro-F1, 10% training", "f1_50": "micro-F1, 50% training", "link_auc": "link AUC"}
 PEERS = ["deepwalk", "netmf", "prone", "regularised-spectral", "fastrp"]
-SUGGESTIONS = 10
 
 Scores = dict[str, dict[str, float]]  # by graph, then by measure
 
@@ -46,26 +45,11 @@ def print_comparison(measure: str, ours: Scores, peers: dict[str, Scores]) -> No
     scoring.print_table([MEASURES[measure], "Orrery", *peers, "lead"], rows)
 
 
-def print_recall(orrery: Client, folder: Path, seed: int) -> None:
-    """How many hidden edges turn up among each vertex's first suggestions. Needs a dense matrix of all pairs."""
-    rest, hidden, _ = scoring.hide_edges(scoring.simple(scoring.load(folder)[1]))
-    vectors = features(orrery, rest, seed)
-    rarity = 1 / np.log(np.maximum(np.ravel(rest.sum(1)), 2))
-    known = rest.toarray().astype(bool) | np.eye(rest.shape[0], dtype=bool)
-    source, target = np.r_[hidden, hidden[:, ::-1]].T
-    rows = []
-    for name, pairs in ("cosine", vectors @ vectors.T), ("Adamic-Adar", (rest.multiply(rarity) @ rest).toarray()):
-        best = np.argpartition(np.where(known, np.inf, -pairs), SUGGESTIONS)[:, :SUGGESTIONS]
-        rows.append([name, f"{100 * (best[source] == target[:, None]).any(1).mean():.1f}"])
-    scoring.print_table([folder.name, f"hidden edges among {SUGGESTIONS} suggestions, %"], rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graphs", type=Path, help="a folder of graphs, as scoring.py describes them")
     parser.add_argument("peers", type=Path, help=f"a .tsv with the columns graph, method, {', '.join(MEASURES)}")
     parser.add_argument("--also", nargs="+", default=[], metavar="GRAPH", help="graphs that have no peers' scores")
-    parser.add_argument("--recall", metavar="GRAPH", help="compare suggested links with Adamic-Adar's on a small graph")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
@@ -81,8 +65,6 @@ def main() -> None:
         if arguments.also:
             rows = [[graph, *(f"{x:.1f}" for x in ours[graph].values())] for graph in arguments.also]
             scoring.print_table(["graph", *MEASURES.values()], rows)
-        if arguments.recall:
-            print_recall(orrery, arguments.graphs / arguments.recall, arguments.seed)
 
 
 if __name__ == "__main__":
