@@ -2,7 +2,7 @@
 
 #include "server/data/graph_bundle.h"
 #include "server/results/alignment.h"
-#include "server/types/gne/alignment.h"
+#include "server/types/gne/past.h"
 
 const Field GNE_SUMMARY[] = {
     {"depth", .kind = FIELD_INTEGER},

@@ -1,7 +1,7 @@
 #include "server/types/gne/parts.h"
 
 #include "server/results/alignment.h"
-#include "server/types/gne/alignment.h"
+#include "server/types/gne/past.h"
 
 size_t gne_given_bytes(const Job *job) {
     size_t bytes = 0;

@@ -2,7 +2,7 @@
 
 #include "server/results/changes.h"
 #include "server/results/similar.h"
-#include "server/types/gne/alignment.h"
+#include "server/types/gne/past.h"
 
 Galaxy *gne_load(Subject *subject, const char *parameter, uint32_t *community) {
     if (json_has(subject->query, "count") && !subject->other) {

@@ -1,4 +1,4 @@
-#include "server/types/gne/alignment.h"
+#include "server/types/gne/past.h"
 
 #include "core/base/scope.h"
 #include "core/lineage/difference.h"
