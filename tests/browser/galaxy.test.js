@@ -261,8 +261,51 @@ function evidenceTests(test) {
   });
 }
 
+function handlingTests(test) {
+  test("a large graph's discs do not wait for its make-up", "/docs", async ({ page, daemon }) => {
+    await daemon.call("POST", "graphs/large/generate", { model: "hierarchical", vertices: 10_500, branching: [5] });
+    await daemon.run("large", "gne", MAP);
+    const held = [];
+    await page.route("**/makeup?*", (route) => held.push(route));
+    await page.goto(`${daemon.url}/#graph=large`);
+    await page.waitForFunction(() => {
+      const canvas = document.querySelector('#galaxy[aria-busy="true"]');
+      return canvas?.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[3];
+    });
+    await page.unroute("**/makeup?*");
+    await Promise.allSettled(held.map((route) => route.continue()));
+    await region(page, "Communities · 5").waitFor();
+    await settled(page);
+  });
+
+  test(
+    "fingers pinch and drag the map",
+    NESTED,
+    async ({ page }) => {
+      await settled(page);
+      const session = await page.context().newCDPSession(page);
+      const gesture = async (from, to) => {
+        const before = addressOf(page).at;
+        for (const [type, places] of Object.entries({ touchStart: from, touchMove: to, touchEnd: [] })) {
+          await session.send("Input.dispatchTouchEvent", {
+            type,
+            touchPoints: places.map((x, id) => ({ id, x, y: 420 })),
+          });
+        }
+        await page.waitForURL(() => addressOf(page).at !== before);
+        return addressOf(page).at.split("_").map(Number);
+      };
+      const [x, , radius] = await gesture([155, 235], [115, 275]);
+      assert.ok(Math.abs(radius - 0.5) < 0.01, radius);
+      assert.ok((await gesture([200], [100]))[0] > x + 0.1);
+    },
+    PHONE,
+  );
+}
+
 suite("the galaxy", { prepare }, (test) => {
   colorTests(test);
   travelTests(test);
   evidenceTests(test);
+  handlingTests(test);
 });

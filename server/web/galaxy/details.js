@@ -91,7 +91,7 @@ export class Details {
    */
   async loadBasics(root) {
     const { job } = this.source;
-    await this.loadMakeup(root);
+    await Promise.all([root, ...root.children.slice(0, 1)].map((one) => this.loadMakeup(one)));
     this.groups ??= job && (await loadGroups(job, this.signal));
   }
 

@@ -16,7 +16,8 @@ import { loadChosen, selectionOf } from "./chosen.js";
 import { coloringFor } from "./coloring.js";
 import { Details } from "./details.js";
 import { breadcrumbs, communityPanel } from "./panel.js";
-import { colorSources, findSource } from "./sources.js";
+import { SMALL_GRAPH } from "./scene.js";
+import { BY_COMMUNITY, colorSources, findSource } from "./sources.js";
 import { fillingView, placeOf, Stage } from "./stage.js";
 import { ancestry, Tree } from "./tree.js";
 
@@ -93,10 +94,33 @@ class Galaxy {
     const smoothly = Boolean(this.#world);
     const at = discFromText(address().get("at"));
     camera.moved = false; // a pan that has not come to rest must not write over this address
+    if (!this.stage.world) {
+      this.#sketch();
+    }
     const world = await this.#follow();
     if (world) {
       camera.measure();
       camera.frame(at ?? discToFrame(world), smoothly);
+    }
+  }
+
+  // The discs of a whole graph need only the tree, so those of a large one do not wait for its make-up to be counted.
+  #sketch() {
+    const { context, tree, root, stage } = this;
+    const isWhole = !["color", "community", "vertex", "at"].some((part) => address().has(part));
+    if (isWhole && root.size > SMALL_GRAPH && !tree.job.summary.note) {
+      const { camera, fetcher } = stage;
+      const bare = { coloring: null, selected: null, showsTies: false, showsNames: false };
+      stage.world = {
+        tree,
+        root,
+        focus: root,
+        details: new Details(context, tree.job, BY_COMMUNITY),
+        camera,
+        fetcher,
+        ...bare,
+      };
+      camera.measure();
     }
   }
 

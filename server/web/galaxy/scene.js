@@ -35,7 +35,7 @@ const DOT_SPACING = 2.6;
 const SMALL_GRAPH_DOT_SPACING = 1.2;
 const MOST_DOT_RADIUS = 12;
 
-const SMALL_GRAPH = 10_000;
+export const SMALL_GRAPH = 10_000;
 
 /**
  * Tiny dots nearly touch, so that they show; larger ones leave room for ties and names.

@@ -125,7 +125,7 @@ export class Stage {
     }
     paintLabels(pen, world, this.#scene, this.overlays);
     this.#drawnAt = performance.now();
-    this.canvas.ariaBusy = String(fetcher.busy || d3.active(this.canvas) !== null);
+    this.canvas.ariaBusy = String(fetcher.busy || !world.details.makeups.has(0) || d3.active(this.canvas) !== null);
   }
 
   /**

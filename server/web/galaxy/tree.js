@@ -50,9 +50,10 @@ export class Tree {
     this.signal = signal;
   }
 
-  /** A small tree comes whole. Parents are listed before their children. */
+  /** A small tree comes whole, and a large one with its top level. Parents are listed before their children. */
   async loadRoot() {
-    for (const row of await this.#fetch({ limit: this.job.summary.communities <= PAGE ? PAGE : 1 })) {
+    const queries = this.job.summary.communities <= PAGE ? [{}] : [{ limit: 1 }, { parent: 0, limit: PAGE }];
+    for (const row of (await Promise.all(queries.map((query) => this.#fetch(query)))).flat()) {
       this.#adopt(row);
     }
     return this.find(0);

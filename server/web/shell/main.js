@@ -1,7 +1,5 @@
 // Shows the page that the address names.
 /** @import {Graph, Job, Page} from "../lib/types.js" */
-import { pendingPage } from "../data/page.js";
-import { uploadPage } from "../data/upload-page.js";
 import { handOver } from "../data/uploads.js";
 import { address, note } from "../lib/address.js";
 import { ask, graphPath, rows } from "../lib/api.js";
@@ -18,6 +16,8 @@ const PAGE_PARTS = ["graph", "view", "job", "by", "count", "use"];
 
 /** @type {{leave: AbortController, page?: Page} | undefined} */
 let current;
+
+const loadUploadPage = async () => (await import("../data/upload-page.js")).uploadPage;
 
 /** @param {string} url */
 function pageIdentity(url) {
@@ -44,7 +44,7 @@ async function graphPage(graph, name, signal) {
   const usual = view.usual ? view.usual(context) : drawable.at(-1);
   const job = wanted ? drawable.find(({ id }) => String(id) === wanted) : usual;
   if (!job && view.type && (!wanted || wanted === NEW_JOB)) {
-    return pendingPage(context, view.type);
+    return (await import("../data/page.js")).pendingPage(context, view.type);
   }
   if (!job && wanted && (view.type || view.shows)) {
     throw new Error(`this graph has no finished job ${wanted} to show here; its Data page lists its jobs`);
@@ -56,7 +56,7 @@ async function graphPage(graph, name, signal) {
     context.graph = await ask({ path: graphPath(graph.name), query: { version: job.version }, signal });
     showOutdated(graph, job);
   }
-  return view.page(context, /** @type {Job<never>} */ (job));
+  return (await view.load())(context, /** @type {Job<never>} */ (job));
 }
 
 /**
@@ -78,7 +78,7 @@ async function buildPage(signal) {
   note({ graph: name, view });
   showHeader(graphs, graph, view);
   if (view === "add") {
-    return uploadPage(graphs, signal);
+    return (await loadUploadPage())(graphs, signal);
   }
   if (!graph) {
     throw new Error(`there is no graph named "${name}"; pick another above`);
@@ -149,4 +149,8 @@ addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
   }
 });
-showPage();
+// The first view's code comes beside its data. The rest follows unasked, since a browser never retries a module that
+// it once failed to fetch.
+VIEWS.get(address().get("view") ?? "galaxy")?.load();
+await showPage();
+await Promise.all([loadUploadPage(), ...[...VIEWS.values()].map(({ load }) => load())]);
