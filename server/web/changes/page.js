@@ -137,7 +137,7 @@ async function loadMovers(context, job, label, loadTags) {
   ]);
   const lines = items.map(({ id, change, from, to, clarity, event }) => [
     change === "gone" ? id : vertexLink(id, nameOf(id)),
-    event ? `${change} (${event})` : change,
+    event === "correction" ? "corrected" : event ? `moved in a ${event}` : change,
     ...[from, to].map((lineage) => lineage !== null && tagOf(lineage)),
     clarity !== null && percent(clarity),
   ]);
@@ -148,7 +148,11 @@ async function loadMovers(context, job, label, loadTags) {
   const kinds = [["", "all changes"], ["moved"], ["new"], ["gone"]];
   const onchange = () => go({ change: picker.value || null, offset: null });
   const picker = select({ id: "change", "aria-label": "Kind of change", onchange }, kinds, change ?? "");
-  const caption = "Clearest moves first. One of low clarity is often a correction of the earlier job.";
+  const doubt =
+    job.type === "roles"
+      ? "A corrected vertex counts as moved, though the earlier job had only misplaced it."
+      : "One of low clarity is often a correction of the earlier job.";
+  const caption = `Clearest moves first. ${doubt}`;
   return [
     el(
       "div",
@@ -207,12 +211,6 @@ export async function changesPage(context, job) {
     note: `${nounsOf(job).many} of job ${job.id}, against job ${job.params.align_to}`,
     controls: [jobPicker(aligned, job)],
   };
-  const sheet = el(
-    "div",
-    { class: "sheet stack report" },
-    overview(job),
-    eventFigures(job, loadTags),
-    movers,
-  );
+  const sheet = el("div", { class: "sheet stack report" }, overview(job), eventFigures(job, loadTags), movers);
   return { element: viewFrame(toolbar, sheet, drawer.element), update: () => show().then(drawer.update) };
 }
