@@ -74,7 +74,14 @@ export function startBrowser() {
   return playwright.chromium.launch({ executablePath, args: ["--disable-gpu", ...STAY_OFFLINE] });
 }
 
-// Chromium logs every refused request as an error, so `refusals` lists the statuses that the steps mean to provoke.
+// Over BiDi, the driver's `goto` never returns from a change of the fragment alone.
+function followFragments(page) {
+  const goto = page.goto.bind(page);
+  const isFragment = (url) => url.startsWith(`${page.url().split("#")[0]}#`);
+  page.goto = (url) => (isFragment(url) ? page.evaluate((href) => location.assign(href), url) : goto(url));
+}
+
+// Chromium alone logs each refused request as an error, so `refusals` lists the statuses that the steps mean to provoke.
 export async function visit(browser, url, steps, { refusals = [], ...options } = {}) {
   const permissions = process.env.FIREFOX ? [] : ["clipboard-read", "clipboard-write"];
   const viewport = { width: 1360, height: 850 };
@@ -88,6 +95,9 @@ export async function visit(browser, url, steps, { refusals = [], ...options } =
   page.on("request", (request) => requests.push(request.url()));
   try {
     await page.goto(url);
+    if (process.env.FIREFOX) {
+      followFragments(page);
+    }
     await steps(page, requests);
     assert.deepEqual(await page.locator(".toast").allTextContents(), []);
   } catch (error) {
@@ -97,7 +107,7 @@ export async function visit(browser, url, steps, { refusals = [], ...options } =
     await context.close();
   }
   const statuses = errors.map((text) => Number(/^Failed to load resource: .* status of (\d+)/.exec(text)?.[1]) || text);
-  assert.deepEqual(statuses, refusals);
+  assert.deepEqual(statuses, process.env.FIREFOX ? [] : refusals);
   const strangers = requests.filter((request) => new URL(request).origin !== new URL(url).origin);
   assert.deepEqual(strangers, []);
 }
@@ -144,6 +154,9 @@ export const failOnce = (page, text) =>
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true };
 
+// The driver cannot touch over BiDi.
+export const tap = (target) => (process.env.FIREFOX ? target.click() : target.tap());
+
 export const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`).textContent();
 export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const region = (page, name) => page.getByRole("region", { name });
@@ -162,7 +175,25 @@ export async function search(page, text) {
   await page.keyboard.press("Enter");
 }
 
+// The driver sees no downloads over BiDi, so this takes the file where the page hands it to the browser.
+async function offered(page, trigger) {
+  await page.evaluate(() => {
+    window.offer = new Promise((resolve) => {
+      URL.createObjectURL = (blob) => {
+        HTMLAnchorElement.prototype.click = async function () {
+          resolve({ name: this.download, text: await blob.text() });
+        };
+      };
+    });
+  });
+  await trigger.click();
+  return page.evaluate(() => window.offer);
+}
+
 export async function saved(page, trigger) {
+  if (process.env.FIREFOX) {
+    return offered(page, trigger);
+  }
   // Chromium silently drops a page's downloads after the tenth in one second.
   await page.waitForTimeout(125);
   const [download] = await Promise.all([page.waitForEvent("download"), trigger.click()]);

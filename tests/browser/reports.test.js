@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { csv, randomEdges, range } from "./graphs.js";
-import { addressOf, button, PHONE, region, search, settled, suite } from "./harness.js";
+import { addressOf, button, PHONE, region, search, settled, suite, tap } from "./harness.js";
 
 const TOWN = "/#graph=town";
 const MARKUP = "<img src=x>, 'x'";
@@ -100,7 +100,7 @@ function tableTests(test) {
         await page.getByLabel("Columns").selectOption(attribute);
         const cell = table(page, `${rows} by ${attribute}`).locator("tbody tr:nth-child(2) .heat a").first();
         const count = Number(await cell.textContent());
-        await cell.tap();
+        await tap(cell);
         await heading(page, `${count} ${count === 1 ? "vertex" : "vertices"}`).waitFor();
         assert.equal(await page.getByRole("list", { name: "Filters" }).getByRole("button").count(), 2);
         await page.goBack();
@@ -110,16 +110,20 @@ function tableTests(test) {
     PHONE,
   );
 
-  test("the table needs no job, and says if one found nothing", "/#graph=random&view=table&order=-degree", async ({ page, daemon }) => {
-    const [hub] = (await daemon.get("graphs/random/table?order=-degree")).items;
-    await table(page, "Vertices").getByRole("link").first().click();
-    await region(page, `Neighbours · ${hub.degree}`).waitFor();
-    await page.keyboard.press("Escape");
-    await page.locator(`a:focus:text-is("${hub.id}")`).waitFor();
-    await daemon.run("random", "roles");
-    await page.reload();
-    await page.getByText("No role structure found").waitFor();
-  });
+  test(
+    "the table needs no job, and says if one found nothing",
+    "/#graph=random&view=table&order=-degree",
+    async ({ page, daemon }) => {
+      const [hub] = (await daemon.get("graphs/random/table?order=-degree")).items;
+      await table(page, "Vertices").getByRole("link").first().click();
+      await region(page, `Neighbours · ${hub.degree}`).waitFor();
+      await page.keyboard.press("Escape");
+      await page.locator(`a:focus:text-is("${hub.id}")`).waitFor();
+      await daemon.run("random", "roles");
+      await page.reload();
+      await page.getByText("No role structure found").waitFor();
+    },
+  );
 }
 
 function predictionTests(test) {
