@@ -17,11 +17,15 @@ ATTRIBUTES = b"id,side\na,left\nb,left\nc,left\n007,right\ny z,right\n"
 PATHS = [
     "/v1/graphs",
     *(f"/v1/graphs/{graph}/{table}" for graph in ["named", "numbered", "sided"] for table in ["vertices", "edges"]),
-    *(f"/v1/jobs/{job}" for job in [1, 2, 3]),
+    *(f"/v1/jobs/{job}" for job in [1, 2, 3, 5, 6, 7, 8]),
     *(f"/v1/jobs/1/{table}" for table in ["embedding", "features", "map", "communities", "membership"]),
     *(f"/v1/jobs/2/{table}" for table in ["roles", "factors", "role-graph", "role-graph?count=1"]),
     "/v1/jobs/3/communities",
     "/v1/graphs/numbered/edges?version=1",
+    *(f"/v1/jobs/5/{table}" for table in ["labels", "probabilities", "vertex?id=007"]),
+    *(f"/v1/jobs/6/{table}" for table in ["links", "nearest", "vertex?id=a"]),
+    *(f"/v1/jobs/7/{table}" for table in ["changes", "communities"]),
+    *(f"/v1/jobs/8/{table}" for table in ["changes", "roles"]),
 ]
 
 
@@ -37,10 +41,14 @@ def main() -> None:
         orrery.job("numbered", "gne", outputs=[])
         orrery.job("named", "gne", dimensions=2)
         orrery.call("POST", "/v1/graphs/numbered/edges", b"11 9 2\n", key="once")
+        orrery.job("named", "labels", target="side")
+        orrery.job("named", "links", k=2)
+        orrery.job("numbered", "gne", outputs=[], align_to=3)
+        orrery.job("sided", "roles", directed=True, align_to=2)
         served = {path: orrery.get(path) for path in PATHS}
         copy = orrery.folder / "copy.db"
         copy.write_bytes(orrery.call("GET", "/v1/backup"))
-        with closing(sqlite3.connect(copy)) as database:  # the last job becomes one that has yet to run
+        with closing(sqlite3.connect(copy)) as database:  # the fourth job becomes one that has yet to run
             database.executescript(
                 "UPDATE jobs SET status = 'queued', started_at = NULL, finished_at = NULL, timings = NULL,"
                 " summary = NULL WHERE id = 4; DELETE FROM job_bundles WHERE job = 4;"
