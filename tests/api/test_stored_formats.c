@@ -46,8 +46,11 @@ static void check_fixture(Daemon *daemon, const char *served_path) {
         }
     }
     assert_string_equal(json_get_string(await_job(daemon, 4), "status"), "succeeded");
-    json_int_t stored = json_get_integer(get_json(daemon, "/v1/jobs"), "total");
-    assert_int_equal(run_job(daemon, "named", "gne", "{\"align_to\": 1, \"dimensions\": 3}"), stored + 1);
+    long next = 1;
+    while (http_get(daemon, "/v1/jobs/%ld", next)->status == 200) {
+        next++;
+    }
+    assert_int_equal(run_job(daemon, "named", "gne", "{\"align_to\": 1, \"dimensions\": 3}"), next);
     expect(200, http_post(daemon, "y z,a,2\n", "/v1/graphs/named/edges"));
     require(json_get_integer(await_job(daemon, run_job(daemon, "named", "gne", ALIGNED)), "version") == 2);
     require(still_says(get_json(daemon, "/v1/graphs/named/vertices"),
