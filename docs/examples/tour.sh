@@ -1,5 +1,5 @@
 #!/bin/sh
-# Uploads a graph and its attributes, runs both jobs, and leaves two tables in the current folder.
+# Uploads a graph and its attributes, runs two jobs, and leaves two tables in the current folder.
 set -eu
 here=$(dirname "$0")
 
