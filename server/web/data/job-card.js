@@ -22,7 +22,7 @@ async function settings(graph, { type, params, version }) {
   const chosen = Object.entries(params).filter(
     ([name, value]) => value !== null && JSON.stringify(value) !== JSON.stringify(fallback(name)),
   );
-  const texts = chosen.map(([name, value]) => `${name}=${value}`);
+  const texts = chosen.map(([name, value]) => `${name}=${String(value) || JSON.stringify(value)}`);
   const chips = [...(version === graph.version ? [] : [`on version ${version}`]), ...texts];
   return el(
     "div",

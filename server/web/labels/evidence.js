@@ -29,7 +29,7 @@ const SOURCE_NAMES = {
   nearby_labels: "known labels nearby",
   neighborhood: "the neighbourhood",
   position: "position in the graph",
-  profile: "way of linking",
+  profile: "degrees and own numbers",
   attributes: "own attributes",
   nearby_attributes: "attributes nearby",
 };
