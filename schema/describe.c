@@ -154,7 +154,7 @@ static json_t *served_parameter(const Served *served, size_t count, const char *
     const Field *first = query_field(served[0].result, name);
     for (size_t i = 0; i < count; i++) {
         const Field *field = query_field(served[i].result, name);
-        alike &= first && field && strcmp(field->help, first->help) == 0;
+        alike &= first && field && first->help && field->help && strcmp(field->help, first->help) == 0;
     }
     for (size_t i = 0; i < count; i++) {
         const Field *field = query_field(served[i].result, name);

@@ -39,7 +39,7 @@ static uint64_t OFFSETS[] = {0, 1, 2, 3, 3};
 static bool view_everything(Run *run, void *context) {
     const Graph *graph = context;
     Hierarchy tree = {4, 3, 1, COMMUNITIES, ORDER, .leaf = LEAVES};
-    RoleLevel level = {{.tree = {2, 2, .symmetric = true}, .group = GROUPS}, {2, ROLE_OF_GROUP, ROLES, LINKS}};
+    RoleLevel level = {{.tree = {2, 2, .symmetric = true}, .group = GROUPS}, .graph = {2, ROLE_OF_GROUP, ROLES, LINKS}};
     uint32_t codes[4];
     Categories kinds = {"kind", {4, OFFSETS, "aba"}, .codes = codes, .vertex_count = 4};
     Table table = table_new(run);
