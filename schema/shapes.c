@@ -224,7 +224,8 @@ static json_t *composed_shape(const char *name) {
         return schema_with_members(shape_named("Tried"), AMENDED);
     }
     if (strcmp(name, "Model") == 0) {
-        return json_pack("{s[oo]}", "anyOf", shape_named("HierarchicalModel"), shape_named("RolesModel"));
+        json_t *first = shape_named("HierarchicalModel"); // publishes it, and arguments have no set order
+        return json_pack("{s[oo]}", "anyOf", first, shape_named("RolesModel"));
     }
     if (strcmp(name, "RolePattern") == 0) {
         return json_pack("{s[oo]}", "anyOf", schema_of_field(&pattern, USE_REPLY), matrix());
