@@ -86,10 +86,10 @@ static void store_graph(App *app, Run *run) {
     }
 }
 
-static bool submit(App *app, Run *run, const JobType *type) {
-    json_auto_t *request = json_pack("{ss ss}", "graph", DEMO_NAME, "type", type->name);
+static bool submit(App *app, Run *run, const char *type) {
+    json_auto_t *request = json_pack("{ss ss}", "graph", DEMO_NAME, "type", type);
     char key[64]; // a crash before the mark must not queue it twice
-    snprintf(key, sizeof key, "orrery-demo-%s", type->name);
+    snprintf(key, sizeof key, "orrery-demo-%s", type);
     SCOPED(plan_free) Plan plan = {0};
     return plan_request(app->store, run, request, &plan) &&
            queue_submit(app->queue, run, &plan, (JobTerms){.idempotency_key = key});
@@ -101,10 +101,7 @@ void demo_add(App *app) {
         return;
     }
     store_graph(app, &run);
-    bool ok = run_ok(&run);
-    for (const JobType *const *type = JOB_TYPES; ok && *type; type++) {
-        ok = submit(app, &run, *type);
-    }
+    bool ok = run_ok(&run) && submit(app, &run, "gne") && submit(app, &run, "roles");
     if (!ok || !store_mark(app->store, &run, DEMO_NAME)) {
         log_event("warning", "demo_failed", error_json(&run.error));
     }

@@ -49,7 +49,7 @@ static void long_listings_are_streamed(void **state) {
         close(stalled[i]);
     }
     const char *body = strstr(raw_receive(daemon, stalled[0])->body, "\r\n\r\n");
-    require(count_lines(body) == 2 + 2 + JOBS - 1 && strstr(body, "}}\n]}\n"));
+    require(count_lines(body) == 2 + 2 + JOBS - 1 && strstr(body, "\"version\":1}\n]}\n"));
     daemon_free(daemon);
 }
 

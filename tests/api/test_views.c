@@ -396,7 +396,7 @@ static void wrong_questions_are_refused(void **state) {
     }
     expect_problem(422, "invalid_parameter", "same graph",
                    http_get(daemon, "/v1/graphs/town/gne/map?by=%ld", elsewhere));
-    expect_problem(422, "invalid_parameter", "roles job",
+    expect_problem(422, "invalid_parameter", "a roles or labels job",
                    http_get(daemon, "/v1/graphs/town/gne/map?by=%ld", town->gne));
     for (const char *const *path = LIST("gne/map?by=999", "gne/ties?parent=9999", "gne/edges?community=9999",
                                         "roles/makeup?role=5", "roles/ties", "gne/density");

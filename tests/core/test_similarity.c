@@ -104,7 +104,8 @@ static void low_rank_gives_a_projected_fixed_point(void **state) {
     for (uint32_t seed = 0; seed < 8; seed++) {
         bool normalize = seed & 1;
         Flow flow = flow_from(run, random_digraph(run, 90, 0.08, 0.5, seed), seed & 2, normalize);
-        check_fixed_point(run, &flow, (SimilarityParams){1 + 2 * seed, 0, 0.9, normalize, 1e-10, 2000, .seed = seed}, 1e-7);
+        check_fixed_point(run, &flow, (SimilarityParams){1 + 2 * seed, 0, 0.9, normalize, 1e-10, 2000, .seed = seed},
+                          1e-7);
         flow_free(&flow);
     }
     test_run_free(run);
