@@ -19,6 +19,7 @@ typedef enum { ONTO_ZERO, ONTO_RESULT, ONTO_RUNNING_SUM } Onto;
 typedef struct {
     const void *data;
     size_t row_step, inner_step;
+    size_t ahead, ahead_step; // step k prefetches data[ahead + k × ahead_step]
 } Left;
 
 #define Real double
@@ -32,19 +33,19 @@ typedef struct {
 #include "core/linalg/product_template.h"
 
 void product_multiply(MatrixF a, MatrixF b, MatrixF c) {
-    multiply_floats((Left){a.data, a.stride, 1}, b, ONTO_ZERO, c);
+    multiply_floats((Left){a.data, a.stride, .inner_step = 1}, b, ONTO_ZERO, c);
 }
 
 void product_cross(MatrixF a, MatrixF b, bool add, MatrixF c) {
-    multiply_floats((Left){a.data, 1, a.stride}, b, add ? ONTO_RESULT : ONTO_ZERO, c);
+    multiply_floats((Left){a.data, 1, .inner_step = a.stride}, b, add ? ONTO_RESULT : ONTO_ZERO, c);
 }
 
 void product_cross_doubles(Matrix a, Matrix b, Matrix c) {
-    multiply_doubles((Left){a.data, 1, a.stride}, b, ONTO_RESULT, c);
+    multiply_doubles((Left){a.data, 1, .inner_step = a.stride}, b, ONTO_RESULT, c);
 }
 
 void product_panels(Panel a, Panel b, bool goes_on, Panel c) {
-    Left left = {a.data, a.columns, 1};
+    Left left = {a.data, a.columns, .inner_step = 1};
     Onto onto = goes_on ? ONTO_RUNNING_SUM : ONTO_ZERO;
     if (c.single) {
         multiply_floats(left, panel_floats(b), onto, panel_floats(c));

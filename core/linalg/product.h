@@ -1,5 +1,8 @@
 // Products with a short side, on the calling thread. BLAS would spend as long packing such operands as
 // multiplying them. Any width works; multiples of 16 are fastest. `c` overlaps neither factor.
+//
+// Each call prefetches as many rows again as `a` has, so a tall matrix that goes through in chunks never waits for
+// memory.
 #pragma once
 
 #include "core/linalg/panel.h"

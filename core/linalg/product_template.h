@@ -15,6 +15,7 @@ KERNEL_INLINE void NAME(multiply_block)(Left a, View b, Onto onto, View c, Tile 
         memcpy(sums[i][v], onto == ONTO_RUNNING_SUM ? (const void *)start : ZEROS, tile.lanes * sizeof(Real));
     }
     for (size_t k = 0; k < b.rows; k++) {
+        __builtin_prefetch((const Real *)a.data + a.ahead + k * a.ahead_step);
         UNROLLED(8)
         for (size_t i = 0; i < tile.rows; i++) {
             Real left = ((const Real *)a.data)[MIN(i, c.rows - 1) * a.row_step + k * a.inner_step];
@@ -51,8 +52,12 @@ KERNEL_INLINE void NAME(multiply_block)(Left a, View b, Onto onto, View c, Tile 
 KERNEL_INLINE size_t NAME(multiply_strip)(Left a, View b, Onto onto, View c, size_t column, Tile tile) {
     size_t width = MIN(tile.vectors * tile.lanes, c.columns - column);
     b.data += column;
+    bool crossed = a.inner_step > 1;
+    a.ahead = crossed ? b.rows * a.inner_step : c.rows * a.row_step;
+    a.ahead_step = crossed ? a.inner_step : tile.rows * a.row_step / MAX(b.rows, 1);
     for (size_t first = 0; first < c.rows; first += tile.rows) {
-        Left rows = {(const Real *)a.data + first * a.row_step, a.row_step, a.inner_step};
+        Left rows = a;
+        rows.data = (const Real *)a.data + first * a.row_step;
         View block = {c.data + first * c.stride + column, MIN(tile.rows, c.rows - first), width, c.stride};
         NAME(multiply_block)(rows, b, onto, block, tile);
     }
