@@ -26,6 +26,20 @@ void test_run_free(Run *run) {
     assert_int_equal(held, 0);
 }
 
+static CMFixtureFunction unfinished_teardown;
+
+static int tear_down_and_note(void **state) {
+    int status = unfinished_teardown(state);
+    unfinished_teardown = status == 0 ? NULL : unfinished_teardown;
+    return status;
+}
+
+int test_run_group(const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup, CMFixtureFunction teardown) {
+    unfinished_teardown = teardown;
+    int failed = _cmocka_run_group_tests("tests", tests, count, setup, teardown ? tear_down_and_note : NULL);
+    return failed + (unfinished_teardown != NULL);
+}
+
 void test_fail(const char *file, int line, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -13,6 +13,11 @@
 #include "core/base/util.h"
 #include "core/graph/graph.h"
 
+// cmocka prints a failure of the group's teardown, where leaks and a daemon's exit are checked, but does not count it.
+int test_run_group(const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup, CMFixtureFunction teardown);
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, setup, teardown) test_run_group(tests, COUNT_OF(tests), setup, teardown)
+
 // A run with a pool and a budget of its own.
 Run *test_run_new(unsigned threads);
 // Fails the test if anything allocated in the run is still held.
