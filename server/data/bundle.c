@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/scope.h"
 #include "core/base/util.h"
 
 #include <stdio.h>
@@ -25,10 +26,19 @@ static const char *part_name(char out[ARRAY_NAME_SIZE], const char *name, const 
     return out;
 }
 
-bool sink_put(Sink *sink, const char *name, const void *data, size_t rows, size_t row_bytes) {
+const void *source_chunk(RowSource source, const Array *array, size_t chunk) {
+    return source.make_chunk ? source.make_chunk(source.context, array, chunk)
+                             : (const char *)source.whole + array_chunk_offset(array, chunk);
+}
+
+bool sink_stream(Sink *sink, const char *name, RowSource source, size_t rows, size_t row_bytes) {
     Array array = {.rows = rows, .row_bytes = row_bytes};
     part_name(array.name, name, "");
-    return run_ok(sink->run) && sink->write(sink, &array, data);
+    return run_ok(sink->run) && sink->write(sink, &array, source);
+}
+
+bool sink_put(Sink *sink, const char *name, const void *data, size_t rows, size_t row_bytes) {
+    return sink_stream(sink, name, (RowSource){.whole = data}, rows, row_bytes);
 }
 
 bool sink_put_strings(Sink *sink, const char *name, const Strings *strings) {
@@ -176,4 +186,13 @@ const void *cursor_row(Cursor *cursor, size_t row) {
 void cursor_close(Cursor *cursor) {
     bundle_release(cursor->bundle, &cursor->chunk);
     cursor->count = 0;
+}
+
+static const void *chunk_at_cursor(void *cursor, const Array *array, size_t chunk) {
+    return cursor_row(cursor, chunk * array_chunk_rows(array));
+}
+
+bool sink_copy(Sink *sink, const Bundle *from, const Array *array) {
+    SCOPED(cursor_close) Cursor cursor = {.bundle = from, .array = array};
+    return sink_stream(sink, array->name, (RowSource){NULL, chunk_at_cursor, &cursor}, array->rows, array->row_bytes);
 }

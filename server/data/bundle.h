@@ -23,13 +23,24 @@ size_t array_chunks(const Array *array);
 size_t array_chunk_offset(const Array *array, size_t chunk);
 size_t array_chunk_bytes(const Array *array, size_t chunk);
 
+// Where an array's rows come from: memory, or without that a function that makes them a chunk at a time.
+typedef struct {
+    const void *whole;
+    const void *(*make_chunk)(void *context, const Array *array, size_t chunk); // valid until the next call
+    void *context;
+} RowSource;
+
+// NULL if the run has failed.
+const void *source_chunk(RowSource source, const Array *array, size_t chunk);
+
 typedef struct Sink Sink;
 struct Sink {
     Run *run;
-    bool (*write)(Sink *sink, const Array *array, const void *data);
+    bool (*write)(Sink *sink, const Array *array, RowSource source);
 };
 
 // `row_bytes` is not 0. Does nothing once the run has stopped, and returns run_ok.
+bool sink_stream(Sink *sink, const char *name, RowSource source, size_t rows, size_t row_bytes);
 bool sink_put(Sink *sink, const char *name, const void *data, size_t rows, size_t row_bytes);
 // As the arrays <name>.offsets and <name>.bytes.
 bool sink_put_strings(Sink *sink, const char *name, const Strings *strings);
@@ -97,3 +108,6 @@ typedef struct {
 // Valid until the next call; the chunk's other rows follow it.
 const void *cursor_row(Cursor *cursor, size_t row);
 void cursor_close(Cursor *cursor);
+
+// Adds an array of another bundle, holding one chunk at a time.
+bool sink_copy(Sink *sink, const Bundle *from, const Array *array);

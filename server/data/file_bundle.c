@@ -20,14 +20,14 @@ static Array header_of(const Array *array) {
     return header;
 }
 
-static bool write_array(Sink *sink, const Array *array, const void *data) {
+static bool write_array(Sink *sink, const Array *array, RowSource source) {
     int file = ((FileSink *)sink)->file;
     Array header = header_of(array);
     bool ok = files_write(sink->run, file, &header, sizeof header);
     for (size_t chunk = 0; ok && chunk < array_chunks(array); chunk++) {
-        const char *bytes = (const char *)data + array_chunk_offset(array, chunk);
+        const void *bytes = source_chunk(source, array, chunk);
         size_t size = array_chunk_bytes(array, chunk);
-        Checksum sum = XXH3_64bits(bytes, size);
+        Checksum sum = bytes ? XXH3_64bits(bytes, size) : 0;
         ok = run_ok(sink->run) && files_write(sink->run, file, bytes, size) &&
              files_write(sink->run, file, &sum, sizeof sum);
     }

@@ -59,9 +59,10 @@ bool ledger_load(Bundle *bundle, Ledger *out) {
     return run_ok(bundle->run);
 }
 
-static bool add_to_digest(Sink *sink, const Array *array, const void *data) {
+// A graph's arrays are always whole.
+static bool add_to_digest(Sink *sink, const Array *array, RowSource source) {
     uint64_t *hash = ((DigestSink *)sink)->hash;
-    XXH128_hash_t chain[2] = {{hash[0], hash[1]}, XXH3_128bits(data, array->rows * array->row_bytes)};
+    XXH128_hash_t chain[2] = {{hash[0], hash[1]}, XXH3_128bits(source.whole, array->rows * array->row_bytes)};
     XXH128_hash_t sum = XXH3_128bits(chain, sizeof chain);
     hash[0] = sum.low64;
     hash[1] = sum.high64;

@@ -46,7 +46,8 @@ static bool transfer_array(Transfer *transfer, const Stored *stored) {
     void *data = NULL;
     if (transfer->sink) {
         memcpy(&data, stored->pointer, sizeof data);
-        return sink_put(transfer->sink, stored->name, data, stored->rows, stored->row_bytes);
+        RowSource source = stored->source ? *stored->source : (RowSource){.whole = data};
+        return sink_stream(transfer->sink, stored->name, source, stored->rows, stored->row_bytes);
     }
     if (transfer->checking) {
         return check_array(transfer, stored);

@@ -19,9 +19,10 @@ typedef struct {
     Holds holds;
     double low, high;
     size_t zero_rows;
-    bool absent; // this result does not have it
-    bool large;  // loading leaves it to cursors
-    bool added;  // the results of earlier releases lack it, and loading those leaves the pointer alone
+    const RowSource *source; // if not NULL, writing takes the rows from this
+    bool absent;             // this result does not have it
+    bool large;              // loading leaves it to cursors
+    bool added;              // the results of earlier releases lack it, and loading those leaves the pointer alone
 } Stored;
 
 // The array of `rows` rows of `width` items at the pointer `data`.

@@ -57,7 +57,7 @@ static bool publish(Queue *queue, Lease lease, const Plan *plan, Bundle *result,
     StoreSink sink = store_sink(setup->store, run);
     for (size_t i = 0; i < result->directory.count && run_ok(run); i++) {
         if (strcmp(result->directory.arrays[i].name, RESULT_REPORT) != 0) {
-            store_sink_copy(&sink, result, &result->directory.arrays[i]);
+            sink_copy(&sink.sink, result, &result->directory.arrays[i]);
         }
     }
     json_t *timings = json_object_get(report, "timings");

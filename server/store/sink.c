@@ -40,8 +40,7 @@ static bool create_bundle(StoreSink *sink) {
     return sink->bundle != 0;
 }
 
-// The array is what the cursor reads, or without one `data`.
-static bool write_chunks(StoreSink *sink, const Array *array, const char *data, Cursor *cursor) {
+static bool write_chunks(StoreSink *sink, const Array *array, RowSource source) {
     Run *run = sink->sink.run;
     if (!sink->bundle && !create_bundle(sink)) {
         return false;
@@ -54,8 +53,7 @@ static bool write_chunks(StoreSink *sink, const Array *array, const char *data, 
             db_end(db);
             db = db_begin(sink->store, run, 0);
         }
-        const char *bytes =
-            cursor ? cursor_row(cursor, chunk * array_chunk_rows(array)) : data + array_chunk_offset(array, chunk);
+        const char *bytes = source_chunk(source, array, chunk);
         if (bytes) {
             insert_chunk(db, sink->bundle, position, chunk, bytes, array_chunk_bytes(array, chunk));
         }
@@ -63,20 +61,15 @@ static bool write_chunks(StoreSink *sink, const Array *array, const char *data, 
     return db_end(db);
 }
 
-static bool write_array(Sink *base, const Array *array, const void *data) {
+static bool write_array(Sink *base, const Array *array, RowSource source) {
     StoreSink *sink = (StoreSink *)base;
     size_t size = array->rows * array->row_bytes;
     sink->offered += size;
     if (array_chunks(array) > 1 || sink->held.size + size > sink->hold_limit) {
-        return write_chunks(sink, array, data, NULL);
+        return write_chunks(sink, array, source);
     }
-    return buffer_append(&sink->held, array, sizeof *array) && buffer_append(&sink->held, data, size);
-}
-
-bool store_sink_copy(StoreSink *sink, const Bundle *from, const Array *array) {
-    SCOPED(cursor_close) Cursor cursor = {.bundle = from, .array = array};
-    const void *only_chunk = array_chunks(array) == 1 ? cursor_row(&cursor, 0) : NULL;
-    return only_chunk ? write_array(&sink->sink, array, only_chunk) : write_chunks(sink, array, NULL, &cursor);
+    const void *bytes = size > 0 ? source_chunk(source, array, 0) : "";
+    return bytes && buffer_append(&sink->held, array, sizeof *array) && buffer_append(&sink->held, bytes, size);
 }
 
 StoreSink store_sink(Store *store, Run *run) {

@@ -49,8 +49,6 @@ typedef struct {
 } StoreSink;
 
 StoreSink store_sink(Store *store, Run *run);
-// Adds an array of another bundle, holding one chunk at a time.
-bool store_sink_copy(StoreSink *sink, const Bundle *from, const Array *array);
 // Call after the transaction that uses the bundle. If there was none, the bundle is removed.
 void store_sink_close(StoreSink *sink);
 

@@ -36,12 +36,16 @@ typedef struct {
     const json_t *order;
 } Impostor;
 
-static bool keep_array(Sink *sink, const Array *array, const void *data) {
+static bool keep_array(Sink *sink, const Array *array, RowSource source) {
     Arrays *arrays = (Arrays *)sink;
     size_t size = array->rows * array->row_bytes;
     char *copy = calloc(1, size + array->row_bytes); // with room for a row too many
     require(copy);
-    arrays->data[arrays->directory.count] = size ? memcpy(copy, data, size) : copy;
+    for (size_t chunk = 0; chunk < array_chunks(array); chunk++) {
+        memcpy(copy + array_chunk_offset(array, chunk), source_chunk(source, array, chunk),
+               array_chunk_bytes(array, chunk));
+    }
+    arrays->data[arrays->directory.count] = copy;
     arrays->directory.arrays[arrays->directory.count++] = *array;
     return true;
 }
@@ -55,7 +59,7 @@ static void free_arrays(Arrays *arrays) {
 static Arrays copy_of(const Arrays *arrays) {
     Arrays copy = {0};
     for (size_t i = 0; i < arrays->directory.count; i++) {
-        keep_array(&copy.sink, &arrays->directory.arrays[i], arrays->data[i]);
+        keep_array(&copy.sink, &arrays->directory.arrays[i], (RowSource){.whole = arrays->data[i]});
     }
     return copy;
 }
@@ -104,7 +108,7 @@ static char *pack(Impostor *impostor, const Arrays *arrays, size_t *size) {
     FileSink sink = file_sink(&impostor->run, memfd_create("result", MFD_CLOEXEC));
     for (size_t i = 0; i < arrays->directory.count; i++) {
         const Array *array = &arrays->directory.arrays[i];
-        require(!array->name[0] || sink.sink.write(&sink.sink, array, arrays->data[i]));
+        require(!array->name[0] || sink.sink.write(&sink.sink, array, (RowSource){.whole = arrays->data[i]}));
     }
     require(file_sink_finish(&sink));
     *size = (size_t)lseek(sink.file, 0, SEEK_END);
@@ -166,7 +170,7 @@ static void refuse_each_wrong_shape(Impostor *impostor) {
         if (way == MISSING) {
             array->name[0] = 0;
         } else if (way == TWICE) {
-            keep_array(&arrays.sink, array, arrays.data[i / WAYS]);
+            keep_array(&arrays.sink, array, (RowSource){.whole = arrays.data[i / WAYS]});
         } else if (way == HALVED_ROWS && array->row_bytes > 1) {
             array->rows *= 2;
             array->row_bytes /= 2;
@@ -176,7 +180,7 @@ static void refuse_each_wrong_shape(Impostor *impostor) {
         expect_refused(impostor, &arrays, impostor->good.directory.arrays[i / WAYS].name);
     }
     Arrays arrays = copy_of(&impostor->good);
-    keep_array(&arrays.sink, &(Array){"extra", 1, 1}, "x");
+    keep_array(&arrays.sink, &(Array){"extra", 1, 1}, (RowSource){.whole = "x"});
     expect_refused(impostor, &arrays, "extra");
 }
 
@@ -224,7 +228,7 @@ static void refuse_report(Impostor *impostor, const char *member, const char *ke
     free(arrays.data[last]);
     json_object_set_new(json_object_get(report, member), key, json_loads(value, JSON_DECODE_ANY, NULL));
     char *text = json_dumps(report, 0);
-    keep_array(&arrays.sink, &(Array){RESULT_REPORT, strlen(text), 1}, text);
+    keep_array(&arrays.sink, &(Array){RESULT_REPORT, strlen(text), 1}, (RowSource){.whole = text});
     expect_refused(impostor, &arrays, key);
     free(text);
     json_decref(report);

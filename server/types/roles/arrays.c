@@ -44,7 +44,7 @@ bool transfer_roles_origin(Transfer *transfer, RolesOrigin **origin) {
     return transfer_arrays(transfer, STORED({"origin", ROWS(*origin, 1, 1), .added = true}));
 }
 
-bool transfer_factors(Transfer *transfer, Matrix factors) {
+bool transfer_factors(Transfer *transfer, Matrix factors, const RowSource *source) {
     return transfer_arrays(transfer, STORED({FACTORS_ARRAY, ROWS(factors.data, factors.rows, factors.columns),
-                                             HOLDS_DOUBLES, -DBL_MAX, DBL_MAX, .large = true}));
+                                             HOLDS_DOUBLES, -DBL_MAX, DBL_MAX, .source = source, .large = true}));
 }

@@ -19,4 +19,4 @@ typedef struct {
 bool transfer_roles_origin(Transfer *transfer, RolesOrigin **origin);
 
 // With zeros for the vertices that the Flow leaves out.
-bool transfer_factors(Transfer *transfer, Matrix factors);
+bool transfer_factors(Transfer *transfer, Matrix factors, const RowSource *source);

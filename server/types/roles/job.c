@@ -1,5 +1,7 @@
 #include "server/types/roles/earlier.h"
 
+#include "core/base/scope.h"
+#include "core/base/util.h"
 #include "server/data/graph_bundle.h"
 
 const Field ROLES_SUMMARY[] = {
@@ -43,18 +45,34 @@ typedef struct {
     const Similarity *similarity;
     const Flow *flow;
     size_t vertices;
+    uint32_t *row_after; // by vertex; 0 for one that is isolated
+    double *chunk;
 } Factors;
 
-static void store_factors(void *context) {
+static const void *factors_in_id_order(void *context, const Array *array, size_t chunk) {
     const Factors *factors = context;
     Matrix found = factors->similarity->factors;
-    size_t row_bytes = found.columns * sizeof(double);
-    double *rows = memory_zeroed(factors->sink->run, factors->vertices, row_bytes);
-    for (size_t row = 0; rows && row < found.rows; row++) {
-        memcpy(rows + factors->flow->vertex[row] * found.columns, matrix_row(found, row), row_bytes);
+    const uint32_t *row_after = factors->row_after + chunk * array_chunk_rows(array);
+    memset(factors->chunk, 0, array_chunk_bytes(array, chunk));
+    for (size_t i = 0; i < array_chunk_bytes(array, chunk) / array->row_bytes; i++) {
+        if (row_after[i]) {
+            memcpy(factors->chunk + i * found.columns, matrix_row(found, row_after[i] - 1), array->row_bytes);
+        }
     }
-    transfer_factors(&(Transfer){.sink = factors->sink}, matrix_of(rows, factors->vertices, found.columns));
-    memory_free(rows);
+    return factors->chunk;
+}
+
+static void store_factors(void *context) {
+    Factors *factors = context;
+    SCOPED(scratch_free) Scratch scratch = {.run = factors->sink->run};
+    Matrix found = factors->similarity->factors;
+    factors->row_after = scratch_zeroed(&scratch, factors->vertices, sizeof(uint32_t));
+    factors->chunk = scratch_alloc(&scratch, 1, MIN(CHUNK_BYTES, factors->vertices * found.columns * sizeof(double)));
+    for (uint32_t row = 0; factors->row_after && row < found.rows; row++) {
+        factors->row_after[factors->flow->vertex[row]] = row + 1;
+    }
+    transfer_factors(&(Transfer){.sink = factors->sink}, matrix_of(NULL, factors->vertices, found.columns),
+                     &(RowSource){NULL, factors_in_id_order, factors});
 }
 
 bool roles_execute(Job *job) {
@@ -80,7 +98,7 @@ bool roles_execute(Job *job) {
     earlier_drop_factors(&earlier);
     job_needs_at_most(job, roles_clustering_memory(job, (uint32_t)similarity.factors.columns));
     job_phase(job, "clustering", 0.99);
-    Factors factors = {job->sink, &similarity, &flow, graph.edges.rows};
+    Factors factors = {job->sink, &similarity, &flow, .vertices = graph.edges.rows};
     job_store_meanwhile(job, store_factors, &factors);
     roles_compute(job->run, &graph, &flow, similarity.factors, &clustering, &roles);
     job_await_storing(job);

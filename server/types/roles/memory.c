@@ -19,7 +19,7 @@ static size_t rehearse(const Job *job, uint32_t rank) {
         similarity_compute(&dry, &flow, &solving, &similarity);
     }
     scratch_free(&earlier.scratch);
-    matrix_new(&held, job->shape.vertices, similarity.factors.columns); // a copy in id order is stored meanwhile
+    scratch_alloc(&held, 1, job->shape.vertices * sizeof(uint32_t) + CHUNK_BYTES); // the factors are stored meanwhile
     roles_rehearse(&dry, job->shape.vertices, &flow, similarity.factors, &clustering);
     earlier_rehearse_compare(job, &dry);
     return rehearsal_peak(&dry);

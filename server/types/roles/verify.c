@@ -114,5 +114,5 @@ bool roles_verify(const Job *job, Transfer *check) {
         verify_that(check, summary_agrees(job->summary, tree), "summary");
     scratch_free(&scratch);
     return ok && verify_origin(job, check) && alignment_verify(job, check, tree->count) &&
-           transfer_factors(check, matrix_of(NULL, vertices, (size_t)json_get_integer(job->summary, "rank")));
+           transfer_factors(check, matrix_of(NULL, vertices, (size_t)json_get_integer(job->summary, "rank")), NULL);
 }
