@@ -28,3 +28,17 @@ KERNEL_INLINE void floats_add(float *row, float factor, const float *other, size
         row[j] += factor * other[j];
     }
 }
+
+// The index of the first of the largest, to four digits, among at most 1,024 that are not negative.
+KERNEL_INLINE uint32_t floats_largest(const float *row, size_t width) {
+    enum { INDEX_MASK = 1023 };
+    int32_t best = 0; // such floats order as integers do, and the lowest bits have room for the index
+#pragma GCC unroll 1
+    for (int32_t j = 0; j < (int32_t)width; j++) {
+        int32_t key = 0;
+        memcpy(&key, row + j, sizeof key);
+        key = (key | INDEX_MASK) - j;
+        best = key > best ? key : best;
+    }
+    return INDEX_MASK - (best & INDEX_MASK);
+}

@@ -29,6 +29,10 @@ static size_t panel_width(size_t remaining, size_t columns) {
     return WIDTHS[i];
 }
 
+KERNEL_INLINE size_t place_of(const uint32_t *places, uint32_t column) {
+    return places ? places[column] : column;
+}
+
 #define Real double
 #define View Matrix
 #define NAME(name) name
@@ -38,3 +42,7 @@ static size_t panel_width(size_t remaining, size_t columns) {
 #define View MatrixF
 #define NAME(name) name##f
 #include "core/linalg/sparse_template.h"
+
+KERNEL void sparse_gather_rowsf(const Csr *a, size_t first, const uint32_t *places, MatrixF x, MatrixF y) {
+    multiply_rowsf(a, first, places, x, y);
+}

@@ -13,3 +13,7 @@ bool sparse_multiplyf(Run *run, const Csr *a, MatrixF x, MatrixF y);
 // while it is in the cache. The float form narrows A's weights, so rescale them first.
 void sparse_multiply_rows(const Csr *a, size_t first, Matrix x, Matrix y);
 void sparse_multiply_rowsf(const Csr *a, size_t first, MatrixF x, MatrixF y);
+
+// The same, where A's column j stands for row places[j] of x. The rows of x may overlap.
+void sparse_gather_rowsf(const Csr *a, size_t first, const uint32_t *places, MatrixF x, MatrixF y)
+    __attribute__((nonnull));

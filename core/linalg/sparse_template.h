@@ -1,7 +1,8 @@
 // The product for one precision. The includer defines Real, View and NAME(name).
 
 // `width` is a constant at each call, so the sums stay in vector registers.
-KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, View x, View y, size_t width, bool weighted) {
+KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, const uint32_t *places, View x, View y,
+                                        size_t width, bool weighted) {
     const uint64_t *offsets = a->offsets + first;
     const uint32_t *columns = a->columns;
     const double *weights = a->weights;
@@ -13,12 +14,12 @@ KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, View x, View
         memset(sum, 0, width * sizeof(Real));
         for (uint64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
             if (entry + distance < prefetch_until) {
-                const Real *ahead = x.data + columns[entry + distance] * x.stride;
+                const Real *ahead = x.data + place_of(places, columns[entry + distance]) * x.stride;
                 for (size_t j = 0; j < width; j += CACHE_LINE / sizeof(Real)) {
                     __builtin_prefetch(ahead + j);
                 }
             }
-            const Real *source = x.data + columns[entry] * x.stride;
+            const Real *source = x.data + place_of(places, columns[entry]) * x.stride;
             Real weight = weighted ? (Real)weights[entry] : 1;
 #pragma omp simd
             for (size_t j = 0; j < width; j++) {
@@ -29,30 +30,35 @@ KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, View x, View
     }
 }
 
-KERNEL_INLINE void NAME(multiply_width)(const Csr *a, size_t first, View x, View y, size_t width) {
+KERNEL_INLINE void NAME(multiply_width)(const Csr *a, size_t first, const uint32_t *places, View x, View y,
+                                        size_t width) {
     if (a->weights) {
-        NAME(multiply_panel)(a, first, x, y, width, true);
+        NAME(multiply_panel)(a, first, places, x, y, width, true);
     } else {
-        NAME(multiply_panel)(a, first, x, y, width, false);
+        NAME(multiply_panel)(a, first, places, x, y, width, false);
     }
 }
 
-KERNEL void NAME(sparse_multiply_rows)(const Csr *a, size_t first, View x, View y) {
+KERNEL_INLINE void NAME(multiply_rows)(const Csr *a, size_t first, const uint32_t *places, View x, View y) {
     for (size_t done = 0; done < x.columns;) {
         size_t width = panel_width(x.columns - done, x.columns);
         size_t start = MIN(done, x.columns - width);
         View from = {x.data + start, x.rows, width, x.stride};
         View to = {y.data + start, y.rows, width, y.stride};
         switch (width) {
-#define PANEL_CASE(constant)                                \
-    case constant:                                          \
-        NAME(multiply_width)(a, first, from, to, constant); \
+#define PANEL_CASE(constant)                                        \
+    case constant:                                                  \
+        NAME(multiply_width)(a, first, places, from, to, constant); \
         break;
             PANEL_WIDTHS(PANEL_CASE)
 #undef PANEL_CASE
         }
         done = start + width;
     }
+}
+
+KERNEL void NAME(sparse_multiply_rows)(const Csr *a, size_t first, View x, View y) {
+    NAME(multiply_rows)(a, first, NULL, x, y);
 }
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/linalg/floats.h"
 #include "core/linalg/product.h"
 
 #include <string.h>
@@ -173,10 +174,9 @@ KERNEL static void assign_rows(void *context, size_t begin, size_t end, unsigned
                     company[lane] += shares[lane];
                 }
             }
-            for (uint32_t lane = 0; lane < LANES; lane++) {
-                e->assigned[row] = company[lane] > most ? role + lane : e->assigned[row];
-                most = MAX(most, company[lane]);
-            }
+            uint32_t lane = floats_largest(company, LANES);
+            e->assigned[row] = company[lane] > most ? role + lane : e->assigned[row];
+            most = MAX(most, company[lane]);
         }
     }
 }

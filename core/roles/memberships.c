@@ -8,81 +8,45 @@
 #include "core/roles/memberships_parts.h"
 
 // A task is one thread's share of a wave, and goes through it a tile of vertices at a time.
-enum { WAVES = 4, MOST_TASKS = 64, TASK_SUMS_BYTES = 8 << 20 };
+enum { MOST_TASKS = 64, TASK_SUMS_BYTES = 8 << 20 };
 enum { MOVED, JOINED_OUT, JOINED_IN, MOVES };
 static const double SETTLED = 2e-3; // the mean change of a vertex's shares at which sweeps stop
 
-static size_t width_of(size_t count) {
-    return parallel_blocks(count, WIDTH_STEP) * WIDTH_STEP;
-}
-
 // A task's sums: the moves, and then each role's edges and facts.
 static size_t task_floats(size_t count) {
-    return MOVES * width_of(count) + count * (width_of(count) + FACTS);
-}
-
-static void plan_waves(size_t rows, uint32_t capacity, Memberships *m) {
-    size_t tasks = sums_blocks(MOST_TASKS, TASK_SUMS_BYTES, task_floats(capacity) * sizeof(float));
-    m->wave_rows = MAX(1, rows / (rows < ROW_GRAIN ? 2 * WAVES : WAVES) + 1);
-    m->task_rows = TILE * MAX(2, parallel_blocks(m->wave_rows, tasks * TILE));
-    m->slot_floats = TILE * (2 * width_of(capacity) + FACTS);
+    return MOVES * shares_width(count) + count * (shares_width(count) + FACTS);
 }
 
 bool memberships_new(Scratch *scratch, const Model *model, uint32_t capacity, Memberships *out) {
     *out = (Memberships){.run = scratch->run, .model = model, .count = capacity};
-    plan_waves(model->rows, capacity, out);
-    size_t width = width_of(capacity);
-    out->shares = matrixf_new(scratch, model->rows, width);
+    shares_init(scratch, model->rows, capacity, &out->shares);
+    size_t width = out->shares.width, wave_rows = out->shares.wave_rows;
+    size_t tasks = sums_blocks(MOST_TASKS, TASK_SUMS_BYTES, task_floats(capacity) * sizeof(float));
+    out->task_rows = TILE * MAX(2, parallel_blocks(wave_rows, tasks * TILE));
+    out->slot_floats = TILE * (3 * width + FACTS);
     out->tally = tally_new(scratch, capacity);
-    out->wave = scratch_alloc(scratch, out->wave_rows, width * sizeof(float));
     out->slot_space = scratch_zeroed(scratch, parallel_slots(out->run), out->slot_floats * sizeof(float));
     out->task_sums =
-        scratch_alloc(scratch, parallel_blocks(out->wave_rows, out->task_rows), task_floats(capacity) * sizeof(float));
+        scratch_alloc(scratch, parallel_blocks(wave_rows, out->task_rows), task_floats(capacity) * sizeof(float));
     out->log_rates = scratch_alloc(scratch, width, evidence_columns(model, width) * sizeof(float));
     out->lifts = scratch_alloc(scratch, capacity, capacity * sizeof(float));
     out->masses = scratch_zeroed(scratch, capacity, 2 * sizeof(double));
     return run_ok(out->run);
 }
 
+bool memberships_start(Memberships *m, const Partition *partition) {
+    m->count = partition->count;
+    return shares_start(m->run, &m->shares, partition->label, m->count) &&
+           tally_partition(m->run, m->model, partition, &m->tally);
+}
+
 typedef struct {
     Memberships *m;
     size_t first; // row of the wave
     bool moving;  // if not, a sweep only tallies
-    MatrixF to;
-    const uint32_t *labels;
+    const uint32_t *cluster;
+    MatrixF merging; // 1 where a role meets its cluster
 } Wave;
-
-static MatrixF wave_rows(const Wave *wave, size_t begin, size_t end) {
-    return matrixf_rows(matrixf_of(wave->m->wave, end, wave->to.columns), begin, end);
-}
-
-static void commit_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
-    const Wave *wave = context;
-    memcpy(matrixf_row(wave->to, wave->first + begin), wave_rows(wave, begin, end).data,
-           (end - begin) * wave->to.columns * sizeof(float));
-}
-
-static bool commit_wave(Wave *wave, size_t rows) {
-    return parallel_for(wave->m->run, rows, 4 * (size_t)ROW_GRAIN, commit_rows, wave);
-}
-
-static void start_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
-    const Wave *wave = context;
-    memset(matrixf_row(wave->to, begin), 0, (end - begin) * wave->to.columns * sizeof(float));
-    for (size_t row = begin; row < end; row++) {
-        matrixf_row(wave->to, row)[wave->labels[row]] = 1;
-    }
-}
-
-bool memberships_start(Memberships *m, const Partition *partition) {
-    m->count = partition->count;
-    m->shares = matrixf_of(m->shares.data, m->shares.rows, width_of(m->count));
-    Wave all = {.to = m->shares, .labels = partition->label};
-    return parallel_for(m->run, m->shares.rows, ROW_GRAIN, start_rows, &all) &&
-           tally_partition(m->run, m->model, partition, &m->tally);
-}
 
 // A row's largest number, or its sum.
 KERNEL_INLINE float reduce_row(const float *row, size_t width, bool adding) {
@@ -130,24 +94,32 @@ KERNEL void memberships_softmax(MatrixF scores) {
     level_rows(scores, true);
 }
 
-// Adds, by role, how far the rows of `to` are from `before` to the first row of `moves`, and the weight out and in that
-// has joined to the other two.
-KERNEL static void measure_moves(MatrixF facts, MatrixF before, MatrixF to, MatrixF moves) {
-    for (size_t first = 0; first < to.columns; first += WIDTH_STEP) {
+// Adds, by role, how far the rows have moved to the first row of `moves`, and the weight out and in that has joined to
+// the other two.
+KERNEL static void measure_moves(const Memberships *m, size_t first, const uint32_t *places, size_t rows,
+                                 MatrixF moves) {
+    const Shares *shares = &m->shares;
+    uint32_t moved[TILE], count = 0;
+    for (uint32_t i = 0; i < rows; i++) {
+        moved[count] = i;
+        count += places[i] != shares->places[first + i];
+    }
+    for (size_t at = 0; at < moves.columns; at += WIDTH_STEP) {
         float sums[MOVES][WIDTH_STEP] = {0};
-        for (size_t i = 0; i < to.rows; i++) {
-            const float *now = matrixf_row(to, i) + first, *old = matrixf_row(before, i) + first;
-            float out = matrixf_row(facts, i)[FACT_OUT], in = matrixf_row(facts, i)[FACT_IN];
+        for (const uint32_t *i = moved; i < moved + count; i++) {
+            const float *now = shares_at(shares, places[*i]) + at,
+                        *old = shares_at(shares, shares->places[first + *i]) + at;
+            const float *facts = matrixf_row(m->model->facts, first + *i);
 #pragma omp simd
             for (size_t r = 0; r < WIDTH_STEP; r++) {
                 sums[MOVED][r] += fabsf(now[r] - old[r]);
-                sums[JOINED_OUT][r] += (now[r] - old[r]) * out;
-                sums[JOINED_IN][r] += (now[r] - old[r]) * in;
+                sums[JOINED_OUT][r] += (now[r] - old[r]) * facts[FACT_OUT];
+                sums[JOINED_IN][r] += (now[r] - old[r]) * facts[FACT_IN];
             }
         }
         for (size_t kind = 0; kind < MOVES; kind++) {
             for (size_t r = 0; r < WIDTH_STEP; r++) {
-                matrixf_row(moves, kind)[first + r] += sums[kind][r];
+                matrixf_row(moves, kind)[at + r] += sums[kind][r];
             }
         }
     }
@@ -157,7 +129,7 @@ KERNEL static void measure_moves(MatrixF facts, MatrixF before, MatrixF to, Matr
 static void add_leanings(const Memberships *m, size_t first, MatrixF scores) {
     for (size_t i = 0; i < scores.rows; i++) {
         uint16_t kind = m->leanings->kind[first + i];
-        const float *shares = matrixf_row(m->shares, first + i);
+        const float *shares = shares_at(&m->shares, m->shares.places[first + i]);
         float *score = matrixf_row(scores, i);
         for (size_t r = 0; r < m->count; r++) {
             score[r] = kind != LEANING_FIXED ? score[r] + (float)matrix_row(m->leanings->nats, kind)[r]
@@ -167,42 +139,71 @@ static void add_leanings(const Memberships *m, size_t first, MatrixF scores) {
     }
 }
 
+// sums += sharesᵀ evidence, for the rows at `places`, of which `soft` are the soft ones. Ruins `evidence`.
+KERNEL static void add_evidence(const Shares *shares, const uint32_t *places, MatrixF soft, MatrixF evidence,
+                                MatrixF sums) {
+    for (size_t i = 0, kept = 0; i < evidence.rows; i++) {
+        bool is_soft = shares_is_soft(shares, places[i]);
+        if (is_soft && kept == i) {
+            kept++;
+            continue;
+        }
+        const float *from = matrixf_row(evidence, i);
+        float *to = is_soft ? matrixf_row(evidence, kept) : matrixf_row(sums, shares_sure_role(shares, places[i]));
+        float held = is_soft ? 0 : 1;
+        for (size_t at = 0; at < evidence.columns; at += WIDTH_STEP) {
+#pragma omp simd
+            for (size_t r = at; r < at + WIDTH_STEP; r++) {
+                to[r] = held * to[r] + from[r];
+            }
+        }
+        kept += is_soft;
+    }
+    if (soft.rows > 0) {
+        product_cross(soft, matrixf_rows(evidence, 0, soft.rows), true, sums);
+    }
+}
+
 static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
     const Wave *wave = context;
-    const Memberships *m = wave->m;
+    Memberships *m = wave->m;
+    Shares *shares = &m->shares;
     const Model *model = m->model;
-    size_t width = m->shares.columns, columns = evidence_columns(model, width), facts = columns - FACTS;
+    size_t width = shares->width, columns = evidence_columns(model, width), facts = columns - FACTS;
     float *space = m->slot_space + slot * m->slot_floats;
     MatrixF moves = matrixf_of(m->task_sums + begin / m->task_rows * task_floats(m->count), MOVES, width);
-    MatrixF sums = matrixf_of(matrixf_row(moves, MOVES), m->count, width + FACTS);
+    MatrixF sums = matrixf_of(matrixf_row(moves, MOVES), m->count, width + FACTS), table = shares_table(shares);
     memset(moves.data, 0, task_floats(m->count) * sizeof(float));
     for (size_t at = begin; at < end && run_ok(m->run); at += TILE) {
         size_t rows = MIN(TILE, end - at), first = wave->first + at;
-        MatrixF evidence = matrixf_of(space, rows, columns), shares = matrixf_rows(m->shares, first, first + rows);
-        sparse_multiply_rowsf(&model->out, first, m->shares, matrixf_columns(evidence, facts - width, facts));
+        MatrixF scores = matrixf_of(space, rows, width), evidence = matrixf_of(space + TILE * width, rows, columns),
+                soft;
+        uint32_t *places = wave->moving ? shares->next + at : shares->places + first;
+        sparse_gather_rowsf(&model->out, first, shares->places, table, matrixf_columns(evidence, facts - width, facts));
         for (size_t i = 0; i < rows; i++) {
             memcpy(matrixf_row(evidence, i) + facts, matrixf_row(model->facts, first + i), FACTS * sizeof(float));
         }
         if (wave->moving) {
             if (!model->symmetric) {
-                sparse_multiply_rowsf(&model->in, first, m->shares, matrixf_columns(evidence, 0, width));
+                sparse_gather_rowsf(&model->in, first, shares->places, table, matrixf_columns(evidence, 0, width));
             }
-            MatrixF before = shares;
-            shares = wave_rows(wave, at, at + rows);
-            product_multiply(evidence, matrixf_of(m->log_rates, columns, width), shares);
+            product_multiply(evidence, matrixf_of(m->log_rates, columns, width), scores);
             if (m->leanings) {
-                add_leanings(m, first, shares);
+                add_leanings(m, first, scores);
             }
-            memberships_softmax(shares);
-            measure_moves(matrixf_columns(evidence, facts, columns), before, shares, moves);
+            memberships_softmax(scores);
+            soft = shares_keep(shares, scores, places);
+            measure_moves(m, first, places, rows, moves);
+        } else {
+            soft = shares_copy_soft(shares, first, rows, space);
         }
-        product_cross(shares, matrixf_columns(evidence, facts - width, columns), true, sums);
+        add_evidence(shares, places, soft, matrixf_columns(evidence, facts - width, columns), sums);
     }
 }
 
 // Adds the sums of a wave's tasks to the tally, and returns their change.
 KERNEL static double collect_tasks(Memberships *m, size_t tasks) {
-    size_t count = m->count, width = m->shares.columns;
+    size_t count = m->count, width = m->shares.width;
     double change = 0, scale = m->model->scale;
     for (size_t task = 0; task < tasks; task++) {
         MatrixF moves = matrixf_of(m->task_sums + task * task_floats(count), MOVES, width);
@@ -231,13 +232,13 @@ static double sweep(Memberships *m, bool moving) {
     memset(m->tally.edges, 0, count * count * sizeof(double));
     memset(m->tally.facts, 0, count * FACTS * sizeof(double));
     double change = 0;
-    for (Wave wave = {.m = m, .moving = moving, .to = m->shares}; wave.first < m->shares.rows;
-         wave.first += m->wave_rows) {
-        size_t rows = MIN(m->wave_rows, m->shares.rows - wave.first);
+    for (Wave wave = {m, .moving = moving}; wave.first < m->shares.rows; wave.first += m->shares.wave_rows) {
+        size_t rows = MIN(m->shares.wave_rows, m->shares.rows - wave.first);
         if (moving) {
             memberships_set_expected_edges(m);
         }
-        if (!parallel_for(m->run, rows, m->task_rows, sweep_task, &wave) || (moving && !commit_wave(&wave, rows))) {
+        if (!parallel_for(m->run, rows, m->task_rows, sweep_task, &wave) ||
+            (moving && !shares_commit(m->run, &m->shares, wave.first))) {
             return 0;
         }
         change += collect_tasks(m, parallel_blocks(rows, m->task_rows));
@@ -262,29 +263,40 @@ bool memberships_tally(Memberships *m) {
     return run_ok(m->run);
 }
 
-static void merge_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)slot;
+static void merge_task(void *context, size_t begin, size_t end, unsigned slot) {
     const Wave *wave = context;
-    MatrixF to = wave_rows(wave, begin, end);
-    memset(to.data, 0, to.rows * to.columns * sizeof(float));
-    for (size_t i = 0; i < to.rows; i++) {
-        const float *shares = matrixf_row(wave->m->shares, wave->first + begin + i);
-        for (size_t r = 0; r < wave->m->count; r++) {
-            matrixf_row(to, i)[wave->labels[r]] += shares[r];
+    Shares *shares = &wave->m->shares;
+    float *space = wave->m->slot_space + slot * wave->m->slot_floats;
+    for (size_t at = begin; at < end; at += TILE) {
+        size_t rows = MIN(TILE, end - at), first = wave->first + at;
+        MatrixF soft = shares_copy_soft(shares, first, rows, space);
+        MatrixF merged = matrixf_of(space + TILE * soft.columns, soft.rows, wave->merging.columns);
+        uint32_t places[TILE] = {0};
+        product_multiply(soft, wave->merging, merged);
+        shares_keep(shares, merged, places);
+        for (size_t i = 0, taken = 0; i < rows; i++) {
+            uint32_t place = shares->places[first + i];
+            shares->next[at + i] = shares_is_soft(shares, place)
+                                       ? places[taken++]
+                                       : shares_sure_place(shares, wave->cluster[shares_sure_role(shares, place)]);
         }
     }
 }
 
 bool memberships_merge(Memberships *m, const uint32_t *cluster, uint32_t count) {
-    // The rows only get narrower, so a wave never overwrites a later one.
-    Wave wave = {.m = m, .to = matrixf_of(m->shares.data, m->shares.rows, width_of(count)), .labels = cluster};
-    for (; wave.first < m->shares.rows; wave.first += m->wave_rows) {
-        size_t rows = MIN(m->wave_rows, m->shares.rows - wave.first);
-        if (!parallel_for(m->run, rows, m->task_rows, merge_rows, &wave) || !commit_wave(&wave, rows)) {
+    Shares *shares = &m->shares;
+    Wave wave = {m, .cluster = cluster, .merging = matrixf_of(m->log_rates, shares->width, shares_width(count))};
+    memset(wave.merging.data, 0, wave.merging.rows * wave.merging.columns * sizeof(float));
+    for (size_t r = 0; r < m->count; r++) {
+        matrixf_row(wave.merging, r)[cluster[r]] = 1;
+    }
+    for (; wave.first < shares->rows; wave.first += shares->wave_rows) {
+        if (!parallel_for(m->run, MIN(shares->wave_rows, shares->rows - wave.first), m->task_rows, merge_task, &wave) ||
+            !shares_commit(m->run, shares, wave.first)) {
             return false;
         }
     }
-    m->shares = wave.to;
+    shares->width = wave.merging.columns;
     m->count = count;
     return tally_merge(m->run, &m->tally, cluster, count);
 }

@@ -6,17 +6,17 @@
 
 #include "core/roles/leanings.h"
 #include "core/roles/merge.h"
+#include "core/roles/shares.h"
 
 typedef struct {
     Run *run;
     const Model *model;
     const Leanings *leanings; // may be NULL
     uint32_t count;
-    MatrixF shares; // by vertex; `count` columns and then zeros, up to a width that suits the sparse product
-    Tally tally;    // of `shares`
+    Shares shares;
+    Tally tally; // of `shares`
 
-    size_t wave_rows, task_rows, slot_floats;
-    float *wave;       // the new shares of one wave
+    size_t task_rows, slot_floats;
     float *slot_space; // by thread
     float *task_sums;
     float *log_rates;

@@ -4,8 +4,7 @@
 #include "core/linalg/elementary.h"
 #include "core/roles/memberships.h"
 
-// Vertices are handled TILE at a time. Their rows of shares are padded to a multiple of WIDTH_STEP.
-enum { TILE = 128, ROW_GRAIN = 2048, WIDTH_STEP = 8 };
+enum { ROW_GRAIN = 2048 };
 
 // The log-likelihood of a role that is only padding.
 #define IMPOSSIBLE (-1e30F)

@@ -18,14 +18,14 @@ static void set_fact_rates(const Model *model, const double *facts, MatrixF rate
 }
 
 static MatrixF fact_rates(const Memberships *m) {
-    size_t rows = evidence_columns(m->model, m->shares.columns);
-    return matrixf_rows(matrixf_of(m->log_rates, rows, m->shares.columns), rows - FACTS, rows);
+    size_t rows = evidence_columns(m->model, m->shares.width);
+    return matrixf_rows(matrixf_of(m->log_rates, rows, m->shares.width), rows - FACTS, rows);
 }
 
 // A vertex's log-likelihood of a role is the dot product of its evidence and that role's column of log_rates.
 KERNEL void memberships_set_rates(Memberships *m) {
     const Model *model = m->model;
-    size_t count = m->count, width = m->shares.columns;
+    size_t count = m->count, width = m->shares.width;
     MatrixF rates = matrixf_of(m->log_rates, evidence_columns(model, width), width);
     MatrixF sent = matrixf_rows(rates, rates.rows - FACTS - width, rates.rows - FACTS);
     const double *edges = m->tally.edges;

@@ -1,6 +1,7 @@
 // What is read off the memberships: their entropy, hard roles and confidence.
 #include "core/base/parallel.h"
 #include "core/base/util.h"
+#include "core/linalg/floats.h"
 #include "core/linalg/sums.h"
 #include "core/roles/memberships_parts.h"
 
@@ -13,12 +14,14 @@ typedef struct {
     bool choosing;
 } Reading;
 
-// The shares of up to TILE rows from `first`, role by role.
+// The soft ones of up to TILE rows from `first`, role by role. The others have no entropy.
 KERNEL_INLINE MatrixF load_tile(const Memberships *m, size_t first, size_t end, unsigned slot) {
-    MatrixF tile = {m->slot_space + slot * m->slot_floats, m->count, MIN(TILE, end - first), TILE};
+    float *space = m->slot_space + slot * m->slot_floats;
+    MatrixF soft = shares_copy_soft(&m->shares, first, MIN(TILE, end - first), space);
+    MatrixF tile = {space + TILE * soft.columns, m->count, soft.rows, TILE};
     for (size_t r = 0; r < tile.rows; r++) {
         for (size_t i = 0; i < tile.columns; i++) {
-            matrixf_row(tile, r)[i] = matrixf_row(m->shares, first + i)[r];
+            matrixf_row(tile, r)[i] = matrixf_row(soft, i)[r];
         }
     }
     return tile;
@@ -62,35 +65,29 @@ bool memberships_entropy(Memberships *m, const MergePath *path, double *entropy)
                          matrix_of(entropy, 1, m->count + 1));
 }
 
-KERNEL_INLINE uint32_t likeliest(const float *shares, uint32_t count) {
-    uint32_t best = 0;
-    float top = 0;
-    for (uint32_t r = 0; r < count; r++) {
-        best = shares[r] > top ? r : best;
-        top = MAX(shares[r], top);
-    }
-    return best;
-}
-
 KERNEL static void read_rows(void *context, size_t begin, size_t end, unsigned slot) {
     const Reading *reading = context;
     const Memberships *m = reading->m;
-    for (size_t first = begin; first < end; first += TILE) {
-        MatrixF shares = matrixf_rows(m->shares, first, MIN(first + TILE, end));
-        MatrixF tempered = matrixf_of(m->slot_space + slot * m->slot_floats, shares.rows, shares.columns);
-        uint32_t *label = reading->partition->label + first;
-        for (size_t i = 0; i < shares.rows && reading->choosing; i++) {
-            label[i] = likeliest(matrixf_row(shares, i), m->count);
-        }
-        if (!reading->partition->confidence) {
-            continue;
-        }
-        for (size_t i = 0; i < shares.rows * shares.columns; i++) {
-            tempered.data[i] = vector_logf(shares.data[i]) / TEMPERATURE;
+    const Shares *shares = &m->shares;
+    uint32_t *label = reading->partition->label;
+    float *confidence = reading->partition->confidence;
+    for (size_t row = begin; row < end && reading->choosing; row++) {
+        uint32_t place = shares->places[row];
+        label[row] = shares_is_soft(shares, place) ? floats_largest(shares_at(shares, place), shares->width)
+                                                   : shares_sure_role(shares, place);
+    }
+    for (size_t first = begin; first < end && confidence; first += TILE) {
+        size_t last = MIN(first + TILE, end);
+        MatrixF tempered = shares_copy_soft(shares, first, last - first, m->slot_space + slot * m->slot_floats);
+        for (size_t i = 0; i < tempered.rows * tempered.columns; i++) {
+            tempered.data[i] = vector_logf(tempered.data[i]) / TEMPERATURE;
         }
         memberships_softmax(tempered);
-        for (size_t i = 0; i < shares.rows; i++) {
-            reading->partition->confidence[first + i] = matrixf_row(tempered, i)[label[i]];
+        for (size_t row = first, taken = 0; row < last; row++) {
+            uint32_t place = shares->places[row];
+            const float *own =
+                shares_is_soft(shares, place) ? matrixf_row(tempered, taken++) : shares_at(shares, place);
+            confidence[row] = own[label[row]];
         }
     }
 }

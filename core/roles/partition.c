@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Each block of rows keeps a whole table of sums, so large tables get fewer blocks.
-enum { MOST_BLOCKS = 32, TABLES_BYTES = 4 << 20, FEWEST_ROWS = 2048, ROWS_BETWEEN_CHECKS = 1024 };
+enum { MOST_BLOCKS = 32, TABLES_BYTES = 4 << 20, FEWEST_ROWS = 2048, ROWS_BETWEEN_CHECKS = 1024, STRETCH = 128 };
 
 Partition partition_new(Scratch *scratch, uint32_t rows, bool confidence) {
     return (Partition){.rows = rows,
@@ -80,8 +80,23 @@ static void sum_entries(void *context, size_t begin, size_t end, unsigned slot, 
         while (summing->upper && entry < last && a->columns[entry] < row) {
             entry++;
         }
-        for (; entry < last; entry++) {
-            matrix_row(table, summing->label[row])[summing->label[a->columns[entry]]] += csr_weight(a, entry);
+        uint32_t own = summing->label[row];
+        double *sums = matrix_row(table, own);
+        for (; entry < last; entry += STRETCH) {
+            // Each addition to one sum waits for the last, so those to the commonest are gathered apart.
+            uint32_t labels[STRETCH], others[STRETCH], count = 0, size = (uint32_t)MIN(STRETCH, last - entry);
+            double within = 0;
+            for (uint32_t i = 0; i < size; i++) {
+                uint32_t label = summing->label[a->columns[entry + i]];
+                labels[count] = label;
+                others[count] = i;
+                count += label != own;
+                within += a->weights ? a->weights[entry + i] * (label == own) : 0;
+            }
+            sums[own] += a->weights ? within : size - count;
+            for (uint32_t i = 0; i < count; i++) {
+                sums[labels[i]] += csr_weight(a, entry + others[i]);
+            }
         }
     }
 }

@@ -59,11 +59,15 @@ static double plain_fit(const Model *model, const Tally *tally) {
     return fit;
 }
 
-static double plain_entropy(MatrixF shares, uint32_t count) {
+static double share_of(const Memberships *m, size_t row, size_t role) {
+    return shares_at(&m->shares, m->shares.places[row])[role];
+}
+
+static double plain_entropy(const Memberships *m, uint32_t count) {
     double entropy = 0;
-    for (size_t row = 0; row < shares.rows; row++) {
+    for (size_t row = 0; row < m->shares.rows; row++) {
         for (size_t r = 0; r < count; r++) {
-            double share = matrixf_row(shares, row)[r];
+            double share = share_of(m, row, r);
             entropy -= share > 0 ? share * log(share) : 0;
         }
     }
@@ -76,8 +80,8 @@ static void check_tally(const Memberships *m) {
         double sum = 0;
         for (uint32_t row = 0; row < a->rows; row++) {
             for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++) {
-                sum += csr_weight(a, e) * matrixf_row(m->shares, row)[cell / m->count] *
-                       matrixf_row(m->shares, a->columns[e])[cell % m->count];
+                sum +=
+                    csr_weight(a, e) * share_of(m, row, cell / m->count) * share_of(m, a->columns[e], cell % m->count);
             }
         }
         assert_near(m->tally.edges[cell], m->model->scale * sum, 1e-5 * (1 + sum));
@@ -104,7 +108,7 @@ static void every_level_of_a_merge_path_is_as_predicted(void **state) {
         check_tally(&m);
         assert_near(path.levels[GROUPS].fit - path.levels[left].fit, finest - plain_fit(&f.model, &m.tally), 1e-5);
         assert_near(path.levels[left].label_cost, tally_label_cost(&m.tally), 1e-6);
-        assert_near(entropy[left], plain_entropy(m.shares, left), 1e-3);
+        assert_near(entropy[left], plain_entropy(&m, left), 1e-3);
         fixture_end(&f);
     }
 }
