@@ -1,7 +1,9 @@
 // Each stage against its formula in docs/features.md, by plain loops.
 #include "tests/support/features.h"
 
+#include "core/gne/features/principal.h"
 #include "core/gne/features/stages.h"
+#include "core/gne/features/tables.h"
 #include "core/linalg/dense.h"
 
 #include <math.h>
@@ -14,8 +16,15 @@ typedef struct {
     FeatureWork work;
     uint32_t context[VERTICES], island[VERTICES];
     Matrix adjacency;
+    Packed packed;
     MatrixF lift;
 } Stages;
+
+static MatrixF unpacked(Scratch *scratch, Packed table) {
+    MatrixF out = matrixf_new(scratch, table.rows, packed_stride(table.columns));
+    require_ok(scratch->run, table_unpack(scratch->run, table, NULL, out));
+    return matrixf_columns(out, 0, table.columns);
+}
 
 static int run_to_walks(void **state) {
     static Stages stages;
@@ -26,14 +35,13 @@ static int run_to_walks(void **state) {
     stages.work = (FeatureWork){.run = run, .adjacency = a, .columns_planned = 1};
     stages.work.degree = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
     stages.work.edge_weight = scratch_alloc(&stages.scratch, VERTICES, sizeof(float));
-    stages.work.panels[0] = matrixf_new(&stages.scratch, VERTICES, FEATURES_PANEL);
-    stages.work.panels[1] = matrixf_new(&stages.scratch, VERTICES, FEATURES_PANEL);
-    stages.lift = matrixf_new(&stages.scratch, VERTICES, CONTEXTS);
+    stages.packed = packed_new(&stages.scratch, VERTICES, CONTEXTS);
     double *cells = scratch_zeroed(&stages.scratch, VERTICES, VERTICES * sizeof(double));
     stages.adjacency = matrix_of(cells, VERTICES, VERTICES);
     require_ok(run, run_ok(run) && features_measure_degrees(&stages.work));
     require_ok(run, features_contexts(run, a, &stages.input.tree, CONTEXTS, 0, stages.context, stages.island));
-    require_ok(run, features_walks(&stages.work, stages.context, stages.lift));
+    require_ok(run, features_walks(&stages.work, stages.context, stages.packed));
+    stages.lift = unpacked(&stages.scratch, stages.packed);
     for (size_t v = 0; v < VERTICES; v++) {
         for (uint64_t e = a->offsets[v]; e < a->offsets[v + 1]; e++) {
             matrix_row(stages.adjacency, v)[a->columns[e]] = a->weights[e];
@@ -102,7 +110,9 @@ static void test_walks_match_dense_powers(void **state) {
             memcpy(at, next, sizeof at);
         }
         for (size_t v = 0; v < VERTICES; v++) {
-            assert_near(matrixf_row(stages->lift, v)[c], log1p(60 * chance[v] / share) * pow(share, 0.35), 1e-5);
+            const float *row = matrixf_row(stages->lift, v), *block = row + c / PACKED_BLOCK * PACKED_BLOCK;
+            double rounding = PACKED_ROUNDING * block[floats_largest(block, PACKED_BLOCK)];
+            assert_near(row[c], log1p(60 * chance[v] / share) * pow(share, 0.35), 1e-5 + rounding);
         }
     }
 }
@@ -111,8 +121,7 @@ static void test_spectral_finds_the_dense_eigenvectors(void **state) {
     Stages *stages = *state;
     Run *run = stages->work.run;
     Matrix vectors = matrix_new(&stages->scratch, VERTICES, VERTICES);
-    MatrixF block = matrixf_new(&stages->scratch, VERTICES, CONTEXTS), found;
-    require_ok(run, run_ok(run) && features_spectral(&stages->work, stages->lift, block, &found));
+    MatrixF found = unpacked(&stages->scratch, features_spectral(&stages->scratch, &stages->work, stages->packed));
     double scale[VERTICES], values[VERTICES];
     for (size_t v = 0; v < VERTICES; v++) {
         scale[v] = 1 / sqrt(padded_degree(stages, v, 0.35 * stages->work.mean_degree));
@@ -145,8 +154,10 @@ static void test_small_leaves_are_drawn_to_their_means(void **state) {
     for (uint32_t v = 0; v < VERTICES; v++) {
         island[v] = v % 7 ? NO_VERTEX : v;
     }
-    memcpy(before.data, stages->lift.data, sizeof(float[VERTICES][CONTEXTS]));
-    require_ok(run, features_normalize(run, before, true, 1));
+    for (size_t v = 0; v < VERTICES; v++) {
+        memcpy(matrixf_row(before, v), matrixf_row(stages->lift, v), sizeof(float[CONTEXTS]));
+        require(features_make_unit(matrixf_row(before, v), CONTEXTS));
+    }
     memcpy(after.data, before.data, sizeof(float[VERTICES][CONTEXTS]));
     require_ok(run, features_tighten_leaves(&stages->work, tree, island, 3, after));
     for (uint32_t v = 0; v < VERTICES; v++) {
@@ -179,14 +190,74 @@ static void test_sampled_components_see_every_kind_of_row(void **state) {
     Run *run = stages->work.run;
     enum { ROWS = 70000 };
     MatrixF x = matrixf_of(scratch_zeroed(&stages->scratch, ROWS, 3 * sizeof(float)), ROWS, 3);
-    require(x.data && features_sample(x).rows < ROWS / 2);
+    require(x.data && features_sample_step(ROWS) > 2);
     for (size_t v = 0; v < ROWS; v++) {
         matrixf_row(x, v)[1 + v % 2] = (float)(1 + v % 2);
     }
-    require_ok(run, features_principal(run, &x, 3, INFINITY));
+    require_ok(run, features_principal(run, &x, 3));
     assert_int_equal(x.columns, 2);
     assert_near(matrixf_row(x, ROWS - 1)[0], 2, 1e-5);
     assert_near(matrixf_row(x, ROWS - 2)[1], 1, 1e-5);
+}
+
+// Blocks of very different sizes, one too small to keep, and a largest number that rounds up to a power of two.
+static void test_packing_rounds_within_each_block(void **state) {
+    Stages *stages = *state;
+    enum { ROWS = 50, COLUMNS = 3 * PACKED_BLOCK + 5 };
+    static const float SIZES[] = {1e30F, 1e-25F, 1e-35F, 1};
+    static float given[ROWS][COLUMNS];
+    Packed table = packed_new(&stages->scratch, ROWS, COLUMNS);
+    MatrixF rows = matrixf_new(&stages->scratch, ROWS, packed_stride(COLUMNS));
+    require(rows.data && table.numbers);
+    for (size_t cell = 0; cell < (size_t)ROWS * COLUMNS; cell++) {
+        size_t i = cell / COLUMNS, j = cell % COLUMNS;
+        float value = j % PACKED_BLOCK ? features_seeded_entry(i, j) : (i % 2 ? 1 : -1) * nextafterf(1, 0);
+        matrixf_row(rows, i)[j] = given[i][j] = value * SIZES[j / PACKED_BLOCK];
+    }
+    packed_write(table, 0, rows);
+    MatrixF found = unpacked(&stages->scratch, table);
+    for (size_t cell = 0; cell < (size_t)ROWS * COLUMNS; cell++) {
+        size_t i = cell / COLUMNS, j = cell % COLUMNS;
+        float size = SIZES[j / PACKED_BLOCK];
+        assert_near(matrixf_row(found, i)[j] / size, size < 1e-30 ? 0 : given[i][j] / size, PACKED_ROUNDING);
+        require(matrixf_row(found, i)[COLUMNS] == 0);
+    }
+}
+
+// Two centred parts side by side, neither of which fills its last block.
+static void test_a_view_matches_plain_loops(void **state) {
+    Stages *stages = *state;
+    Scratch *scratch = &stages->scratch;
+    enum { FIRST = 21, WIDTH = FIRST + CONTEXTS };
+    Packed narrow = packed_columns(stages->packed, 0, FIRST);
+    TableView view = {{table_centered(scratch, narrow, 1), table_centered(scratch, stages->packed, 2)}};
+    static double plain[VERTICES][WIDTH];
+    for (size_t part = 0; part < 2; part++) {
+        size_t columns = part ? CONTEXTS : FIRST;
+        double mean[CONTEXTS] = {0};
+        for (size_t cell = 0; cell < VERTICES * columns; cell++) {
+            mean[cell % columns] += matrixf_row(stages->lift, cell / columns)[cell % columns] / (double)VERTICES;
+        }
+        for (size_t v = 0; v < VERTICES; v++) {
+            double *row = plain[v] + part * FIRST, squares = 0;
+            for (size_t j = 0; j < columns; j++) {
+                row[j] = matrixf_row(stages->lift, v)[j] - mean[j];
+                squares += row[j] * row[j];
+            }
+            for (size_t j = 0; j < columns; j++) {
+                row[j] *= (double)(1 + part) / sqrt(squares);
+            }
+        }
+    }
+    Matrix gram = matrix_new(scratch, WIDTH, WIDTH);
+    require_ok(scratch->run, table_gram(scratch->run, view, 3, gram));
+    for (size_t cell = 0; cell < (size_t)WIDTH * WIDTH; cell++) {
+        double sum = 0;
+        for (size_t v = 0; v < VERTICES; v += 3) {
+            sum += plain[v][cell / WIDTH] * plain[v][cell % WIDTH];
+        }
+        assert_near(gram.data[cell], sum, 1e-4);
+    }
 }
 
 int main(void) {
@@ -196,6 +267,8 @@ int main(void) {
         cmocka_unit_test(test_spectral_finds_the_dense_eigenvectors),
         cmocka_unit_test(test_small_leaves_are_drawn_to_their_means),
         cmocka_unit_test(test_sampled_components_see_every_kind_of_row),
+        cmocka_unit_test(test_packing_rounds_within_each_block),
+        cmocka_unit_test(test_a_view_matches_plain_loops),
     };
     return cmocka_run_group_tests(tests, run_to_walks, free_stages);
 }

@@ -1,6 +1,7 @@
 #include "core/gne/features/attributes.h"
 
 #include "core/attributes/encode.h"
+#include "core/gne/features/principal.h"
 #include "core/gne/features/stages.h"
 #include "core/linalg/sums.h"
 
@@ -63,7 +64,7 @@ static MatrixF add_surroundings(Run *run, const Csr *ordered, const uint32_t *or
     size_t width = table.columns / 2;
     Surroundings job = {ordered, order, matrixf_columns(table, 0, width), matrixf_columns(table, width, 2 * width)};
     parallel_for(run, table.rows, FEATURES_ROW_GRAIN, average_neighbors, &job);
-    features_principal(run, &table, width, INFINITY);
+    features_principal(run, &table, width);
     scale_to_edges(run, &table, width);
     return table;
 }

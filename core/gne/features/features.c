@@ -1,14 +1,16 @@
-// One table with a row for each vertex carries every stage, in place:
+// Packed tables with a row for each vertex carry the stages, and each is freed once the next is made:
 //     lift of each context -> its principal components -> those and the eigenvectors -> principal components of both
 #include "core/gne/features/features.h"
 
 #include "core/base/random.h"
+#include "core/base/scope.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/gne/features/stages.h"
+#include "core/gne/features/tables.h"
 #include "core/linalg/sparse.h"
 
-enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288 };
+enum { FEWEST_COLUMNS = 32, MOST_EXTRA_CONTEXTS = 128, WIDEST_BLOCK = 288, LOOK_AHEAD = 24 };
 static const float SPECTRAL_LENGTH = 1.4F; // beside walks of length 1
 static const double VARIANCE_CAP = 4.5;
 // A vertex takes on its neighbours' mean with this weight, which falls to half at SMOOTHING_DEGREE: the lower its
@@ -17,14 +19,13 @@ static const float SMOOTHING = 1.1F, SMOOTHING_DEGREE = 32;
 static const float ISLAND_LENGTH = 1; // of the direction that tells an island from all else
 
 typedef struct {
-    size_t contexts, components, block, stride;
+    size_t contexts, components, block;
 } Widths;
 
 static Widths plan_widths(size_t vertices, size_t dimensions) {
     size_t wanted = MAX(dimensions, FEWEST_COLUMNS), extra = MIN(wanted, MOST_EXTRA_CONTEXTS);
     Widths widths = {.contexts = MIN(vertices, wanted + extra), .components = MIN(vertices, wanted + extra / 2)};
     widths.block = MIN(widths.components, WIDEST_BLOCK);
-    widths.stride = roundup(MAX(widths.contexts, widths.components + widths.block), FEATURES_LINE_FLOATS);
     return widths;
 }
 
@@ -56,45 +57,38 @@ bool features_measure_degrees(FeatureWork *work) {
     return true;
 }
 
-// Narrows the table to the principal components of both parts, at most `dimensions`.
-static void blend(FeatureWork *work, const uint32_t *context, Widths widths, size_t dimensions, MatrixF *table) {
-    Run *run = work->run;
-    Scratch scratch = {.run = run};
-    work->panels[0] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
-    work->panels[1] = matrixf_new(&scratch, table->rows, FEATURES_PANEL);
-    MatrixF walks = matrixf_columns(*table, 0, widths.contexts), spectral = {0};
-    if (run->rehearsal) {
-        features_normalize(run, walks, true, 1);
-        features_spectral(work, walks, matrixf_columns(*table, 0, widths.block), &spectral);
-        features_principal(run, table, 0, 0);
+static Packed walk_components(Scratch *scratch, FeatureWork *work, const uint32_t *context, Widths widths) {
+    SCOPED(scratch_free) Scratch own = {.run = work->run};
+    Packed lift = packed_new(&own, work->adjacency->rows, widths.contexts);
+    features_walks(work, context, lift);
+    return table_principal(scratch, (TableView){{table_centered(&own, lift, 1)}}, widths.components, INFINITY);
+}
+
+// The principal components of both parts, at most `dimensions`.
+static Packed blend(Scratch *scratch, FeatureWork *work, const uint32_t *context, Widths widths, size_t dimensions) {
+    SCOPED(scratch_free) Scratch own = {.run = work->run};
+    TableView both = table_view(walk_components(&own, work, context, widths), NULL);
+    Packed start = both.parts[0].table;
+    start.columns = MIN(start.columns, widths.block);
+    if (work->run->rehearsal || features_have_paths(work)) {
+        both.parts[1] = table_centered(&own, features_spectral(&own, work, start), SPECTRAL_LENGTH);
     }
-    bool ok = run_ok(run) && features_walks(work, context, walks) && features_normalize(run, walks, true, 1) &&
-              features_principal(run, &walks, widths.components, INFINITY) && features_normalize(run, walks, false, 1);
-    size_t block = MIN(widths.block, walks.columns);
-    if (ok && features_have_paths(work)) {
-        MatrixF room = matrixf_columns(*table, walks.columns, walks.columns + block);
-        ok = features_spectral(work, matrixf_columns(walks, 0, block), room, &spectral) &&
-             features_normalize(run, spectral, true, SPECTRAL_LENGTH);
-    }
-    scratch_free(&scratch);
-    table->columns = walks.columns + spectral.columns;
-    if (ok) {
-        features_principal(run, table, dimensions, VARIANCE_CAP);
-    }
+    return table_principal(scratch, both, dimensions, VARIANCE_CAP);
 }
 
 typedef struct {
     const FeatureWork *work;
     const uint32_t *order, *island;
     uint64_t seed;
-    MatrixF from, to;     // each row of `from` is multiplied by its vertex's influence
+    Packed table;
+    MatrixF from, to;     // `from` is a panel of the table, with each row multiplied by its vertex's influence
     float *influence;     // hubs say less about each of their neighbours
     float *influence_sum; // the sum of the neighbours' influences
 } Smoothing;
 
 KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product) {
     const Smoothing *job = context;
-    size_t width = product.columns;
+    size_t width = job->to.columns;
     for (size_t row = 0; row < product.rows; row++) {
         size_t v = first_row + row;
         float weight = SMOOTHING * SMOOTHING_DEGREE / (SMOOTHING_DEGREE + job->work->degree[v]);
@@ -102,6 +96,9 @@ KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product)
               by_around = job->influence_sum[v] > 0 ? weight / job->influence_sum[v] : 0;
         const float *around = matrixf_row(product, row), *own = matrixf_row(job->from, v);
         float *to = matrixf_row(job->to, job->order[v]);
+        const float *ahead = matrixf_row(job->to, job->order[MIN(v + LOOK_AHEAD, job->to.rows - 1)]);
+        __builtin_prefetch(ahead, 1);
+        __builtin_prefetch(ahead + FEATURES_LINE_FLOATS, 1);
 #pragma omp simd
         for (size_t j = 0; j < width; j++) {
             to[j] = by_own * own[j] + by_around * around[j];
@@ -112,9 +109,12 @@ KERNEL static void smooth_rows(void *context, size_t first_row, MatrixF product)
 KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Smoothing *job = context;
-    size_t width = job->to.columns, filled = job->from.columns;
+    size_t width = job->to.columns, filled = job->table.columns;
     for (size_t v = begin; v < end; v++) {
         float *row = matrixf_row(job->to, job->order[v]);
+        for (size_t j = 0; j < width; j += FEATURES_LINE_FLOATS) {
+            __builtin_prefetch(matrixf_row(job->to, job->order[MIN(v + LOOK_AHEAD, end - 1)]) + j, 1);
+        }
         memset(row + filled, 0, (width - filled) * sizeof(float));
         bool is_island = job->island[v] != NO_VERTEX;
         if (!features_make_unit(row, width) || is_island) {
@@ -128,20 +128,26 @@ KERNEL static void finish_rows(void *context, size_t begin, size_t end, unsigned
 // Averages each row with its neighbours' and writes it, at length 1, to its place in id order.
 static bool smooth(FeatureWork *work, Smoothing job) {
     Run *run = work->run;
-    size_t vertices = job.from.rows;
+    SCOPED(scratch_free) Scratch scratch = {.run = run};
+    size_t vertices = job.to.rows;
+    job.influence = scratch_alloc(&scratch, vertices, sizeof(float));
+    job.influence_sum = scratch_alloc(&scratch, vertices, sizeof(float));
+    job.from = matrixf_new(&scratch, vertices, MIN(packed_stride(job.table.columns), FEATURES_PANEL));
+    if (!run_ok(run)) {
+        return false;
+    }
     for (size_t v = 0; v < vertices; v++) {
         job.influence[v] = 1 / sqrtf(work->degree[v] + 1);
     }
     bool ok = sparse_multiplyf(run, work->adjacency, matrixf_of(job.influence, vertices, 1),
-                               matrixf_of(job.influence_sum, vertices, 1)) &&
-              features_normalize(run, job.from, false, 1) &&
-              features_scale_rows(run, job.from, job.influence, job.from);
-    for (size_t first = 0; ok && first < job.from.columns; first += FEATURES_SWEEP_COLUMNS) {
-        size_t end = MIN(first + FEATURES_SWEEP_COLUMNS, job.from.columns);
+                               matrixf_of(job.influence_sum, vertices, 1));
+    for (size_t first = 0; ok && first < job.table.columns; first += FEATURES_PANEL) {
+        size_t end = MIN(first + FEATURES_PANEL, job.table.columns);
         Smoothing part = job;
-        part.from = matrixf_columns(job.from, first, end);
+        part.from.columns = packed_stride(end - first);
         part.to = matrixf_columns(job.to, first, end);
-        ok = features_sweep(work, part.from, smooth_rows, &part);
+        ok = table_unpack(run, packed_columns(job.table, first, end), job.influence, part.from) &&
+             features_sweep(work, part.from, smooth_rows, &part);
     }
     return ok && parallel_for(run, vertices, FEATURES_ROW_GRAIN, finish_rows, &job);
 }
@@ -168,16 +174,11 @@ bool features_compute(Run *run, const Csr *ordered, const Hierarchy *tree, uint3
     }
     work.columns_planned =
         features_walks_columns(&work, widths.contexts) + features_spectral_columns(widths.block) + dimensions;
-    smoothing.from = matrixf_new(&scratch, vertices, has_edges ? widths.stride : 0);
     if (has_edges) {
-        blend(&work, context, widths, dimensions, &smoothing.from);
+        smoothing.table = blend(&scratch, &work, context, widths, dimensions);
     }
-    smoothing.influence = scratch_alloc(&scratch, vertices, sizeof(float));
-    smoothing.influence_sum = scratch_alloc(&scratch, vertices, sizeof(float));
     smoothing.to = matrixf_of(memory_alloc(run, vertices, dimensions * sizeof(float)), vertices, dimensions);
-    if (run_ok(run)) {
-        smooth(&work, smoothing);
-    }
+    smooth(&work, smoothing);
     if (features_tighten_leaves(&work, tree, island, widths.contexts, smoothing.to)) {
         *out = smoothing.to.data;
     } else {

@@ -4,10 +4,8 @@
 #include "core/base/parallel.h"
 #include "core/community/hierarchy.h"
 #include "core/gne/features/row.h"
-#include "core/linalg/matrix.h"
+#include "core/linalg/packed.h"
 
-// Sparse products take this many columns at a time, which is what keeps the workspace small.
-enum { FEATURES_PANEL = 32 };
 enum { FEATURES_ROW_GRAIN = 1024 }; // rows to a block of parallel_for
 enum { FEATURES_LINE_FLOATS = 16 }; // to a cache line
 
@@ -18,9 +16,8 @@ typedef struct {
     // (Σw)² / Σw², as in Kish's effective sample size. Self-loops and damping are measured against this, so no stage
     // depends on the scale of the weights, even locally.
     float *degree;
-    float *edge_weight; // of those equal edges: Σw / degree, or 1 without edges
-    double mean_degree; // of the vertices that have any
-    MatrixF panels[2];
+    float *edge_weight;                    // of those equal edges: Σw / degree, or 1 without edges
+    double mean_degree;                    // of the vertices that have any
     size_t columns_swept, columns_planned; // for progress
 } FeatureWork;
 
@@ -43,12 +40,12 @@ bool features_contexts(Run *run, const Csr *adjacency, const Hierarchy *tree, ui
                        uint32_t *context, uint32_t *island);
 
 // For each vertex and context, how much likelier a short walk is to end there than chance, on a log scale.
-bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift);
+bool features_walks(FeatureWork *work, const uint32_t *context, Packed lift);
 size_t features_walks_columns(const FeatureWork *work, size_t contexts);
 
-// Estimates the leading eigenvectors of the regularised adjacency matrix, starting from the span of `start`. *out is
-// the first columns of `block`, which has the shape of `start`; each is weighted by its eigenvalue.
-bool features_spectral(FeatureWork *work, MatrixF start, MatrixF block, MatrixF *out);
+// Estimates the leading eigenvectors of the regularised adjacency matrix, starting from the span of `start`. Each is
+// weighted by its eigenvalue. The result is in `scratch`.
+Packed features_spectral(Scratch *scratch, FeatureWork *work, Packed start);
 size_t features_spectral_columns(size_t block);
 size_t features_spectral_kept(size_t block);
 
@@ -80,28 +77,8 @@ KERNEL_INLINE void features_neighbor_mean(const Csr *adjacency, const uint32_t *
 bool features_settle(Run *run, const Csr *adjacency, const uint32_t *order, const float *shares, uint64_t seed,
                      MatrixF x);
 
-// Passes A x to `body`, in parallel, a few rows at a time while they are in the cache. x has at most
-// FEATURES_SWEEP_COLUMNS columns, and `body` must not change it.
-enum { FEATURES_SWEEP_COLUMNS = 64 };
+// Passes A x to `body`, in parallel, a few rows at a time while they are in the cache. Those have x's stride, and
+// `body` may overwrite them, but not x. Sparse products take few columns at a time, which keeps the workspace small.
+enum { FEATURES_PANEL = 2 * PACKED_BLOCK };
 typedef void FeaturesSweepBody(void *context, size_t first_row, MatrixF product);
 bool features_sweep(FeatureWork *work, MatrixF x, FeaturesSweepBody *body, void *context);
-
-// to = from, with each row multiplied by its factor. The two may be one view.
-bool features_scale_rows(Run *run, MatrixF from, const float *factor, MatrixF to);
-
-// Subtracts the mean row if asked, then scales each row to `length`. A row with only rounding left becomes zero.
-bool features_normalize(Run *run, MatrixF x, bool center, float length);
-
-// Evenly spaced rows of x: all of a small matrix, and enough of a large one to estimate products of its columns.
-MatrixF features_sample(MatrixF x);
-
-// Replaces the first columns of x by its principal components, at most `limit` and none that is only rounding, and
-// narrows *x to them. With a finite `cap`, variances level off towards that multiple of their mean.
-bool features_principal(Run *run, MatrixF *x, size_t limit, double cap);
-
-// Replaces the first columns of x by x axesᵀ. Fixes the sign of each axis first, so that rounding cannot flip it.
-bool features_project(Run *run, MatrixF x, Matrix axes);
-
-// In a rehearsal, stands for the steps that find axes for x, or for fewer columns, and project on them. Otherwise it
-// does nothing.
-void features_rehearse_axes(Run *run, MatrixF x);

@@ -5,7 +5,7 @@
 #include "core/base/util.h"
 #include "core/linalg/elementary.h"
 
-enum { FEWEST_STEPS = 2, MOST_STEPS = 8 };
+enum { FEWEST_STEPS = 2, MOST_STEPS = 8, AHEAD = 4096 };
 static const double WALK_PATHS = 1e5;
 static const float SELF_LOOP = 0.4F;    // in effective edges
 static const double GAIN = 60;          // in log(1 + GAIN × chance / share)
@@ -17,32 +17,37 @@ typedef struct {
     const uint32_t *context;
     uint32_t first_context;
     MatrixF from, to;
+    Packed lift; // the panel's columns
     bool last;
     const float *gain, *weight; // by context
 } Step;
 
 KERNEL static void take_step(void *context, size_t first_row, MatrixF product) {
     const Step *step = context;
-    size_t width = product.columns;
     const float *gain = step->gain + step->first_context, *weight = step->weight + step->first_context;
     for (size_t row = 0; row < product.rows; row++) {
         size_t v = first_row + row;
         float per_edge = 1 / (step->work->degree[v] + SELF_LOOP);
         float move = per_edge / step->work->edge_weight[v], stay = per_edge * SELF_LOOP;
         uint32_t own = step->context[v] - step->first_context;
-        const float *around = matrixf_row(product, row), *from = matrixf_row(step->from, v);
-        float *to = matrixf_row(step->to, v);
+        const float *from = matrixf_row(step->from, v);
+        float *around = matrixf_row(product, row), *to = matrixf_row(step->to, v);
         if (step->last) {
 #pragma omp simd
-            for (size_t j = 0; j < width; j++) {
-                to[j] = weight[j] * vector_logf(1 + gain[j] * (move * around[j] + stay * from[j]));
+            for (size_t j = 0; j < FEATURES_PANEL; j++) {
+                around[j] = weight[j] * vector_logf(1 + gain[j] * (move * around[j] + stay * from[j]));
             }
         } else {
+            __builtin_prefetch(to + AHEAD, 1);
+            __builtin_prefetch(to + AHEAD + FEATURES_LINE_FLOATS, 1);
 #pragma omp simd
-            for (uint32_t j = 0; j < (uint32_t)width; j++) {
+            for (uint32_t j = 0; j < FEATURES_PANEL; j++) {
                 to[j] = move * around[j] + stay * from[j] + (j == own ? 1.0F : 0);
             }
         }
+    }
+    if (step->last) {
+        packed_write(step->lift, first_row, product);
     }
 }
 
@@ -64,26 +69,27 @@ static int count_steps(const FeatureWork *work) {
     return (int)lround(fmin(fmax(steps, FEWEST_STEPS), MOST_STEPS));
 }
 
-static bool walk_panel(FeatureWork *work, Step *step, MatrixF lift) {
-    MatrixF spare = matrixf_columns(work->panels[1], 0, lift.columns);
-    step->from = matrixf_columns(work->panels[0], 0, lift.columns);
-    bool ok = parallel_for(work->run, lift.rows, FEATURES_ROW_GRAIN, mark_contexts, step);
+static bool walk_panel(FeatureWork *work, Step step) {
+    bool ok = parallel_for(work->run, step.from.rows, FEATURES_ROW_GRAIN, mark_contexts, &step);
     for (int left = count_steps(work) - 1; ok && left >= 0; left--) {
-        step->last = left == 0;
-        step->to = step->last ? lift : spare;
-        ok = features_sweep(work, step->from, take_step, step);
-        spare = step->from;
-        step->from = step->to;
+        step.last = left == 0;
+        ok = features_sweep(work, step.from, take_step, &step);
+        MatrixF newest = step.to;
+        step.to = step.from;
+        step.from = newest;
     }
     return ok;
 }
 
-bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift) {
+bool features_walks(FeatureWork *work, const uint32_t *context, Packed lift) {
     size_t count = lift.columns;
     Scratch scratch = {.run = work->run};
     double *volume = scratch_zeroed(&scratch, count, sizeof(double)), total = 0;
-    float *gain = scratch_alloc(&scratch, count, sizeof(float));
-    float *weight = scratch_alloc(&scratch, count, sizeof(float));
+    float *gain = scratch_zeroed(&scratch, roundup(count, FEATURES_PANEL), sizeof(float));
+    float *weight = scratch_zeroed(&scratch, roundup(count, FEATURES_PANEL), sizeof(float));
+    Step step = {work, context, .gain = gain, .weight = weight};
+    step.from = matrixf_new(&scratch, lift.rows, FEATURES_PANEL);
+    step.to = matrixf_new(&scratch, lift.rows, FEATURES_PANEL);
     if (!run_ok(work->run)) {
         goto cleanup;
     }
@@ -98,8 +104,9 @@ bool features_walks(FeatureWork *work, const uint32_t *context, MatrixF lift) {
         weight[c] = (float)pow(share, SHARE_POWER);
     }
     for (size_t first = 0; first < count && run_ok(work->run); first += FEATURES_PANEL) {
-        Step step = {.work = work, .context = context, .first_context = first, .gain = gain, .weight = weight};
-        walk_panel(work, &step, matrixf_columns(lift, first, MIN(first + FEATURES_PANEL, count)));
+        step.first_context = first;
+        step.lift = packed_columns(lift, first, MIN(first + FEATURES_PANEL, count));
+        walk_panel(work, step);
     }
 cleanup:
     scratch_free(&scratch);
