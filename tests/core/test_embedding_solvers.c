@@ -81,6 +81,21 @@ static void proximity_is_equation_1(void **state) {
             assert_near(i < CHILDREN ? at(bench.targets, i, j) : expected, expected, 1e-5 * expected);
         }
     }
+    Span spans[TILE_LANES - 1];
+    for (size_t i = 0; i < COUNT_OF(spans); i++) {
+        spans[i] = child_span(i);
+    }
+    profiles_release(&bench.profiles);
+    require_ok(bench.scratch.run, profiles_gather(*state, &bench.profiles, spans, COUNT_OF(spans)) &&
+                                      profiles_spread(*state, &bench.profiles, (Span){CHILD_SIZE, 9 * CHILD_SIZE}));
+    for (size_t i = 0; i < CHILDREN; i++) {
+        float compared[COUNT_OF(spans)];
+        profiles_compare(&bench.profiles, child_span(i), compared);
+        for (size_t j = 0; j < COUNT_OF(spans); j++) {
+            double expected = plain_proximity(a, degrees, child_span(i), child_span(j));
+            assert_near(compared[j], expected, 1e-5 * expected);
+        }
+    }
     bench_close(&bench);
 }
 

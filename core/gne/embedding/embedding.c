@@ -17,20 +17,21 @@ typedef struct {
     Run *run;
     const Csr *ordered;
     const Hierarchy *tree;
-    Arranger *arrangers; // by slot
-    double *needs;       // by community
-    uint32_t first;      // of the level
-    uint32_t landmarks;  // for the level
+    Arranger *arrangers;                         // by slot
+    double *needs;                               // by community
+    uint32_t first;                              // of the communities in hand
+    bool leaves;                                 // those of them to arrange; otherwise the parents
+    uint32_t landmarks[HIERARCHY_MAX_DEPTH + 1]; // by level
 } Galaxy;
 
 // Halves the landmarks while a level has too many large families to afford them.
-static uint32_t affordable_landmarks(const Galaxy *galaxy, uint32_t end) {
+static uint32_t affordable_landmarks(const Galaxy *galaxy, uint32_t first, uint32_t end) {
     double allowed =
         FREE_WORK + VERTEX_WORK * galaxy->tree->vertex_count + ENTRY_WORK * (double)csr_entries(galaxy->ordered);
     uint32_t landmarks = MAX_LANDMARKS;
     for (; landmarks > MIN_LANDMARKS; landmarks /= 2) {
         double work = 0;
-        for (uint32_t c = galaxy->first; c < end; c++) {
+        for (uint32_t c = first; c < end; c++) {
             double solved = MIN(family_size(galaxy->tree, &galaxy->tree->communities[c]), landmarks);
             work += solved * solved * solved;
         }
@@ -46,28 +47,47 @@ static void arrange_block(void *context, size_t begin, size_t end, unsigned slot
     Arranger *arranger = &galaxy->arrangers[slot];
     for (uint32_t c = galaxy->first + begin; c < galaxy->first + end && run_ok(galaxy->run); c++) {
         const Community *community = &galaxy->tree->communities[c];
-        uint32_t earned = MIN(MAX_LANDMARKS, family_size(galaxy->tree, community) / CHILDREN_PER_LANDMARK);
-        arranger->embedding->stresses[c] = (float)family_arrange(arranger, c, MAX(galaxy->landmarks, earned));
+        if ((community->child_count == 0) == galaxy->leaves) {
+            uint32_t earned = MIN(MAX_LANDMARKS, family_size(galaxy->tree, community) / CHILDREN_PER_LANDMARK);
+            uint32_t landmarks = MAX(galaxy->landmarks[community->level], earned);
+            arranger->embedding->stresses[c] = (float)family_arrange(arranger, c, landmarks);
+        }
+    }
+}
+
+static void space_block(void *context, size_t begin, size_t end, unsigned slot) {
+    const Galaxy *galaxy = context;
+    const Arranger *arranger = &galaxy->arrangers[slot];
+    for (uint32_t c = galaxy->first + begin; c < galaxy->first + end && run_ok(galaxy->run); c++) {
         Bearings bearings = bearings_new(arranger->params, galaxy->tree, c);
-        if (community->child_count > 0 && run_ok(galaxy->run) &&
+        if (galaxy->tree->communities[c].child_count > 0 &&
             !bearings_keep_radii(&bearings, galaxy->needs, arranger->embedding->radii)) {
             spacing_settle(galaxy->run, galaxy->tree, c, arranger->params, galaxy->needs, arranger->embedding);
         }
     }
 }
 
-static bool arrange_levels(Galaxy *galaxy) {
+static bool for_communities(Galaxy *galaxy, uint32_t first, uint32_t end, ParallelBody *body) {
+    galaxy->first = first;
+    return parallel_for(galaxy->run, end - first, hierarchy_grain(galaxy->tree, end - first), body, galaxy);
+}
+
+// No family's directions depend on another's. The root's goes with the first level, or other threads would wait for it.
+static bool arrange_parents(Galaxy *galaxy) {
     const Hierarchy *tree = galaxy->tree;
+    uint32_t starts[HIERARCHY_MAX_DEPTH + 2] = {0};
     for (uint32_t level = 0; level <= tree->depth; level++) {
-        size_t count = hierarchy_level_size(tree, level);
-        galaxy->landmarks = affordable_landmarks(galaxy, galaxy->first + (uint32_t)count);
-        if (!parallel_for(galaxy->run, count, hierarchy_grain(tree, count), arrange_block, galaxy)) {
-            return false;
-        }
-        galaxy->first += count;
-        run_progress(galaxy->run, (level + 1.0) / (tree->depth + 1));
+        starts[level + 1] = starts[level] + (uint32_t)hierarchy_level_size(tree, level);
+        galaxy->landmarks[level] = affordable_landmarks(galaxy, starts[level], starts[level + 1]);
     }
-    return true;
+    for (uint32_t level = 1; level <= tree->depth; level++) {
+        for_communities(galaxy, level == 1 ? 0 : starts[level], starts[level + 1], arrange_block);
+        run_progress(galaxy->run, (double)level / tree->depth);
+    }
+    for (uint32_t level = 0; level < tree->depth; level++) {
+        for_communities(galaxy, starts[level], starts[level + 1], space_block);
+    }
+    return run_ok(galaxy->run);
 }
 
 static void summarize(const Galaxy *galaxy, Embedding *out) {
@@ -120,7 +140,9 @@ bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, cons
     if (ok) {
         memset(out->community_directions, 0, params->dimensions * sizeof(float));
         out->radii[0] = 1;
-        ok = arrange_levels(&galaxy);
+        ok = arrange_parents(&galaxy);
+        galaxy.leaves = true;
+        ok = ok && for_communities(&galaxy, 0, tree->community_count, arrange_block);
     }
     if (ok) {
         summarize(&galaxy, out);
@@ -152,8 +174,12 @@ void embedding_rehearse(Run *run, CsrShape ordered, size_t communities, const Em
     Hierarchy tree = {.vertex_count = ordered.rows, .community_count = communities};
     galaxy_new(&scratch, &(Csr){.rows = ordered.rows}, &tree, params, MIN(ordered.rows, MAX_LANDMARKS),
                &(Embedding){0});
-    // All the families of a level at once.
+    // All the parents of a level at once, and the root.
+    Scratch families = {.run = run};
+    scratch_alloc(&families, ordered.entries, 2 * (size_t)PROFILES_ENTRY_BYTES);
+    scratch_alloc(&families, MIN(ordered.rows, communities), SPACING_CHILD_BYTES);
+    scratch_free(&families);
     scratch_alloc(&scratch, ordered.entries, PROFILES_ENTRY_BYTES);
-    scratch_alloc(&scratch, MIN(ordered.rows, communities), SPACING_CHILD_BYTES);
+    scratch_alloc(&scratch, ordered.rows, PROFILES_SPREAD_BYTES);
     scratch_free(&scratch);
 }

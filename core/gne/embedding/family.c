@@ -11,12 +11,12 @@
 
 #include <float.h>
 
-enum { PLACE_GRAIN = 256 };
+enum { PLACE_GRAIN = 256, LOOK_AHEAD = 4 };
 
 // Solving for each vertex of a leaf costs the cube of their number, and in a leaf without structure it fits noise. From
 // this size on, such a leaf has POOLS for landmarks: equal stretches of its members, among whom neighbours lie
 // together.
-enum { FEWEST_POOLED = 48, POOLS = 16 };
+enum { FEWEST_POOLED = 48, POOLS = TILE_LANES };
 
 // The length of the part of a child's direction that is its own. It is all that a child far from every landmark has.
 static const float OWN_PART = 0.02F;
@@ -48,6 +48,14 @@ static float *direction_of(const Family *family, size_t child) {
         return arranger->embedding->vertex_directions + arranger->tree->order[parent->begin + child] * dimensions;
     }
     return arranger->embedding->community_directions + (parent->first_child + child) * dimensions;
+}
+
+// A vertex's row is anywhere in memory.
+KERNEL_INLINE void prefetch_direction(const Family *family, size_t child) {
+    const float *direction = direction_of(family, child);
+    for (size_t k = 0; k < family->arranger->params->dimensions; k += TILE_LANES) {
+        __builtin_prefetch(direction + k, 1);
+    }
 }
 
 // Cuts the children into equal stretches and takes from each the one with most edges.
@@ -113,6 +121,7 @@ KERNEL static void place_block(void *context, size_t begin, size_t end, unsigned
     size_t dimensions = family->arranger->params->dimensions;
     _Alignas(64) float direction[EMBEDDING_MAX_DIMENSIONS];
     for (size_t child = begin; child < end && run_ok(family->arranger->run); child++) {
+        prefetch_direction(family, MIN(child + LOOK_AHEAD, end - 1));
         memset(direction, 0, tile_stride(dimensions) * sizeof(float));
         if (family->anchors.rows > 0) {
             blend_anchors(family, child, direction);
@@ -129,6 +138,11 @@ KERNEL static void place_block(void *context, size_t begin, size_t end, unsigned
         }
         unit_vector(direction, dimensions, direction_of(family, child));
     }
+}
+
+static void place_children(Family *family) {
+    parallel_for(family->arranger->run, family->count,
+                 1 + PLACE_GRAIN * (size_t)family->count / MAX(family->parent->size, 1), place_block, family);
 }
 
 KERNEL static void center_rows(MatrixF from, MatrixF to) {
@@ -170,6 +184,9 @@ static double arrange_landmarks(Family *family, const uint32_t *chosen, const Sp
     if (stress < 0) {
         return -1;
     }
+    for (uint32_t i = 0; !family->pooled && i < count; i++) {
+        prefetch_direction(family, chosen[i]);
+    }
     MatrixF directions = workspace_take(&workspace, count, dimensions);
     if (!bearings_turn(arranger->run, &family->bearings, workspace, spans, points, family->seed + 3, directions)) {
         MatrixF frame = tile_of(workspace.next, points.rows, dimensions);
@@ -179,7 +196,7 @@ static double arrange_landmarks(Family *family, const uint32_t *chosen, const Sp
     if (count < family->count) {
         family->anchors = workspace_take(&workspace, count, dimensions);
         center_rows(directions, family->anchors);
-        parallel_for(arranger->run, family->count, PLACE_GRAIN, place_block, family);
+        place_children(family);
     }
     for (uint32_t i = 0; !family->pooled && i < count; i++) {
         unit_vector(matrixf_row(directions, i), dimensions, direction_of(family, chosen[i]));
@@ -211,13 +228,15 @@ static double solve_family(Family *family, uint32_t landmarks) {
         } else {
             choose_landmarks(family, count, chosen, spans);
         }
-        if (profiles_gather(arranger->run, &arranger->profiles, spans, count)) {
+        Span members = {family->parent->begin, family->parent->size};
+        if (profiles_gather(arranger->run, &arranger->profiles, spans, count) &&
+            (!family->pooled || profiles_spread(arranger->run, &arranger->profiles, members))) {
             stress = arrange_landmarks(family, chosen, spans, count);
         }
         profiles_release(&arranger->profiles);
     }
     if (stress < 0) {
-        parallel_for(arranger->run, family->count, PLACE_GRAIN, place_block, family);
+        place_children(family);
     }
     return stress;
 }

@@ -96,12 +96,26 @@ bool profiles_gather(Run *run, Profiles *profiles, const Span *children, uint32_
     return run_ok(run);
 }
 
+bool profiles_spread(Run *run, Profiles *profiles, Span span) {
+    profiles->whole = memory_zeroed(run, span.size, PROFILES_SPREAD_BYTES);
+    profiles->spread = span;
+    for (size_t i = 0; profiles->whole && i < span.size; i++) {
+        ProfileColumn column = profiles->columns[span.begin + i];
+        for (size_t at = column.start; at < column.start + column.count; at++) {
+            profiles->whole[i * TILE_LANES + profiles->children[at]] = profiles->values[at];
+        }
+    }
+    return profiles->whole != NULL;
+}
+
 void profiles_release(Profiles *profiles) {
     for (uint32_t t = 0; t < profiles->touched_count; t++) {
         *touched_column(profiles, t) = (ProfileColumn){0};
     }
     memory_free(profiles->values);
-    profiles->values = NULL;
+    memory_free(profiles->whole);
+    profiles->values = profiles->whole = NULL;
+    profiles->spread = (Span){0};
     profiles->touched_count = 0;
 }
 
@@ -149,27 +163,50 @@ KERNEL bool profiles_proximity(Run *run, const Profiles *profiles, MatrixF proxi
     return shared;
 }
 
+KERNEL_INLINE void add_columns(const Profiles *profiles, uint64_t begin, uint64_t end, double share, float *proximity) {
+    const Csr a = *profiles->ordered;
+    bool outgrows_cache = profiles->touched_count > CACHED_COLUMNS;
+    for (uint64_t e = begin; e < end; e++) {
+        __builtin_prefetch(profiles->columns + csr_column_ahead(&a, e, FAR));
+        if (outgrows_cache) {
+            uint32_t soon = profiles->columns[csr_column_ahead(&a, e, NEAR)].start;
+            __builtin_prefetch(profiles->values + soon);
+            __builtin_prefetch(profiles->children + soon);
+        }
+        ProfileColumn column = profiles->columns[a.columns[e]];
+        const float *values = profiles->values + column.start;
+        const uint8_t *children = profiles->children + column.start;
+        float value = (float)(share * csr_weight(&a, e));
+        for (size_t i = 0; i < column.count; i++) {
+            proximity[children[i]] += value * values[i];
+        }
+    }
+}
+
 KERNEL void profiles_compare(const Profiles *profiles, Span child, float *proximity) {
     const Csr *a = profiles->ordered;
+    Span spread = profiles->spread;
+    float lanes[TILE_LANES] = {0};
     memset(proximity, 0, profiles->child_count * sizeof(float));
     for (uint32_t row = child.begin; row < child.begin + child.size; row++) {
         double share = row_share(a, row, child);
-        for (uint64_t e = a->offsets[row]; e < a->offsets[row + 1]; e++) {
-            ProfileColumn column = profiles->columns[a->columns[e]];
-            const float *values = profiles->values + column.start;
-            const uint8_t *children = profiles->children + column.start;
+        uint64_t begin = a->offsets[row], end = a->offsets[row + 1], inside = begin, after = begin;
+        for (uint64_t e = begin; spread.size > 0 && e < end; e++) {
+            inside += a->columns[e] < spread.begin;
+            after += a->columns[e] < spread.begin + spread.size;
+        }
+        add_columns(profiles, begin, inside, share, proximity);
+        add_columns(profiles, after, end, share, proximity);
+        for (uint64_t e = inside; e < after; e++) {
+            const float *column = profiles->whole + (size_t)(a->columns[e] - spread.begin) * TILE_LANES;
             float value = (float)(share * csr_weight(a, e));
-            if (column.count > 0 && children[column.count - 1] - children[0] == column.count - 1) {
-                float *stretch = proximity + children[0];
 #pragma omp simd
-                for (size_t i = 0; i < column.count; i++) {
-                    stretch[i] += value * values[i];
-                }
-            } else {
-                for (size_t i = 0; i < column.count; i++) {
-                    proximity[children[i]] += value * values[i];
-                }
+            for (size_t lane = 0; lane < TILE_LANES; lane++) {
+                lanes[lane] += value * column[lane];
             }
         }
+    }
+    for (size_t lane = 0; spread.size > 0 && lane < profiles->child_count; lane++) {
+        proximity[lane] += lanes[lane];
     }
 }

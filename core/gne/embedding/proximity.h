@@ -24,9 +24,12 @@ typedef struct {
     uint32_t touched_count, child_count;
     float *values;
     uint8_t *children;
+    Span spread;  // these columns are also in `whole`
+    float *whole; // TILE_LANES numbers to a column
 } Profiles;
 
 enum { PROFILES_ENTRY_BYTES = sizeof(float) + sizeof(uint8_t) }; // what profiles_gather allocates
+enum { PROFILES_SPREAD_BYTES = TILE_LANES * sizeof(float) };     // and profiles_spread, for each vertex
 
 // Check run_ok afterwards.
 Profiles profiles_new(Scratch *scratch, const Csr *ordered);
@@ -34,6 +37,9 @@ Profiles profiles_new(Scratch *scratch, const Csr *ordered);
 // Costs two passes over the children's rows. Call profiles_release afterwards, even on failure.
 bool profiles_gather(Run *run, Profiles *profiles, const Span *children, uint32_t count);
 void profiles_release(Profiles *profiles);
+
+// For at most TILE_LANES children. Makes profiles_compare quicker on the edges that end in `span`.
+bool profiles_spread(Run *run, Profiles *profiles, Span span);
 
 // Fills the square tile with S. Returns whether any two children have a neighbour in common.
 bool profiles_proximity(Run *run, const Profiles *profiles, MatrixF proximity);

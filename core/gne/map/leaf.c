@@ -96,6 +96,7 @@ bool map_leaf(Run *run, const Csr *ordered, const Hierarchy *tree, const uint32_
             members[i] = (Member){.share = -1};
             continue;
         }
+        __builtin_prefetch(map->points + 2 * (size_t)tree->order[community.begin + i], 1);
         members[i] = survey_member(&state, leaf_at, map->discs, community.begin + i);
         Point start = {random_uniform(&random) - 0.5, 0};
         start.y = random_uniform(&random) - 0.5;

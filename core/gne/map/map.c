@@ -94,12 +94,30 @@ typedef struct {
     Point *spare;
 } Family;
 
-static double arrange_afresh(const Drawing *drawing, const Family *family, Tally tally) {
-    uint32_t first = drawing->tree->communities[family->parent].first_child, count = family->pack.count;
-    for (uint32_t i = 0; i < count && run_ok(drawing->run); i++) {
-        family->attraction[i] = count > 1 ? gather_attraction(drawing, first + i, tally) : (Attraction){0};
+typedef struct {
+    const Drawing *drawing;
+    const Family *family;
+    const Tally *tallies;
+} Gathering;
+
+static void gather_block(void *context, size_t begin, size_t end, unsigned slot) {
+    const Gathering *job = context;
+    Community parent = job->drawing->tree->communities[job->family->parent];
+    for (uint32_t i = begin; i < end && run_ok(job->drawing->run); i++) {
+        job->family->attraction[i] = parent.child_count > 1
+                                         ? gather_attraction(job->drawing, parent.first_child + i, job->tallies[slot])
+                                         : (Attraction){0};
     }
-    return run_ok(drawing->run) ? arrange(drawing->run, family->pack) : 0;
+}
+
+// The root is alone on its level, and so may use every thread's tally.
+static double arrange_afresh(const Drawing *drawing, const Family *family, Tally tally) {
+    size_t count = family->pack.count;
+    bool root = family->parent == 0;
+    return parallel_for(drawing->run, count, root ? hierarchy_grain(drawing->tree, count) : count, gather_block,
+                        &(Gathering){drawing, family, root ? drawing->tallies : &tally})
+               ? arrange(drawing->run, family->pack)
+               : 0;
 }
 
 static double arrange_as_before(const Drawing *drawing, const Family *family, Tally tally) {

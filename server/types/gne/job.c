@@ -47,6 +47,7 @@ typedef struct {
     Csr ordered;
     Galaxy galaxy;
     Transfer writing;
+    bool overlaps; // as for gne_outputs_memory
 } Outputs;
 
 static void store_tree(void *context) {
@@ -112,7 +113,7 @@ static void make_tree(Job *job, Outputs *outputs) {
     }
     csr_free(&adjacency);
     if (run_ok(job->run)) {
-        job_needs_at_most(job, gne_outputs_memory(job, tree->community_count));
+        job_needs_at_most(job, gne_outputs_memory(job, tree->community_count, &outputs->overlaps));
         galaxy->label_bytes = tree->labels.count ? tree->labels.offsets[tree->labels.count] : 0;
         galaxy->dimensions = outputs->params.dimensions;
         job_store_meanwhile(job, store_tree, outputs);
@@ -128,6 +129,9 @@ static void make_features(Job *job, Outputs *outputs) {
 
 static void make_embedding(Job *job, Outputs *outputs) {
     Embedding *embedding = &outputs->galaxy.embedding;
+    if (!outputs->overlaps) {
+        job_await_storing(job);
+    }
     job_phase(job, "embedding", 0.9);
     outputs->params.earlier = past_embedding(job, &outputs->past);
     bool ok = run_ok(job->run) &&

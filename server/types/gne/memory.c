@@ -3,6 +3,9 @@
 #include "server/results/alignment.h"
 #include "server/types/gne/past.h"
 
+// Beyond this, the room that features take while they are stored is worth more than the seconds.
+static const size_t MOST_OVERLAP = 1UL << 30;
+
 size_t gne_given_bytes(const Job *job) {
     size_t bytes = 0;
     for (size_t i = 0; i < gne_hierarchy_params(job->params).given_count; i++) {
@@ -41,7 +44,7 @@ static CsrShape rehearse_tree(Scratch *held, const Job *job, size_t communities)
     return adjacency;
 }
 
-static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
+static size_t rehearse(const Job *job, size_t communities, bool has_tree, bool overlaps) {
     EmbeddingParams params = gne_embedding_params(job->params);
     Run dry = rehearsal_of(job->run);
     CsrShape ordered = rehearse_tree(&(Scratch){.run = &dry}, job, communities);
@@ -52,7 +55,8 @@ static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
     }
     Scratch earlier = {.run = &dry};
     if (gne_has_result(job->params, "embedding")) {
-        size_t features = dry.held - before_outputs;
+        size_t features = overlaps ? dry.held - before_outputs : 0;
+        dry.held = before_outputs + features;
         scratch_alloc(&earlier, 1, past_bytes(job, DIRECTIONS_ARRAY));
         embedding_rehearse(&dry, ordered, communities, &params);
         scratch_free(&earlier);
@@ -65,11 +69,14 @@ static size_t rehearse(const Job *job, size_t communities, bool has_tree) {
     return rehearsal_peak(&dry);
 }
 
-size_t gne_outputs_memory(const Job *job, size_t communities) {
-    return rehearse(job, communities, true);
+// Most trees are far smaller than gne_memory must allow, which leaves room for the overlap.
+size_t gne_outputs_memory(const Job *job, size_t communities, bool *overlaps) {
+    size_t apart = rehearse(job, communities, true, false), together = rehearse(job, communities, true, true);
+    *overlaps = together - apart <= MOST_OVERLAP && together <= gne_memory(job);
+    return *overlaps ? together : apart;
 }
 
 size_t gne_memory(const Job *job) {
     HierarchyParams params = gne_hierarchy_params(job->params);
-    return rehearse(job, hierarchy_max_communities(&job->shape, &params), false);
+    return rehearse(job, hierarchy_max_communities(&job->shape, &params), false, false);
 }

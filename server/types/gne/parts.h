@@ -23,8 +23,10 @@ bool gne_verify_features(const Job *job, Transfer *check, Galaxy *galaxy);
 
 // memory.c
 size_t gne_memory(const Job *job);
-// What the job needs from the moment that it has its tree.
-size_t gne_outputs_memory(const Job *job, size_t communities);
+
+// What a job needs once it has a tree of so many communities, and whether that lets it store its features while it
+// computes the embedding.
+size_t gne_outputs_memory(const Job *job, size_t communities, bool *overlaps);
 // Of the attributes that give the hierarchy.
 size_t gne_given_bytes(const Job *job);
 
