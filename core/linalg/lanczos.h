@@ -54,5 +54,5 @@ typedef struct {
     double residual;
 } Largest;
 
-// `start` is one column of doubles, and is overwritten.
+// `start` is one column, and is overwritten.
 bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits, Largest *out);

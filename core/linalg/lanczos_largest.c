@@ -31,8 +31,8 @@ static bool top_ritz_pair(Run *run, const Tridiagonal *t, size_t size, Largest *
 
 bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits, Largest *out) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
-    size_t n = start.rows, steps = MIN(limits.max_steps, n);
-    Panel current = start, previous = panel_new(&scratch, n, 1, false), next = panel_new(&scratch, n, 1, false);
+    size_t steps = MIN(limits.max_steps, start.rows);
+    Panel current = start, previous = panel_like(&scratch, start), next = panel_like(&scratch, start);
     Tridiagonal t = {
         .diagonal = scratch_alloc(&scratch, steps, sizeof(double)),
         .beside = scratch_alloc(&scratch, steps, sizeof(double)),
@@ -40,14 +40,12 @@ bool lanczos_largest(Run *run, LinearMap map, Panel start, LargestLimits limits,
         .integers = scratch_alloc(&scratch, (1 + LAPACK_WORK) * steps, sizeof(lapack_int)),
     };
     double square = 0;
-    bool ok = run_ok(run) && vector_dot(run, n, current.data, current.data, &square);
+    bool ok = run_ok(run) && vector_dot(run, current, current, &square);
     for (size_t k = 0; ok && k < steps; k++) {
-        VectorSum without_previous = {1, next.data, k ? -sqrt(square) : 0, k ? previous.data : next.data, next.data};
-        ok = vector_copy(run, n, 1 / sqrt(square), current.data, current.data) &&
-             map.apply(run, map.context, current, next) &&
-             vector_sum_dot(run, n, without_previous, current.data, &t.diagonal[k]) &&
-             vector_sum_dot(run, n, (VectorSum){1, next.data, -t.diagonal[k], current.data, next.data}, next.data,
-                            &square);
+        VectorSum without_previous = {1, next, k ? -sqrt(square) : 0, k ? previous : next, next};
+        ok = vector_copy(run, 1 / sqrt(square), current, current) && map.apply(run, map.context, current, next) &&
+             vector_sum_dot(run, without_previous, current, &t.diagonal[k]) &&
+             vector_sum_dot(run, (VectorSum){1, next, -t.diagonal[k], current, next}, next, &square);
         t.beside[k] = sqrt(square);
         ok = ok && top_ritz_pair(run, &t, k + 1, out);
         if (ok && out->residual <= limits.tolerance * fabs(out->value)) {

@@ -23,10 +23,6 @@ static void store(Panel panel, size_t index, double value) {
     }
 }
 
-static double load(Panel panel, size_t index) {
-    return panel.single ? ((const float *)panel.data)[index] : ((const double *)panel.data)[index];
-}
-
 typedef struct {
     Panel panel;
     uint64_t seed;
@@ -92,9 +88,13 @@ KERNEL static void convert(Panel from, size_t column, Panel to) {
     }
     for (size_t i = 0; i < to.rows; i++) {
         for (size_t j = 0; j < to.columns; j++) {
-            store(to, i * to.columns + j, load(from, i * from.columns + column + j));
+            store(to, i * to.columns + j, panel_at(from, i * from.columns + column + j));
         }
     }
+}
+
+void panel_convert(Panel from, Panel to) {
+    convert(from, 0, to);
 }
 
 static void combine_stripe(void *context, size_t begin, size_t end, unsigned slot) {

@@ -26,8 +26,16 @@ static inline Panel panel_new(Scratch *scratch, size_t rows, size_t columns, boo
     return (Panel){scratch_alloc(scratch, rows, columns * panel_number_size(single)), rows, columns, single};
 }
 
+static inline Panel panel_like(Scratch *scratch, Panel shape) {
+    return panel_new(scratch, shape.rows, shape.columns, shape.single);
+}
+
 static inline size_t panel_size(Panel panel) {
     return panel.rows * panel.columns;
+}
+
+static inline double panel_at(Panel panel, size_t index) {
+    return panel.single ? ((const float *)panel.data)[index] : ((const double *)panel.data)[index];
 }
 
 static inline Panel panel_rows(Panel panel, size_t begin, size_t end) {
@@ -68,6 +76,9 @@ typedef struct {
 
 // Uniform in [-1, 1).
 bool panel_fill_random(Run *run, Panel panel, uint64_t seed);
+
+// Copies a few rows, on the calling thread, into either precision.
+void panel_convert(Panel from, Panel to);
 
 // out = leftᵀ right, in one precision.
 bool panels_cross(Run *run, Panels left, Panel right, Matrix out);

@@ -6,35 +6,51 @@
 
 enum { MAX_STRIPES = 256, MIN_STRIPE = 1 << 15 };
 
+// Numbers at a time: they stay in the cache, and a float sum stays accurate.
+enum { CHUNK = 1024 };
+
 typedef struct {
     VectorSum sum; // without `out`, x is the result
-    const double *other;
+    Panel other;
     size_t grain;
     double dots[MAX_STRIPES];
 } Pass;
+
+#define DEFINE_PASS(name, Real)                                                                                 \
+    KERNEL_INLINE double name(const Pass *pass, const Real x[], const Real y[], Real out[], const Real other[], \
+                              size_t begin, size_t end) {                                                       \
+        Real alpha = (Real)pass->sum.alpha, beta = (Real)pass->sum.beta, dot = 0;                               \
+        if (out) {                                                                                              \
+            _Pragma("omp simd") for (size_t i = begin; i < end; i++) {                                          \
+                out[i] = alpha * x[i] + beta * y[i];                                                            \
+            }                                                                                                   \
+            x = out;                                                                                            \
+        }                                                                                                       \
+        if (other) {                                                                                            \
+            _Pragma("omp simd reduction(+ : dot)") for (size_t i = begin; i < end; i++) {                       \
+                dot += x[i] * other[i];                                                                         \
+            }                                                                                                   \
+        }                                                                                                       \
+        return dot;                                                                                             \
+    }
+DEFINE_PASS(pass_floats, float)
+DEFINE_PASS(pass_doubles, double)
 
 KERNEL static void pass_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     Pass *pass = context;
     VectorSum s = pass->sum;
-    if (s.out) {
-#pragma omp simd
-        for (size_t i = begin; i < end; i++) {
-            s.out[i] = s.alpha * s.x[i] + s.beta * s.y[i];
-        }
+    double dot = 0;
+    for (size_t first = begin; first < end; first += CHUNK) {
+        size_t last = MIN(first + CHUNK, end);
+        dot += s.x.single ? pass_floats(pass, s.x.data, s.y.data, s.out.data, pass->other.data, first, last)
+                          : pass_doubles(pass, s.x.data, s.y.data, s.out.data, pass->other.data, first, last);
     }
-    const double *result = s.out ? s.out : s.x, *other = pass->other;
-    if (other) {
-        double dot = 0;
-#pragma omp simd reduction(+ : dot)
-        for (size_t i = begin; i < end; i++) {
-            dot += result[i] * other[i];
-        }
-        pass->dots[begin / pass->grain] = dot;
-    }
+    pass->dots[begin / pass->grain] = dot;
 }
 
-bool vector_sum_dot(Run *run, size_t size, VectorSum sum, const double *other, double *dot) {
+bool vector_sum_dot(Run *run, VectorSum sum, Panel other, double *dot) {
+    size_t size = panel_size(sum.x);
     Pass pass = {.sum = sum, .other = other, .grain = MAX(MIN_STRIPE, parallel_blocks(size, MAX_STRIPES))};
     bool ok = parallel_for(run, size, pass.grain, pass_block, &pass);
     *dot = 0;
@@ -44,15 +60,15 @@ bool vector_sum_dot(Run *run, size_t size, VectorSum sum, const double *other, d
     return ok;
 }
 
-bool vector_sum(Run *run, size_t size, VectorSum sum) {
+bool vector_sum(Run *run, VectorSum sum) {
     double unused;
-    return vector_sum_dot(run, size, sum, NULL, &unused);
+    return vector_sum_dot(run, sum, (Panel){0}, &unused);
 }
 
-bool vector_dot(Run *run, size_t size, const double *x, const double *y, double *dot) {
-    return vector_sum_dot(run, size, (VectorSum){.x = x}, y, dot);
+bool vector_dot(Run *run, Panel x, Panel y, double *dot) {
+    return vector_sum_dot(run, (VectorSum){.x = x}, y, dot);
 }
 
-bool vector_copy(Run *run, size_t size, double alpha, const double *x, double *out) {
-    return vector_sum(run, size, (VectorSum){alpha, x, 0, x, out});
+bool vector_copy(Run *run, double alpha, Panel x, Panel out) {
+    return vector_sum(run, (VectorSum){alpha, x, 0, x, out});
 }

@@ -35,8 +35,8 @@ static void count_digits(void *context, size_t begin, size_t end, unsigned slot)
     }
 }
 
-// The weight that sorting would put at `position`.
-static bool select_weight(Run *run, const Csr *a, size_t position, double *weight) {
+// The weight that sorting would put at `position`, and whether the next is the same.
+static bool select_weight(Run *run, const Csr *a, size_t position, double *weight, bool *repeats) {
     uint64_t prefix = 0, mask = 0;
     for (int shift = 64 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
         Selection selection = {.weights = a->weights, .prefix = prefix, .mask = mask, .shift = shift};
@@ -47,6 +47,7 @@ static bool select_weight(Run *run, const Csr *a, size_t position, double *weigh
         while (position >= selection.counts[digit]) {
             position -= selection.counts[digit++];
         }
+        *repeats = position + 1 < selection.counts[digit];
         prefix |= digit << shift;
         mask |= (uint64_t)(DIGITS - 1) << shift;
     }
@@ -70,8 +71,10 @@ static void damp_block(void *context, size_t begin, size_t end, unsigned slot) {
 
 static bool damp_weights(Run *run, Csr *a) {
     size_t count = csr_entries(a);
-    double low, high;
-    if (!select_weight(run, a, (count - 1) / 2, &low) || !select_weight(run, a, count / 2, &high)) {
+    double low = 0;
+    bool repeats = false, ok = select_weight(run, a, (count - 1) / 2, &low, &repeats);
+    double high = low;
+    if (!ok || (!repeats && !select_weight(run, a, count / 2, &high, &repeats))) {
         return false;
     }
     Damping damping = {a->weights, fmin(low / 2 + high / 2, DBL_MAX)};

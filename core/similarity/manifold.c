@@ -3,7 +3,7 @@
 #include "core/linalg/small.h"
 
 // The first TERMS parts of `work` hold the weights of a combination.
-enum { WORK_A = TERMS, WORK_B, WORK_C, WORK_PARTS };
+enum { WORK_A = TERMS, WORK_B, WORK_C, WORK_TOP, WORK_PARTS };
 
 Frame frame_new(Scratch *scratch, size_t rank) {
     return (Frame){
@@ -40,8 +40,15 @@ static void add_signed(const Frame *frame, double alpha, Matrix from, Matrix to)
     }
 }
 
-static Matrix top_of(Panel panel) {
-    return panel_doubles(panel_rows(panel, 0, panel.columns));
+// A copy in doubles, which lasts until the next.
+static Matrix top_of(const Frame *frame, Panel panel) {
+    Matrix top = objective_part(frame->work, WORK_TOP);
+    panel_convert(panel_rows(panel, 0, panel.columns), panel_of(top));
+    return top;
+}
+
+static void set_top(Matrix top, Panel panel) {
+    panel_convert(panel_of(top), panel_rows(panel, 0, panel.columns));
 }
 
 static Panel bottom_of(Panel panel) {
@@ -51,7 +58,7 @@ static Panel bottom_of(Panel panel) {
 void frame_set(Frame *frame, Panel x, Matrix inverse_root) {
     frame->x = x;
     frame->inverse_root = inverse_root;
-    dense_multiply(PRODUCT_AB, 1, top_of(x), inverse_root, 0, frame->top);
+    dense_multiply(PRODUCT_AB, 1, top_of(frame, x), inverse_root, 0, frame->top);
     // M = (I - topᵀ D)⁻¹ = -D (topᵀ - D)⁻¹, where D is the signs.
     Matrix inverse = objective_part(frame->work, WORK_A);
     small_transpose(1, frame->top, inverse);
@@ -70,12 +77,13 @@ bool frame_tangent(Run *run, Frame *frame, Panel coordinates, Panel out) {
     // With P = M Qᵀ [0; K], Q Ω + X⊥ K is Q (Ω - P) + [D P; K].
     dense_multiply(PRODUCT_AT_B, 1, frame->inverse_root, a, 0, b);
     dense_multiply(PRODUCT_AB, 1, frame->kernel, b, 0, reflected);
-    small_copy(1, top_of(coordinates), a);
+    small_copy(1, top_of(frame, coordinates), a);
     small_add(-1, reflected, a);
 
     dense_multiply(PRODUCT_AB, 1, frame->top, a, 0, b);
     add_signed(frame, 1, reflected, b);
-    dense_multiply(PRODUCT_A_BT, 1, b, frame->inverse_root, 0, top_of(out));
+    dense_multiply(PRODUCT_A_BT, 1, b, frame->inverse_root, 0, reflected);
+    set_top(reflected, out);
 
     dense_multiply(PRODUCT_AB, 1, frame->inverse_root, a, 0, b);
     dense_multiply(PRODUCT_A_BT, 1, b, frame->inverse_root, 0, objective_part(weights, 0));
@@ -89,12 +97,13 @@ bool frame_gradient(Run *run, Frame *frame, const Objective *f, const Panel term
     // With V = terms × gradient, Ω is Qᵀ V, and K is the lower rows of V - Q Mᵀ (Ω - D V's top).
     dense_multiply(PRODUCT_AT_B, 1, matrix_rows(f->cross, 0, weights.rows), f->gradient, 0, a);
     dense_multiply(PRODUCT_AT_B, 1, frame->inverse_root, a, 0, b);
-    small_copy(0.5, b, top_of(out));
-    small_add_transpose(0.5, b, top_of(out));
+    small_copy(0.5, b, a);
+    small_add_transpose(0.5, b, a);
+    set_top(a, out);
 
     Panel lower[TERMS];
     for (size_t term = 0; term < objective_terms(f); term++) {
-        dense_multiply(PRODUCT_AB, 1, top_of(terms[term]), objective_part(f->gradient, term), term > 0, a);
+        dense_multiply(PRODUCT_AB, 1, top_of(frame, terms[term]), objective_part(f->gradient, term), term > 0, a);
         lower[term] = bottom_of(terms[term]);
     }
     add_signed(frame, -1, a, b);

@@ -51,12 +51,11 @@ typedef struct {
 
 static bool apply_flipped_s1(Run *run, void *context, Panel x, Panel y) {
     const Flipped *f = context;
-    const double *other = f->symmetric ? y.data : f->half.data;
     return sparse_multiply(run, &f->forward, panel_doubles(x), f->middle) &&
            sparse_multiply(run, &f->backward, f->middle, panel_doubles(y)) &&
            (f->symmetric || (sparse_multiply(run, &f->backward, panel_doubles(x), f->middle) &&
                              sparse_multiply(run, &f->forward, f->middle, f->half))) &&
-           vector_sum(run, y.rows, (VectorSum){1, y.data, 1, other, y.data});
+           vector_sum(run, (VectorSum){1, y, 1, f->symmetric ? y : panel_of(f->half), y});
 }
 
 bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
@@ -69,7 +68,8 @@ bool noise_measure(Run *run, const Operator *op, uint64_t seed, Noise *out) {
     f.backward = op->symmetric ? f.forward : flip(&scratch, op->backward, op->entries, signs);
     Largest largest = {0};
     double square = 0;
-    vector_dot(run, op->entries, f.forward.weights, f.forward.weights, &square);
+    Panel weights = {f.forward.weights, op->entries, 1, false};
+    vector_dot(run, weights, weights, &square);
     panel_fill_random(run, start, random_hash(seed, 1));
     bool ok = lanczos_largest(run, (LinearMap){apply_flipped_s1, &f}, start, LIMITS, &largest);
     *out = (Noise){.largest = largest.value + SHORTFALL * largest.residual, .trace = 2 * square};

@@ -50,11 +50,12 @@ double objective_value(const Objective *f) {
     return form(f, f->cross, f->cross);
 }
 
-enum { LINE_STEP, LINE_STEP_FORWARD, LINE_TERMS };
+// The parts of a line's `cross`: E times X, X₁, A X, E and A E, and then A E times X.
+enum { LINE_STEP = TERM_BACKWARD, LINE_STEP_FORWARD, LINE_BACKWARD, LINE_PARTS };
 
 ObjectiveLine objective_line_new(Scratch *scratch, size_t rank) {
     return (ObjectiveLine){
-        .cross = matrix_new(scratch, (LINE_TERMS + TERMS) * rank, rank),
+        .cross = matrix_new(scratch, LINE_PARTS * rank, rank),
         .first = matrix_new(scratch, TERMS * rank, rank),
         .second = small_zeroed(scratch, TERMS * rank, rank),
     };
@@ -62,16 +63,19 @@ ObjectiveLine objective_line_new(Scratch *scratch, size_t rank) {
 
 bool objective_line_measure(Run *run, const Objective *f, const Panel terms[TERMS], Panel step, Panel step_forward,
                             ObjectiveLine *line) {
-    Panel all[LINE_TERMS + TERMS] = {step, step_forward, terms[0], terms[1], terms[2], terms[3]};
-    size_t rank = step.columns, count = LINE_TERMS + objective_terms(f);
-    if (!panels_cross(run, (Panels){all, count}, step, matrix_rows(line->cross, 0, count * rank))) {
+    Panel all[LINE_BACKWARD] = {terms[TERM_X], terms[TERM_FIRST], terms[TERM_FORWARD], step, step_forward};
+    size_t rank = step.columns;
+    Matrix backward = objective_part(line->cross, LINE_BACKWARD);
+    if (!panels_cross(run, (Panels){all, LINE_BACKWARD}, step, matrix_rows(line->cross, 0, LINE_BACKWARD * rank)) ||
+        (!f->symmetric && !panels_cross(run, (Panels){&step_forward, 1}, terms[TERM_X], backward))) {
         return false;
     }
-    Matrix with_terms = matrix_rows(line->cross, LINE_TERMS * rank, count * rank);
-    small_copy(1, with_terms, matrix_rows(line->first, 0, with_terms.rows));
-    small_add_transpose(1, objective_part(with_terms, TERM_X), objective_part(line->first, TERM_X));
-    small_add_transpose(1, objective_part(with_terms, objective_terms(f) - 1),
-                        objective_part(line->first, TERM_FORWARD));
+    if (f->symmetric) {
+        small_transpose(1, objective_part(line->cross, TERM_FORWARD), backward);
+    }
+    small_copy(1, matrix_rows(line->cross, 0, LINE_STEP * rank), matrix_rows(line->first, 0, LINE_STEP * rank));
+    small_add_transpose(1, objective_part(line->cross, TERM_X), objective_part(line->first, TERM_X));
+    small_add(1, backward, objective_part(line->first, TERM_FORWARD));
     mirror_forward(line->first);
     small_copy(1, objective_part(line->cross, LINE_STEP), objective_part(line->second, TERM_X));
     small_copy(1, objective_part(line->cross, LINE_STEP_FORWARD), objective_part(line->second, TERM_FORWARD));

@@ -44,6 +44,8 @@ typedef struct {
 } ObjectiveLine;
 
 ObjectiveLine objective_line_new(Scratch *scratch, size_t rank);
+
+// Does not read Aᵀ X, so `step_forward` may have its panel.
 bool objective_line_measure(Run *run, const Objective *f, const Panel terms[TERMS], Panel step, Panel step_forward,
                             ObjectiveLine *line);
 

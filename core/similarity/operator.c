@@ -9,6 +9,9 @@
 
 enum { BLOCK_ENTRIES = 1 << 14, BLOCK_NUMBERS = 1 << 15, BUFFER_NUMBERS = 1 << 12, LINE_DOUBLES = 8 };
 
+// Wider floats go through a cache line of columns at a time, which fetches no more lines, in less room.
+enum { STRIP_FLOATS = 16 };
+
 // The objective is a fourth power of the weights, and has to fit in a double.
 static const double MAX_RAW_WEIGHT = 1e60;
 
@@ -69,7 +72,7 @@ static size_t work_columns(size_t columns) {
 }
 
 OperatorWork operator_work(Scratch *scratch, const Operator *op, size_t columns, bool single, bool two_steps) {
-    size_t rows = op->rows, padded = work_columns(columns);
+    size_t rows = op->rows, padded = work_columns(single ? MIN(columns, STRIP_FLOATS) : columns);
     OperatorWork work = {op, .scaled = panel_new(scratch, rows, padded, single)};
     work.middle = panel_new(scratch, two_steps ? rows : 0, padded, single);
     return work;
@@ -83,47 +86,59 @@ typedef struct {
     bool add; // to what the result holds
 } RowScaling;
 
+// Some columns of a panel.
+typedef struct {
+    void *data;
+    size_t columns, stride;
+} Strip;
+
+static Strip strip_of(Panel panel, size_t row, size_t column, size_t most) {
+    char *first = panel_rows(panel, row, row).data;
+    return (Strip){first + column * panel_number_size(panel.single), MIN(most, panel.columns - column), panel.columns};
+}
+
 // Columns that `from` lacks become 0.
-#define DEFINE_SCALE_ROWS(name, Real)                                                                           \
-    KERNEL_INLINE void name(RowScaling s, const Real from[], size_t from_columns, Real to[], size_t to_columns, \
-                            size_t rows) {                                                                      \
-        size_t shared = MIN(from_columns, to_columns);                                                          \
-        for (size_t i = 0; i < rows; i++, from += from_columns, to += to_columns) {                             \
-            Real factor = (Real)(s.factor * s.scale[i] * (s.squared ? s.scale[i] : 1));                         \
-            _Pragma("omp simd") for (size_t j = 0; j < shared; j++) {                                           \
-                to[j] = s.add ? to[j] + factor * from[j] : factor * from[j];                                    \
-            }                                                                                                   \
-            for (size_t j = shared; j < to_columns; j++) {                                                      \
-                to[j] = 0;                                                                                      \
-            }                                                                                                   \
-        }                                                                                                       \
+#define DEFINE_SCALE_ROWS(name, Real)                                                                    \
+    KERNEL_INLINE void name(RowScaling s, Strip source, Strip result, size_t shared, size_t rows) {      \
+        for (size_t i = 0; i < rows; i++) {                                                              \
+            const Real *from = (const Real *)source.data + i * source.stride;                            \
+            Real *to = (Real *)result.data + i * result.stride; /* NOLINT(bugprone-macro-parentheses) */ \
+            Real factor = (Real)(s.factor * s.scale[i] * (s.squared ? s.scale[i] : 1));                  \
+            _Pragma("omp simd") for (size_t j = 0; j < shared; j++) {                                    \
+                to[j] = s.add ? to[j] + factor * from[j] : factor * from[j];                             \
+            }                                                                                            \
+            for (size_t j = shared; j < result.columns; j++) {                                           \
+                to[j] = 0;                                                                               \
+            }                                                                                            \
+        }                                                                                                \
     }
 DEFINE_SCALE_ROWS(scale_floats, float)
 DEFINE_SCALE_ROWS(scale_doubles, double)
 
-KERNEL_INLINE void scale_at_width(RowScaling s, Panel from, size_t from_columns, Panel to, size_t to_columns) {
-    if (to.single) {
-        scale_floats(s, from.data, from_columns, to.data, to_columns, to.rows);
+KERNEL_INLINE void scale_at_width(RowScaling s, bool single, Strip from, Strip to, size_t shared, size_t rows) {
+    if (single) {
+        scale_floats(s, from, to, shared, rows);
     } else {
-        scale_doubles(s, from.data, from_columns, to.data, to_columns, to.rows);
+        scale_doubles(s, from, to, shared, rows);
     }
 }
 
-// The panels begin at row `first`. The eigensolvers' widths get loops of their own.
-KERNEL static void scale_rows(RowScaling s, size_t first, Panel from, Panel to) {
+// The strips begin at row `first`. The eigensolvers' widths get loops of their own.
+KERNEL static void scale_rows(RowScaling s, bool single, Strip from, Strip to, size_t first, size_t rows) {
     s.scale += first;
-    switch (from.columns == to.columns ? to.columns : 0) {
+    size_t shared = MIN(from.columns, to.columns);
+    switch (shared) {
     case 1:
-        scale_at_width(s, from, 1, to, 1);
+        scale_at_width(s, single, from, to, 1, rows);
         break;
     case 8:
-        scale_at_width(s, from, 8, to, 8);
+        scale_at_width(s, single, from, to, 8, rows);
         break;
     case 16:
-        scale_at_width(s, from, 16, to, 16);
+        scale_at_width(s, single, from, to, 16, rows);
         break;
     default:
-        scale_at_width(s, from, from.columns, to, to.columns);
+        scale_at_width(s, single, from, to, shared, rows);
     }
 }
 
@@ -131,12 +146,15 @@ typedef struct {
     const Csr *weights;
     RowScaling scaling;
     Panel x, y;
+    size_t column; // at which the strip begins, in the panel that is not workspace
 } Sweep;
 
 static void scale_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Sweep *sweep = context;
-    scale_rows(sweep->scaling, begin, panel_rows(sweep->x, begin, end), panel_rows(sweep->y, begin, end));
+    size_t width = sweep->y.columns;
+    scale_rows(sweep->scaling, sweep->y.single, strip_of(sweep->x, begin, sweep->column, width),
+               strip_of(sweep->y, begin, 0, width), begin, end - begin);
 }
 
 static void multiply_block(void *context, size_t begin, size_t end, unsigned slot) {
@@ -154,51 +172,51 @@ static void multiply_block(void *context, size_t begin, size_t end, unsigned slo
         } else {
             sparse_multiply_rows(sweep->weights, first, panel_doubles(x), panel_doubles(sums));
         }
-        scale_rows(sweep->scaling, first, sums, panel_rows(sweep->y, first, first + sums.rows));
+        scale_rows(sweep->scaling, x.single, strip_of(sums, 0, 0, x.columns),
+                   strip_of(sweep->y, first, sweep->column, x.columns), first, sums.rows);
     }
 }
 
-static bool scale(Run *run, const double *by, Panel x, Panel y) {
-    return parallel_for(run, x.rows, BLOCK_NUMBERS / y.columns, scale_block, &(Sweep){NULL, {by, .factor = 1}, x, y});
+static bool multiply(Run *run, Sweep sweep) {
+    return parallel_for(run, sweep.x.rows, csr_grain(sweep.weights, BLOCK_ENTRIES), multiply_block, &sweep);
 }
 
-static bool multiply(Run *run, const Csr *weights, RowScaling scaling, Panel x, Panel y) {
-    return parallel_for(run, x.rows, csr_grain(weights, BLOCK_ENTRIES), multiply_block,
-                        &(Sweep){weights, scaling, x, y});
-}
-
-// y = factor M x, or y += that.
-static bool apply_once(Run *run, const OperatorWork *work, ScaledCsr m, double factor, bool add, Panel x, Panel y) {
-    return scale(run, m.before, x, work->scaled) &&
-           multiply(run, m.weights, (RowScaling){m.after, false, factor, add}, work->scaled, y);
-}
-
-// The same with Mᵀ M.
-static bool apply_twice(Run *run, const OperatorWork *work, ScaledCsr m, const Csr *transposed, double factor, bool add,
-                        Panel x, Panel y) {
-    return scale(run, m.before, x, work->scaled) &&
-           multiply(run, m.weights, (RowScaling){m.after, true, 1, false}, work->scaled, work->middle) &&
-           multiply(run, transposed, (RowScaling){m.before, false, factor, add}, work->middle, y);
+// y = factor M x, or y += that. Given M's transposed weights, the same with Mᵀ M.
+static bool apply(Run *run, const OperatorWork *work, ScaledCsr m, const Csr *transposed, double factor, bool add,
+                  Panel x, Panel y) {
+    Panel scaled = work->scaled;
+    bool ok = true;
+    for (size_t column = 0; ok && column < x.columns; column += scaled.columns) {
+        ok = parallel_for(run, x.rows, BLOCK_NUMBERS / scaled.columns, scale_block,
+                          &(Sweep){NULL, {m.before, .factor = 1}, x, scaled, column});
+        if (transposed) {
+            ok = ok && multiply(run, (Sweep){m.weights, {m.after, true, 1, false}, scaled, work->middle, 0}) &&
+                 multiply(run, (Sweep){transposed, {m.before, false, factor, add}, work->middle, y, column});
+        } else {
+            ok = ok && multiply(run, (Sweep){m.weights, {m.after, false, factor, add}, scaled, y, column});
+        }
+    }
+    return ok;
 }
 
 bool operator_apply(Run *run, void *work, Panel x, Panel y) {
     const Operator *op = ((const OperatorWork *)work)->op;
-    return apply_once(run, work, op->forward, 1, false, x, y);
+    return apply(run, work, op->forward, NULL, 1, false, x, y);
 }
 
 bool operator_apply_transposed(Run *run, void *work, Panel x, Panel y) {
     const Operator *op = ((const OperatorWork *)work)->op;
-    return apply_once(run, work, op->backward, 1, false, x, y);
+    return apply(run, work, op->backward, NULL, 1, false, x, y);
 }
 
 bool operator_apply_sum(Run *run, void *work, Panel x, Panel y) {
     const Operator *op = ((const OperatorWork *)work)->op;
-    return apply_once(run, work, op->forward, op->symmetric ? 2 : 1, false, x, y) &&
-           (op->symmetric || apply_once(run, work, op->backward, 1, true, x, y));
+    return apply(run, work, op->forward, NULL, op->symmetric ? 2 : 1, false, x, y) &&
+           (op->symmetric || apply(run, work, op->backward, NULL, 1, true, x, y));
 }
 
 bool operator_apply_s1(Run *run, void *work, Panel x, Panel y) {
     const Operator *op = ((const OperatorWork *)work)->op;
-    return apply_twice(run, work, op->forward, op->backward.weights, op->symmetric ? 2 : 1, false, x, y) &&
-           (op->symmetric || apply_twice(run, work, op->backward, op->forward.weights, 1, true, x, y));
+    return apply(run, work, op->forward, op->backward.weights, op->symmetric ? 2 : 1, false, x, y) &&
+           (op->symmetric || apply(run, work, op->backward, op->forward.weights, 1, true, x, y));
 }

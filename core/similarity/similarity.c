@@ -21,7 +21,7 @@ static bool compute_empty(Run *run, Similarity *out) {
 }
 
 // Any rotation of X gives the same similarity. This one makes the columns orthogonal, longest first.
-static bool turn_to_principal_axes(Run *run, Panel x, double scale) {
+static bool turn_to_principal_axes(Run *run, Panel x, double scale, Matrix out) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     Matrix axes = matrix_new(&scratch, x.columns, x.columns), weights = matrix_new(&scratch, x.columns, x.columns);
     double *values = scratch_alloc(&scratch, x.columns, sizeof(double));
@@ -29,7 +29,7 @@ static bool turn_to_principal_axes(Run *run, Panel x, double scale) {
         return false;
     }
     small_transpose(scale, axes, weights);
-    return panels_combine_into(run, (Panels){&x, 1}, weights, x);
+    return panels_combine_into(run, (Panels){&x, 1}, weights, panel_of(out));
 }
 
 // An axis has no sign of its own, so each points the way that the earlier one in its place did.
@@ -110,12 +110,13 @@ bool similarity_compute(Run *run, const Flow *flow, const SimilarityParams *para
     Solve solve = solve_from_spectrum(&spectrum, params);
     solve.history = memory_alloc(run, (size_t)params->max_iterations + 1, sizeof(SimilarityStep));
     size_t rank = solve.first.columns;
+    Panel found = panel_like(&scratch, solve.first);
+    bool ok = solve_operator(run, &op, params->solver, &solve, found) &&
+              (solve.points > 0 || run_fail(run, ERROR_NUMERIC, "the similarity's start lost rank; lower the rank"));
     Matrix x = matrix_of(memory_alloc(run, op.rows, rank * sizeof(double)), op.rows, rank);
     double *values = memory_alloc(run, spectrum.count, sizeof *values);
-    bool ok = solve_operator(run, &op, params->solver, &solve, panel_of(x)) &&
-              (solve.points > 0 || run_fail(run, ERROR_NUMERIC, "the similarity's start lost rank; lower the rank")) &&
-              turn_to_principal_axes(run, panel_of(x), op.unit) &&
-              (!params->past || keep_signs(run, params->past->factors, panel_of(x)));
+    ok = ok && run_ok(run) && turn_to_principal_axes(run, found, op.unit, x) &&
+         (!params->past || keep_signs(run, params->past->factors, panel_of(x)));
     *out = (Similarity){
         .factors = x,
         .beta = solve.beta,

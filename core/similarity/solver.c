@@ -5,7 +5,7 @@
 #include <math.h>
 
 // A gradient under this share of the trace of S is rounding. It ends a solve whose start is already the answer.
-static const double ROUNDING_SHARE = 1e-13;
+static const double ROUNDING_SHARE[] = {[false] = 1e-13, [true] = 1e-7}; // by whether the panels are floats
 
 static void report_progress(Run *run, const Solve *solve) {
     const SimilarityStep *first = solve->history;
@@ -27,7 +27,7 @@ bool solve_continues(Run *run, Solve *solve, const Objective *f, double gradient
         trace += matrix_row(objective_part(f->cross, TERM_X), i)[i];
     }
     solve->latest = (SimilarityStep){objective_value(f), gradient_norm};
-    solve->converged = gradient_norm <= fmax(solve->target, ROUNDING_SHARE * trace);
+    solve->converged = gradient_norm <= fmax(solve->target, ROUNDING_SHARE[solve->first.single] * trace);
     if (solve->history) {
         solve->history[solve->points - 1] = solve->latest;
         report_progress(run, solve);
@@ -51,8 +51,8 @@ bool solve_backward(Run *run, Solve *solve, Panel x, Panel y) {
 void solve_new_terms(Scratch *scratch, const Solve *solve, Panel x, Panel terms[TERMS]) {
     terms[TERM_X] = x;
     terms[TERM_FIRST] = solve->first;
-    terms[TERM_FORWARD] = panel_new(scratch, x.rows, x.columns, false);
-    terms[TERM_BACKWARD] = solve->symmetric ? terms[TERM_FORWARD] : panel_new(scratch, x.rows, x.columns, false);
+    terms[TERM_FORWARD] = panel_like(scratch, x);
+    terms[TERM_BACKWARD] = solve->symmetric ? terms[TERM_FORWARD] : panel_like(scratch, x);
 }
 
 bool solve_evaluate(Run *run, Solve *solve, const Panel terms[TERMS], Objective *f) {
@@ -62,8 +62,7 @@ bool solve_evaluate(Run *run, Solve *solve, const Panel terms[TERMS], Objective 
 
 bool solve_combine_norm(Run *run, Panels in, Matrix weights, Panel out, double *norm) {
     double square = 0;
-    bool ok =
-        panels_combine_into(run, in, weights, out) && vector_dot(run, panel_size(out), out.data, out.data, &square);
+    bool ok = panels_combine_into(run, in, weights, out) && vector_dot(run, out, out, &square);
     *norm = sqrt(square);
     return ok;
 }
@@ -84,12 +83,12 @@ Solve solve_from_spectrum(const Spectrum *spectrum, const SimilarityParams *para
 
 bool solve_operator(Run *run, const Operator *op, SimilaritySolver solver, Solve *solve, Panel x) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
-    OperatorWork work = operator_work(&scratch, op, x.columns, false, false);
+    OperatorWork work = operator_work(&scratch, op, x.columns, x.single, false);
     Solve own = *solve;
     own.forward = (LinearMap){operator_apply, &work};
     own.backward = (LinearMap){operator_apply_transposed, &work};
     own.symmetric = op->symmetric;
-    vector_copy(run, panel_size(x), 1, own.first.data, x.data);
+    vector_copy(run, 1, own.first, x);
     bool ok = SOLVERS[solver](run, &own, x);
     own.forward = own.backward = (LinearMap){0};
     *solve = own;

@@ -46,7 +46,7 @@ bool solve_browet(Run *run, Solve *solve, Panel x) {
     b.gram = matrix_new(&scratch, wide, wide);
     b.weights = matrix_new(&scratch, wide, x.columns);
     b.values = scratch_alloc(&scratch, wide, sizeof(double));
-    Panel gradient = panel_new(&scratch, x.rows, x.columns, false);
+    Panel gradient = panel_like(&scratch, x);
     solve_new_terms(&scratch, solve, x, b.terms);
     if (run->rehearsal) {
         panels_rehearse(run, b.f.gradient.rows, x);

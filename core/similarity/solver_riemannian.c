@@ -24,37 +24,37 @@ typedef struct {
 
 typedef struct {
     Solve *solve;
-    Panel terms[TERMS];
+    Panel terms[TERMS]; // the last is needed only for the gradient, and is the spare panel otherwise
     Objective f;
     ObjectiveLine line;
     Frame frame;
-    Panel gradient, direction;
+    Panel gradient;
     double gradient_square;
     Pair pairs[LRBFGS_MEMORY]; // oldest first
     size_t count, memory;
 } Ascent;
 
-// The two-loop recursion, with each inner product taken in the pass before.
+// The two-loop recursion, into the spare panel, with each inner product taken in the pass before.
 static bool choose_direction(Run *run, Ascent *a, double *slope) {
-    size_t size = panel_size(a->gradient);
-    double *direction = a->direction.data, *gradient = a->gradient.data, shares[LRBFGS_MEMORY], dot = 0;
+    Panel direction = a->terms[TERM_BACKWARD], gradient = a->gradient;
+    double shares[LRBFGS_MEMORY], dot = 0;
     if (a->count == 0) {
         *slope = a->gradient_square;
-        return vector_copy(run, size, 1, gradient, direction);
+        return vector_copy(run, 1, gradient, direction);
     }
     const Pair *pairs = a->pairs, *newest = &pairs[a->count - 1];
-    bool ok = vector_dot(run, size, gradient, newest->direction.data, &dot);
+    bool ok = vector_dot(run, gradient, newest->direction, &dot);
     for (size_t i = a->count; i-- > 0;) {
         shares[i] = dot / pairs[i].curvature;
         double scale = i > 0 ? 1 : newest->length * newest->curvature / newest->fall_square;
-        VectorSum sum = {scale, &pairs[i] == newest ? gradient : direction, -scale * shares[i], pairs[i].fall.data,
+        VectorSum sum = {scale, &pairs[i] == newest ? gradient : direction, -scale * shares[i], pairs[i].fall,
                          direction};
-        ok = ok && vector_sum_dot(run, size, sum, i > 0 ? pairs[i - 1].direction.data : pairs[0].fall.data, &dot);
+        ok = ok && vector_sum_dot(run, sum, i > 0 ? pairs[i - 1].direction : pairs[0].fall, &dot);
     }
     for (size_t i = 0; i < a->count; i++) {
         double share = pairs[i].length * shares[i] - dot / pairs[i].curvature;
-        VectorSum sum = {1, direction, share, pairs[i].direction.data, direction};
-        ok = ok && vector_sum_dot(run, size, sum, &pairs[i] == newest ? gradient : pairs[i + 1].fall.data, &dot);
+        VectorSum sum = {1, direction, share, pairs[i].direction, direction};
+        ok = ok && vector_sum_dot(run, sum, &pairs[i] == newest ? gradient : pairs[i + 1].fall, &dot);
     }
     *slope = dot;
     return ok;
@@ -83,26 +83,23 @@ static double armijo_length(const ObjectiveLine *line, double slope) {
 }
 
 static bool add_scaled(Run *run, double factor, Panel step, Panel to) {
-    return vector_sum(run, panel_size(to), (VectorSum){1, to.data, factor, step.data, to.data});
+    return vector_sum(run, (VectorSum){1, to, factor, step, to});
 }
 
 static bool find_gradient(Run *run, Ascent *a, Panel out) {
     frame_set(&a->frame, a->terms[TERM_X], a->f.inverse_root);
-    return frame_gradient(run, &a->frame, &a->f, a->terms, out) &&
-           vector_dot(run, panel_size(out), out.data, out.data, &a->gradient_square);
+    return frame_gradient(run, &a->frame, &a->f, a->terms, out) && vector_dot(run, out, out, &a->gradient_square);
 }
 
-// The new gradient is in pair->direction.
+// The new gradient is in pair->fall.
 static bool remember(Run *run, Ascent *a, Pair *pair) {
-    size_t size = panel_size(a->gradient);
-    VectorSum fall = {1, a->gradient.data, -1, pair->direction.data, pair->fall.data};
-    panel_swap(&a->gradient, &pair->direction);
-    panel_swap(&pair->direction, &a->direction);
+    panel_swap(&a->gradient, &pair->fall);
     if (a->memory == 0) {
         return true;
     }
-    bool ok = vector_sum_dot(run, size, fall, pair->fall.data, &pair->fall_square) &&
-              vector_dot(run, size, pair->direction.data, pair->fall.data, &pair->curvature);
+    VectorSum fall = {1, pair->fall, -1, a->gradient, pair->fall};
+    bool ok = vector_sum_dot(run, fall, pair->fall, &pair->fall_square) &&
+              vector_dot(run, pair->direction, pair->fall, &pair->curvature);
     // Where the objective bends upwards, as it does on leaving a saddle, older pairs would keep the steps short.
     a->count = pair->curvature > 0 ? a->count + 1 : 0;
     return ok;
@@ -114,10 +111,10 @@ static bool iterate(Run *run, Ascent *a) {
     if (!choose_direction(run, a, &slope)) {
         return false;
     }
-    // Until it is filled, the pair lends its panels to the step and its product.
     Pair *pair = next_pair(a);
-    Panel step = pair->direction, step_forward = pair->fall;
-    if (!frame_tangent(run, &a->frame, a->direction, step) || !solve_forward(run, a->solve, step, step_forward) ||
+    panel_swap(&a->terms[TERM_BACKWARD], &pair->direction);
+    Panel step = pair->fall, step_forward = a->terms[TERM_BACKWARD];
+    if (!frame_tangent(run, &a->frame, pair->direction, step) || !solve_forward(run, a->solve, step, step_forward) ||
         !objective_line_measure(run, &a->f, a->terms, step, step_forward, &a->line)) {
         return false;
     }
@@ -126,7 +123,7 @@ static bool iterate(Run *run, Ascent *a) {
     return pair->length > 0 && objective_prepare(&a->f) && add_scaled(run, pair->length, step, a->terms[TERM_X]) &&
            add_scaled(run, pair->length, step_forward, a->terms[TERM_FORWARD]) &&
            solve_backward(run, a->solve, a->terms[TERM_X], a->terms[TERM_BACKWARD]) &&
-           find_gradient(run, a, pair->direction) && remember(run, a, pair);
+           find_gradient(run, a, pair->fall) && remember(run, a, pair);
 }
 
 static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
@@ -136,14 +133,16 @@ static bool ascend(Run *run, Solve *solve, size_t memory, Panel x) {
         .f = objective_new(&scratch, x.columns, solve->beta, solve->symmetric),
         .line = objective_line_new(&scratch, x.columns),
         .frame = frame_new(&scratch, x.columns),
-        .gradient = panel_new(&scratch, x.rows, x.columns, false),
-        .direction = panel_new(&scratch, x.rows, x.columns, false),
+        .gradient = panel_like(&scratch, x),
         .memory = memory,
     };
     solve_new_terms(&scratch, solve, x, a.terms);
+    if (solve->symmetric) {
+        a.terms[TERM_BACKWARD] = panel_like(&scratch, x);
+    }
     for (size_t i = 0; i < MAX(memory, 1); i++) {
-        a.pairs[i].direction = panel_new(&scratch, x.rows, x.columns, false);
-        a.pairs[i].fall = panel_new(&scratch, x.rows, x.columns, false);
+        a.pairs[i].direction = panel_like(&scratch, x);
+        a.pairs[i].fall = panel_like(&scratch, x);
     }
     panels_rehearse(run, a.line.cross.rows, x);
     bool going = run_ok(run) && solve_evaluate(run, solve, a.terms, &a.f) && objective_prepare(&a.f) &&

@@ -67,7 +67,7 @@ static bool extend(Run *run, Subspace *s, Panel directions) {
     size_t newest = s->used++;
     Panel *basis = s->panels[BASIS];
     Matrix coefficients = newest == 0 ? in_use(s, s->first) : in_use(s, s->weights);
-    return vector_copy(run, panel_size(directions), 1, directions.data, basis[newest].data) &&
+    return vector_copy(run, 1, directions, basis[newest]) &&
            panels_orthonormalize(run, (Panels){basis, s->used}, 0, coefficients) &&
            solve_forward(run, s->solve, basis[newest], s->panels[FORWARD][newest]) &&
            solve_backward(run, s->solve, basis[newest], s->panels[BACKWARD][newest]) && project_newest(run, s);
@@ -137,7 +137,7 @@ bool solve_subspace(Run *run, Solve *solve, Panel x) {
         .f = objective_new(&scratch, rank, solve->beta, solve->symmetric),
     };
     for (size_t i = 0; i < kinds(&s) * SUBSPACE_PANELS; i++) {
-        s.panels[i / SUBSPACE_PANELS][i % SUBSPACE_PANELS] = panel_new(&scratch, x.rows, rank, false);
+        s.panels[i / SUBSPACE_PANELS][i % SUBSPACE_PANELS] = panel_like(&scratch, x);
     }
     if (run->rehearsal) {
         s.used = SUBSPACE_PANELS;

@@ -15,6 +15,7 @@ enum {
     FEW_ROWS = 256,
     MAX_STEPS = 400,
     MAX_RADIUS_STEPS = 300,
+    MOST_FACTORS = 320000000, // rows × the automatic rank
 };
 
 // Tolerances on an eigenpair's residual, over its value.
@@ -48,9 +49,15 @@ bool spectrum_is_rough(size_t rows, const SimilarityParams *params) {
     return params->tolerance >= FLOAT_TOLERANCE && rows > FEW_ROWS;
 }
 
+// A search of so many rows starts from few groups, which fewer columns tell apart.
+static size_t most_automatic_rank(size_t rows) {
+    size_t affordable = MOST_FACTORS / MAX(rows, 1) / NARROW_BLOCK * NARROW_BLOCK;
+    return MIN(MAX(affordable, SIMILARITY_MAX_AUTOMATIC_RANK / 2), SIMILARITY_MAX_AUTOMATIC_RANK);
+}
+
 // Raw weights may span more than a float does.
 static LanczosShape lanczos_shape(size_t rows, const SimilarityParams *params) {
-    size_t most = MAX(1, MIN(rows, params->rank ? params->rank : SIMILARITY_MAX_AUTOMATIC_RANK));
+    size_t most = MAX(1, MIN(rows, params->rank ? params->rank : most_automatic_rank(rows)));
     return (LanczosShape){
         .rows = rows,
         .width = most <= SIMILARITY_MAX_AUTOMATIC_RANK ? NARROW_BLOCK : WIDE_BLOCK,
@@ -177,7 +184,7 @@ static void keep_pairs(Scratch *kept, Search *s, Spectrum *out) {
     out->noise_level = s->level;
     out->count = (uint32_t)MIN(s->rank + SPARE_VALUES, MIN(s->lanczos.count, s->shape.rows));
     out->values = scratch_alloc(kept, out->count, sizeof(double));
-    out->first = panel_new(kept, s->shape.rows, s->rank, false);
+    out->first = panel_new(kept, s->shape.rows, s->rank, s->shape.single);
     for (size_t i = 0; run_ok(kept->run) && i < out->count; i++) {
         out->values[i] = s->lanczos.values[i] > s->zero ? s->lanczos.values[i] : 0;
     }
@@ -200,7 +207,7 @@ static void find_pairs(Scratch *kept, const Operator *op, const SimilarityParams
 }
 
 // A + Aᵀ has no negative entry, so its top eigenvector has none, and is usually close to S₁'s.
-double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityParams *params, Matrix guess,
+double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityParams *params, Panel guess,
                                 double square) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     size_t rows = op->rows;
@@ -208,7 +215,7 @@ double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityPa
     Panel start = panel_new(&scratch, rows, 1, false);
     for (size_t row = 0; row < rows && run_ok(run); row++) {
         double everywhere = sqrt(square / (double)rows) / 2;
-        panel_doubles(start).data[row] = fabs(matrix_row(guess, row)[0]) + everywhere;
+        panel_doubles(start).data[row] = fabs(panel_at(guess, row * guess.columns)) + everywhere;
     }
     LargestLimits limits = {MAX_RADIUS_STEPS, eigen_tolerance(params)};
     Largest largest = {0};
@@ -220,6 +227,7 @@ bool spectrum_compute(Scratch *scratch, const Operator *op, const SimilarityPara
     find_pairs(scratch, op, params, out);
     double top = run_ok(scratch->run) ? out->values[0] : 1;
     // ρ² ≥ λ₁(S₁) = ‖Γ‖, so with this floor the similarity exists even where the estimate is low.
-    out->radius = fmax(spectrum_estimate_radius(scratch->run, op, params, panel_doubles(out->first), top), sqrt(top));
+    out->radius = op->symmetric ? sqrt(2 * top)
+                                : fmax(spectrum_estimate_radius(scratch->run, op, params, out->first, top), sqrt(top));
     return run_ok(scratch->run);
 }

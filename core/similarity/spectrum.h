@@ -6,7 +6,7 @@
 
 // In the operator's units.
 typedef struct {
-    Panel first;    // X₁, in doubles: the eigenvectors, each times the square root of its value
+    Panel first;    // X₁: the eigenvectors, each times the square root of its value
     double *values; // S₁'s leading eigenvalues: those of X₁, then estimates from below of a few more
     uint32_t count;
     double noise_level;
@@ -28,7 +28,7 @@ double spectrum_zero(double largest, bool single);
 
 // ρ(A + Aᵀ) from below, for a `guess` whose first column is near S₁'s top eigenvector and has about this squared
 // length.
-double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityParams *params, Matrix guess,
+double spectrum_estimate_radius(Run *run, const Operator *op, const SimilarityParams *params, Panel guess,
                                 double square);
 
 // The arrays are in `scratch`. A rehearsal gives X₁ the most columns that it can have.

@@ -13,14 +13,19 @@ enum { FEWEST_STEPS = 2, MOST_STEPS = 8 };
 // by its norm, since it may come from weights of any scale.
 static bool recover_span(Run *run, const Operator *op, Matrix factors, double norm, double beta, Panel out) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
-    Panel x = panel_new(&scratch, factors.rows, factors.columns, false), terms[TERMS];
-    OperatorWork work = operator_work(&scratch, op, x.columns, false, false);
+    Panel x = panel_like(&scratch, out), earlier = panel_of(factors), terms[TERMS];
+    Matrix scaling = matrix_new(&scratch, x.columns, x.columns);
+    OperatorWork work = operator_work(&scratch, op, x.columns, x.single, false);
     Solve solve = {{operator_apply, &work}, {operator_apply_transposed, &work}, op->symmetric, .first = x};
     Objective f = objective_new(&scratch, x.columns, beta, op->symmetric);
     solve_new_terms(&scratch, &solve, x, terms);
     panels_rehearse(run, TERMS * x.columns, x);
-    if (!run_ok(run) || !vector_copy(run, panel_size(x), 1 / norm, factors.data, x.data) ||
-        !solve_evaluate(run, &solve, terms, &f) || !objective_prepare(&f)) {
+    if (!run_ok(run)) {
+        return false;
+    }
+    small_set_diagonal(scaling, 1 / norm);
+    if (!panels_combine_into(run, (Panels){&earlier, 1}, scaling, x) || !solve_evaluate(run, &solve, terms, &f) ||
+        !objective_prepare(&f)) {
         return false;
     }
     small_set_diagonal(objective_part(f.gradient, TERM_FIRST), 0);
@@ -84,19 +89,19 @@ bool spectrum_track(Scratch *scratch, const Operator *op, const SimilarityParams
                     Spectrum *out) {
     Run *run = scratch->run;
     size_t rank = past->factors.columns;
-    *out = (Spectrum){.first = panel_new(scratch, op->rows, rank, false),
+    bool single = params->normalize;
+    *out = (Spectrum){.first = panel_new(scratch, op->rows, rank, single),
                       .values = scratch_alloc(scratch, rank, sizeof(double)),
                       .count = rank,
                       .noise_level = past->noise_level / op->unit / op->unit,
                       .converged = true};
     SCOPED(scratch_free) Scratch own = {.run = run};
-    bool single = params->normalize;
     Iteration it = {run, .image = panel_new(&own, op->rows, rank, single), .values = out->values};
     double square = 1;
-    if (vector_dot(run, op->rows * rank, past->factors.data, past->factors.data, &square) && !isnormal(square)) {
+    if (vector_dot(run, panel_of(past->factors), panel_of(past->factors), &square) && !isnormal(square)) {
         return false;
     }
-    double radius = spectrum_estimate_radius(run, op, params, past->factors, square / (double)rank);
+    double radius = spectrum_estimate_radius(run, op, params, panel_of(past->factors), square / (double)rank);
     bool recovered = recover_span(run, op, past->factors, sqrt(square), params->beta / radius, it.image);
     it.work = operator_work(&own, op, rank, single, true);
     it.basis = panel_new(&own, op->rows, rank, single);

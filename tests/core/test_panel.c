@@ -115,10 +115,10 @@ static void vector_passes_match_plain_loops(void **state) {
     Matrix x = random_matrix(&scratch, 1, SIZE, 1), y = random_matrix(&scratch, 1, SIZE, 2);
     Matrix expected = plain_sum(&scratch, x, -3, y);
     double dot = 0;
-    require_ok(run, vector_sum_dot(run, SIZE, (VectorSum){1, x.data, -3, y.data, x.data}, y.data, &dot));
+    require_ok(run, vector_sum_dot(run, (VectorSum){1, panel_of(x), -3, panel_of(y), panel_of(x)}, panel_of(y), &dot));
     assert_near(plain_distance(x, expected), 0, 1e-15);
     assert_near(dot / small_dot(expected, y), 1, 1e-12);
-    require_ok(run, vector_dot(run, SIZE, y.data, y.data, &dot));
+    require_ok(run, vector_dot(run, panel_of(y), panel_of(y), &dot));
     assert_near(dot / small_dot(y, y), 1, 1e-12);
     scratch_free(&scratch);
     test_run_free(run);
