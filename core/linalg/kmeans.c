@@ -218,6 +218,7 @@ static void assign_points(void *context, size_t begin, size_t end, unsigned slot
     for (size_t first = begin * TILE; first < end * TILE; first += TILE) {
         size_t rows = MIN(TILE, fit->points.rows - first);
         for (size_t i = 0; i < rows; i++) {
+            __builtin_prefetch(matrixf_row(fit->points, first + i + TILE));
             copy_strided(tile + i, TILE, matrixf_row(fit->points, first + i), 1, fit->points.columns);
         }
         uint32_t label[TILE];

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { LANES = 16, ROW_GRAIN = 1024, NO_SEED = INT32_MAX };
+enum { LANES = 16, TILE = 128, ROW_GRAIN = 1024, NO_SEED = INT32_MAX };
 enum { SAMPLE = 2048, FEWEST_CELLS = 64, CELLS_A_ROLE = 2, REASSIGNMENTS = 2 };
 // The share of ballots that must put two cells' members together. Ballots part more than they should, each in its own
 // place: on eight real graphs, runs agreed at 0.95 with this, at 0.93 with 0.4 and at 0.88 with 0.5.
@@ -158,26 +158,45 @@ static void tabulate(Election *e) {
     }
 }
 
+// For the LANES roles from `role`, and each of some rows.
+KERNEL_INLINE void count_company(const Election *e, size_t first, size_t rows, uint32_t role, float company[][LANES]) {
+    memset(company, 0, rows * sizeof *company);
+    for (uint32_t i = 0; i < e->jury.count; i++) {
+        const uint16_t *choices = divisions_at(e->voters, e->jury.ballots[i]) + first;
+        const float *shares = matrixf_row(e->shares, e->first[i]) + role;
+        size_t stride = e->shares.stride;
+        for (size_t row = 0; row < rows; row++) {
+#pragma omp simd
+            for (size_t lane = 0; lane < LANES; lane++) {
+                company[row][lane] += shares[choices[row] * stride + lane];
+            }
+        }
+    }
+}
+
 // Each row joins the role whose members it is most often with.
 KERNEL static void assign_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Election *e = context;
-    for (size_t row = begin; row < end; row++) {
-        float most = -1;
+    for (size_t first = begin; first < end; first += TILE) {
+        _Alignas(64) float company[TILE][LANES];
+        float most[TILE] = {0};
+        uint32_t best[TILE] = {0};
+        size_t rows = MIN(TILE, end - first);
         for (uint32_t role = 0; role < e->roles.count; role += LANES) {
-            float company[LANES] = {0};
-            for (uint32_t i = 0; i < e->jury.count; i++) {
-                size_t choice = e->first[i] + divisions_at(e->voters, e->jury.ballots[i])[row];
-                const float *shares = matrixf_row(e->shares, choice) + role;
-#pragma omp simd
-                for (size_t lane = 0; lane < LANES; lane++) {
-                    company[lane] += shares[lane];
-                }
+            count_company(e, first, rows, role, company);
+            uint32_t lanes[TILE];
+            float tops[TILE];
+            for (size_t row = 0; row < rows; row++) {
+                lanes[row] = floats_largest(company[row], LANES);
+                tops[row] = company[row][lanes[row]];
             }
-            uint32_t lane = floats_largest(company, LANES);
-            e->assigned[row] = company[lane] > most ? role + lane : e->assigned[row];
-            most = MAX(most, company[lane]);
+            for (size_t row = 0; row < rows; row++) {
+                best[row] = tops[row] > most[row] ? role + lanes[row] : best[row];
+                most[row] = MAX(most[row], tops[row]);
+            }
         }
+        memcpy(e->assigned + first, best, rows * sizeof *best);
     }
 }
 

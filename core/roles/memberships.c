@@ -99,17 +99,21 @@ KERNEL void memberships_softmax(MatrixF scores) {
 KERNEL static void measure_moves(const Memberships *m, size_t first, const uint32_t *places, size_t rows,
                                  MatrixF moves) {
     const Shares *shares = &m->shares;
-    uint32_t moved[TILE], count = 0;
-    for (uint32_t i = 0; i < rows; i++) {
-        moved[count] = i;
-        count += places[i] != shares->places[first + i];
+    struct {
+        const float *now, *old, *facts;
+    } moved[TILE];
+    size_t count = 0;
+    for (size_t i = 0; i < rows; i++) {
+        moved[count].now = shares_at(shares, places[i]);
+        moved[count].old = shares_at(shares, shares->places[first + i]);
+        moved[count].facts = matrixf_row(m->model->facts, first + i);
+        count += moved[count].now != moved[count].old;
     }
     for (size_t at = 0; at < moves.columns; at += WIDTH_STEP) {
         float sums[MOVES][WIDTH_STEP] = {0};
-        for (const uint32_t *i = moved; i < moved + count; i++) {
-            const float *now = shares_at(shares, places[*i]) + at,
-                        *old = shares_at(shares, shares->places[first + *i]) + at;
-            const float *facts = matrixf_row(m->model->facts, first + *i);
+        for (size_t i = 0; i < count; i++) {
+            const float *now = moved[i].now + at, *old = moved[i].old + at, *facts = moved[i].facts;
+            __builtin_prefetch(old + TILE * moves.columns); // the next tile's soft rows mostly follow these
 #pragma omp simd
             for (size_t r = 0; r < WIDTH_STEP; r++) {
                 sums[MOVED][r] += fabsf(now[r] - old[r]);
@@ -181,6 +185,7 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
         uint32_t *places = wave->moving ? shares->next + at : shares->places + first;
         sparse_gather_rowsf(&model->out, first, shares->places, table, matrixf_columns(evidence, facts - width, facts));
         for (size_t i = 0; i < rows; i++) {
+            __builtin_prefetch(matrixf_row(model->facts, first + i) + TILE * FACTS);
             memcpy(matrixf_row(evidence, i) + facts, matrixf_row(model->facts, first + i), FACTS * sizeof(float));
         }
         if (wave->moving) {

@@ -60,6 +60,9 @@ KERNEL_INLINE void copy_row(float *to, const float *from, size_t width) {
 KERNEL MatrixF shares_copy_soft(const Shares *shares, size_t first, size_t count, float *space) {
     MatrixF soft = matrixf_of(space, 0, shares->width);
     for (const uint32_t *place = shares->places + first; place < shares->places + first + count; place++) {
+        for (size_t at = 0; at < soft.columns; at += LINE_FLOATS) {
+            __builtin_prefetch(shares_at(shares, *place) + TILE * soft.columns + at);
+        }
         copy_row(matrixf_row(soft, soft.rows), shares_at(shares, *place), soft.columns);
         soft.rows += shares_is_soft(shares, *place);
     }
@@ -78,6 +81,9 @@ KERNEL MatrixF shares_keep(Shares *shares, MatrixF rows, uint32_t *places) {
     uint32_t first = shares->spare + atomic_fetch_add_explicit(&shares->filled, count * step, memory_order_relaxed);
     MatrixF kept = matrixf_of(shares_at(shares, first), count, rows.columns);
     for (uint32_t i = 0; i < count; i++) {
+        for (size_t at = 0; at < rows.columns; at += LINE_FLOATS) {
+            __builtin_prefetch(matrixf_row(kept, i + TILE) + at, 1);
+        }
         copy_row(matrixf_row(kept, i), matrixf_row(rows, soft[i]), rows.columns);
         places[soft[i]] = first + i * step;
     }
