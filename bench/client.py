@@ -26,9 +26,9 @@ def status_bytes(pid: int, field: str) -> int:
     return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(f"{field}:"))
 
 
-def enough_runs(times: list[float]) -> bool:
+def enough_runs(times: list[float], once_above: float) -> bool:
     """Orrery and each peer get up to ten runs: as many as start within a second, and three if those are not slow."""
-    return len(times) == 10 or sum(times) >= (20 if len(times) < 3 else 1)
+    return len(times) == 10 or sum(times) >= (20 if len(times) < 3 else 1) or min(times, default=0) > once_above
 
 
 class ApiError(Exception):
@@ -107,14 +107,16 @@ class Client:
 class Daemon(Client):
     """A daemon of our own, on a free port and in a temporary folder: `with Daemon("--threads", "1") as orrery:`."""
 
-    def __init__(self, *flags: str) -> None:
+    def __init__(self, *flags: str, program: Path | None = None) -> None:
         self.flags = flags
+        self.program = program or PROGRAM
         self.temporary = tempfile.TemporaryDirectory(prefix="orrery-")
         self.folder = Path(self.temporary.name)
         self.start()
 
     def start(self) -> None:
-        command = [str(PROGRAM), "serve", "--listen", "127.0.0.1:0", "--data", str(self.folder / "data"), *self.flags]
+        command = [str(self.program), "serve", "--listen", "127.0.0.1:0", "--data", str(self.folder / "data")]
+        command += self.flags
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         assert self.process.stdout
@@ -129,6 +131,11 @@ class Daemon(Client):
         self.connection.close()
         self.process.send_signal(how)
         return self.process.wait()
+
+    def restart(self) -> None:
+        """Leaves nothing in memory of earlier work, which would count in the peak of the next."""
+        self.stop()
+        self.start()
 
     def status_bytes(self, field: str) -> int:
         return status_bytes(self.process.pid, field)

@@ -1,4 +1,4 @@
-"""Graphs that are like real ones, drawn without Orrery's own generators. Each has about the edges that were asked for."""
+"""Graphs that are like real ones, drawn without Orrery's own generators. Each has about the edges asked for."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring import Array
+
+MATCHING_ROUNDS = 10
 
 
 @dataclass
@@ -16,24 +18,43 @@ class Drawn:
     directed: bool = False
 
 
-def networkit_ends(graph: object) -> Array:
-    import networkit
-    import scipy.sparse as sp
+def matched(stubs: Array, pool: Array, apart: Array, rng: np.random.Generator) -> Array:
+    """Pairs stubs at random within each vertex's pool, and again where a pair repeats or is alike in `apart`."""
+    taken = [np.array([-1])]
+    for _ in range(MATCHING_ROUNDS):
+        stubs = stubs[np.argsort(pool[stubs] + rng.random(len(stubs)))][: len(stubs) // 2 * 2]
+        one, other = stubs[::2], stubs[1::2]
+        keys, first = np.unique(np.minimum(one, other) << 32 | np.maximum(one, other), return_index=True)
+        good = ((pool[one] == pool[other]) & (apart[one] != apart[other]))[first]
+        for earlier in taken:
+            good &= earlier[np.searchsorted(earlier, keys, side="right") - 1] != keys
+        taken.append(np.append(-1, keys[good]))
+        stubs = np.delete(stubs.reshape(-1, 2), first[good], axis=0).ravel()
+    return np.column_stack(np.divmod(np.concatenate([keys[1:] for keys in taken]), 1 << 32))
 
-    return np.column_stack(sp.triu(networkit.algebraic.adjacencyMatrix(graph)).nonzero())
 
+def lfr(edges: int, rng: np.random.Generator) -> Drawn:
+    """Lancichinetti, Fortunato and Radicchi's benchmark, with mixing 0.3.
 
-def lfr(edges: int, _: np.random.Generator) -> Drawn:
-    """Lancichinetti, Fortunato and Radicchi's benchmark: mean degree 20, groups of 20 to 1,000, mixing 0.3."""
-    import networkit
-
-    networkit.setSeed(1, False)
-    generator = networkit.generators.LFRGenerator(edges // 10)
-    generator.generatePowerlawDegreeSequence(20, 200, -2)
-    generator.generatePowerlawCommunitySizeSequence(20, 1000, -1)
-    generator.setMu(0.3)
-    generator.run()
-    return Drawn(networkit_ends(generator.getGraph()), np.array(generator.getPartition().getVector()))
+    Degrees have exponent 2, mean 20 and at most 200, and groups exponent 1 and 20 to 1,000 members. Stubs that find no
+    partner are dropped, where the original rewires.
+    """
+    vertices, least = edges // 10, 5.7  # which gives that mean, after the losses
+    degree = np.rint(1 / rng.uniform(1 / 200, 1 / least, vertices)).astype(int)
+    inner = np.floor(0.7 * degree + rng.random(vertices)).astype(int)
+    sizes = np.rint(20 * 50 ** rng.random(vertices // 20 + 1)).astype(int)
+    seats = np.searchsorted(np.cumsum(sizes), np.arange(vertices), side="right")
+    room = np.bincount(seats)[seats]
+    group, free = np.zeros(vertices, int), np.ones(vertices, bool)
+    for need in np.unique(inner)[::-1]:
+        seated = np.flatnonzero(inner == need)
+        fitting = np.flatnonzero(free & (room > need))
+        chosen = rng.choice(fitting if len(fitting) >= len(seated) else np.flatnonzero(free), len(seated), False)
+        group[seated], free[chosen] = seats[chosen], False
+    each = np.arange(vertices)
+    within = matched(np.repeat(each, inner), group, each, rng)
+    between = matched(np.repeat(each, degree - inner), np.zeros(vertices), group, rng)
+    return Drawn(np.concatenate([within, between]), group)
 
 
 def hyperbolic(edges: int, rng: np.random.Generator) -> Drawn:

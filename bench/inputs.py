@@ -1,10 +1,21 @@
 """The graphs that the benchmarks run on, as files that Orrery and every peer read alike."""
 
+import argparse
+import json
 import subprocess
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
-from client import Client
+from client import Client, Daemon
+
+GENERATED = ["hierarchical", "heavy-tailed", "roles"]  # by the daemon
+DRAWN = ["lfr", "hyperbolic", "road", "weighted", "two-mode"]  # by families.py, which needs numpy and scipy
+MOST_ROLES = 16  # that a peer is told to find
+LINES_AT_ONCE = 100_000
 
 
 @dataclass
@@ -18,6 +29,7 @@ class Input:
     edges: int
     directed: bool = False
     roles: int = 0
+    weighted: bool = False  # by a third column
 
     @property
     def file(self) -> Path:
@@ -50,6 +62,48 @@ def generated(orrery: Client, family: str, edges: int, folder: Path) -> Input:
     return Input(f"{family} {edges:,}", family, folder, vertices, graph["edges"], graph["directed"], roles)
 
 
+def write_rows(file: Path, rows: Any) -> None:
+    """Whole numbers, several times as fast as numpy's savetxt."""
+    line = " ".join(["%d"] * rows.shape[1]) + "\n"
+    with file.open("w") as out:
+        for first in range(0, len(rows), LINES_AT_ONCE):
+            part = rows[first : first + LINES_AT_ONCE]
+            out.write(line * len(part) % tuple(part.ravel().tolist()))
+
+
+def drawn(family: str, edges: int, folder: Path) -> Input:
+    import numpy as np
+
+    from families import draw
+
+    graph = draw(family, edges)
+    rows = graph.ends if graph.weights is None else np.column_stack([graph.ends, graph.weights.astype(np.int32)])
+    write_rows(folder / "edges.txt", rows)
+    write_rows(folder / "labels.txt", graph.labels[:, None])
+    roles, weighted = min(len(np.unique(graph.labels)), MOST_ROLES), graph.weights is not None
+    return Input(f"{family} {edges:,}", family, folder, len(graph.labels), len(rows), graph.directed, roles, weighted)
+
+
+def add_keep_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--keep", type=Path, help="a folder in which the families' graphs are kept and found again")
+
+
+@contextmanager
+def of_family(family: str, edges: int, keep: Path | None) -> Iterator[Input]:
+    with tempfile.TemporaryDirectory(prefix="orrery-bench-") as temporary:
+        folder = (keep or Path(temporary)) / f"{family}-{edges}"
+        facts = folder / "input.json"  # written last, so that a graph cut short is made again
+        if not facts.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            if family in DRAWN:
+                graph = drawn(family, edges, folder)
+            else:
+                with Daemon() as daemon:
+                    graph = generated(daemon, family, edges, folder)
+            facts.write_text(json.dumps(asdict(graph) | {"folder": None}))
+        yield Input(**json.loads(facts.read_text()) | {"folder": folder})
+
+
 def real(source: Path, folder: Path) -> Input:
     """A labelled graph in the layout that scoring.py reads, without its weights and directions."""
     import numpy as np
@@ -59,6 +113,6 @@ def real(source: Path, folder: Path) -> Input:
 
     _, adjacency, labels = load(source)
     ends = np.column_stack(sp.triu(simple(adjacency)).nonzero())
-    np.savetxt(folder / "edges.txt", np.random.default_rng(0).permutation(ends), fmt="%d")
+    write_rows(folder / "edges.txt", np.random.default_rng(0).permutation(ends))
     (folder / "labels.txt").write_text("".join(";".join(own) + "\n" for own in labels))
     return Input(source.name, "real", folder, len(labels), len(ends))

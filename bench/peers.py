@@ -1,7 +1,8 @@
 """Runs one peer on one graph, in a process of its own: `peers.py NAME FOLDER`.
 
-FOLDER holds edges.txt, edges.npy and task.json. The peer's answer goes to answer.npy, and its seconds and peak memory
-to standard output. Imports and, except for the readers, building the peer's own graph are not timed.
+FOLDER holds rows.npy, with the ends and any weights, and task.json. The peer's answer goes to answer.npy, and its
+seconds and peak memory to standard output. Imports and, except for the readers, building the peer's own graph are not
+timed.
 """
 
 import json
@@ -26,61 +27,68 @@ DIMENSIONS = 64
 @dataclass
 class Task:
     folder: Path
+    file: str
     threads: int
     vertices: int
     directed: bool
+    weighted: bool
     roles: int
+    once_above: float
 
-    @property
-    def file(self) -> str:
-        return str(self.folder / "edges.txt")
+    def rows(self) -> Any:
+        return np.load(self.folder / "rows.npy")
 
-    def edges(self) -> Any:
-        return np.load(self.folder / "edges.npy")
+    def matrix_of(self, rows: Any) -> Any:
+        weights = rows[:, 2].astype(float) if self.weighted else np.ones(len(rows))
+        return sp.csr_matrix((weights, rows[:, :2].T), shape=(self.vertices, self.vertices))
 
     def matrix(self, symmetric: bool) -> Any:
-        ends = self.edges()
-        listed = sp.csr_matrix((np.ones(len(ends)), ends.T), shape=(self.vertices, self.vertices))
+        listed = self.matrix_of(self.rows())
         return (listed + listed.T).tocsr() if symmetric else listed
+
+    def undirected(self) -> Any:
+        """Each pair once, with the sum of its two ways."""
+        return sp.triu(self.matrix(symmetric=True)).tocoo()
 
 
 def pandas_reader(task: Task) -> Timed:
     import pandas
 
-    def read() -> None:
-        ends = pandas.read_csv(task.file, sep=" ", header=None).to_numpy()
-        sp.csr_matrix((np.ones(len(ends)), ends.T), shape=(task.vertices, task.vertices))
-
-    return read
+    return lambda: task.matrix_of(pandas.read_csv(task.file, sep=" ", header=None).to_numpy()).nnz
 
 
 def networkit_reader(task: Task) -> Timed:
     import networkit
 
     networkit.setNumberOfThreads(task.threads)
-    return lambda: networkit.readGraph(task.file, networkit.Format.EdgeListSpaceZero).numberOfEdges()
+    reader = networkit.graphio.EdgeListReader(" ", 0, directed=task.directed)
+    return lambda: reader.read(task.file).numberOfEdges()
 
 
 def igraph_reader(task: Task) -> Timed:
     import igraph
 
-    return lambda: igraph.Graph.Read_Edgelist(task.file).ecount()
+    read = igraph.Graph.Read_Ncol if task.weighted else igraph.Graph.Read_Edgelist
+    return lambda: read(task.file, directed=task.directed).ecount()
 
 
 def networkit_partition(task: Task, method: str) -> Timed:
     import networkit
 
     networkit.setNumberOfThreads(task.threads)
-    graph = networkit.readGraph(task.file, networkit.Format.EdgeListSpaceZero)
-    graph.addNodes(task.vertices - graph.numberOfNodes())
+    pairs = task.undirected()
+    graph = networkit.Graph(task.vertices, weighted=task.weighted)
+    graph.addEdges((pairs.data, (pairs.row.astype(np.uint64), pairs.col.astype(np.uint64))))
     return lambda: getattr(networkit.community, method)(graph).run().getPartition().getVector()
 
 
 def igraph_leiden(task: Task) -> Timed:
     import igraph
 
-    graph = igraph.Graph(task.vertices, task.edges())
-    return lambda: graph.community_leiden("modularity").membership
+    pairs = task.undirected()
+    graph = igraph.Graph(task.vertices, np.column_stack([pairs.row, pairs.col]))
+    weights = pairs.data.tolist() if task.weighted else None
+    return lambda: graph.community_leiden("modularity", weights).membership
 
 
 def prone_vectors(adjacency: Any) -> Any:
@@ -128,10 +136,13 @@ def deepwalk(task: Task) -> Timed:
     adjacency.eliminate_zeros()
 
     def embed() -> Any:
-        draw, degrees = np.random.default_rng(0), np.diff(adjacency.indptr)
+        draw, total = np.random.default_rng(0), np.append(0, np.cumsum(adjacency.data))
+        starts = total[adjacency.indptr].astype(np.int64)  # the weights are whole numbers
+        strengths = np.diff(starts)
         steps = [np.tile(np.arange(task.vertices, dtype=np.int32), 10)]
         for _ in range(79):
-            steps.append(adjacency.indices[adjacency.indptr[steps[-1]] + draw.integers(degrees[steps[-1]])])
+            place = starts[steps[-1]] + draw.integers(strengths[steps[-1]])
+            steps.append(adjacency.indices[np.searchsorted(total, place, "right") - 1 if task.weighted else place])
         corpus = task.folder / "walks.txt"
         np.savetxt(corpus, draw.permutation(np.column_stack(steps)), fmt="%d")
         model = Word2Vec(
@@ -182,7 +193,8 @@ def graph_tool_blocks(task: Task) -> Timed:
 
     graph_tool.openmp_set_num_threads(task.threads)
     graph = graph_tool.Graph(task.vertices, directed=task.directed)
-    graph.add_edge_list(task.edges())
+    rows = task.rows()
+    graph.add_edge_list(np.repeat(rows[:, :2], rows[:, 2], axis=0) if task.weighted else rows)  # weights are counts
     return lambda: np.array(graph_tool.minimize_blockmodel_dl(graph).get_blocks().a)
 
 
@@ -205,10 +217,11 @@ PEERS: dict[str, Callable[[Task], Timed]] = {
 def main() -> None:
     folder = Path(sys.argv[2])
     random.seed(0)
-    timed = PEERS[sys.argv[1]](Task(folder, **json.loads((folder / "task.json").read_text())))
+    task = Task(folder, **json.loads((folder / "task.json").read_text()))
+    timed = PEERS[sys.argv[1]](task)
     print("ready", flush=True)
     times: list[float] = []
-    while not enough_runs(times):
+    while not enough_runs(times, task.once_above):
         start = time.perf_counter()
         answer = timed()
         times.append(time.perf_counter() - start)
