@@ -1,6 +1,9 @@
 #include "server/store/db.h"
 
+#include "server/base/files.h"
+
 #include <errno.h>
+#include <fcntl.h>
 
 bool db_check(Db *db, int status) {
     int kind = status & 0xff;
@@ -124,12 +127,27 @@ Db *db_begin(Store *store, Run *run, unsigned flags) {
     return db;
 }
 
+// After a large write the disk starts on the log at once, so that the next sync has little left to wait for.
+static void start_writing_out(Db *db) {
+    enum { LARGE_PAGES = 16 };
+    int pages = 0, most = 0;
+    sqlite3_db_status(db->handle, SQLITE_DBSTATUS_CACHE_WRITE, &pages, &most, true);
+    int log = pages >= LARGE_PAGES ? openat(db->store->folder, "orrery.db-wal", O_WRONLY | O_CLOEXEC) : -1;
+    if (log >= 0) {
+        sync_file_range(log, 0, 0, SYNC_FILE_RANGE_WRITE);
+        files_close(&log);
+    }
+}
+
 bool db_end(Db *db) {
     if (!db) {
         return false;
     }
     bool committed = space_before_commit(db) && db_script(db, "COMMIT");
     roll_back(db);
+    if (committed) {
+        start_writing_out(db);
+    }
     db_unlock_writer(db);
     return committed;
 }

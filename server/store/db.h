@@ -34,6 +34,7 @@ typedef struct Pin {
 struct Store {
     char database[PATH_MAX], spool[PATH_MAX], reserve[PATH_MAX];
     int folder;      // holds the lock
+    int file;        // the database; closing it would drop the locks of every connection
     const char *vfs; // for every connection; NULL is the usual one
     Cache *cache;
     Db writer;

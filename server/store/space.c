@@ -69,8 +69,18 @@ bool space_before_write(Db *db, unsigned flags) {
     return run_ok(db->run);
 }
 
+// SQLite may grow a file by writing a byte to each block, which costs more than writing the data. Where this fails,
+// it still does so, and reports any error.
+static void grow_at_once(const Store *store, off_t bytes) {
+    struct stat file;
+    if (store->file >= 0 && fstat(store->file, &file) == 0 && file.st_size < bytes) {
+        (void)fallocate(store->file, 0, file.st_size, bytes - file.st_size);
+    }
+}
+
 bool space_before_commit(Db *db) {
     sqlite3_int64 bytes = db_integer(db, "PRAGMA page_count", NULL) * DB_PAGE_BYTES;
+    grow_at_once(db->store, bytes);
     // SQLite acts on a size hint only if the file has a chunk size.
     return run_ok(db->run) &&
            db_check(db, sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_CHUNK_SIZE, &(int){DB_PAGE_BYTES})) &&

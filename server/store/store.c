@@ -63,8 +63,11 @@ static bool open_database(Store *store, Run *run) {
     // With no room for that, it is kept in memory, which shuts other processes out until the next start.
     store->vfs = files_free_bytes(store->folder) < INDEX_BYTES ? "unix-excl" : NULL;
     store->writer.essential = true;
-    return find_or_create(store, run) && db_connect(&store->writer, store, run, store->database) &&
-           schema_prepare(&store->writer);
+    if (!find_or_create(store, run)) {
+        return false;
+    }
+    store->file = open(store->database, O_WRONLY | O_CLOEXEC);
+    return db_connect(&store->writer, store, run, store->database) && schema_prepare(&store->writer);
 }
 
 Store *store_open(Run *run, const char *folder, Cache *cache) {
@@ -74,6 +77,7 @@ Store *store_open(Run *run, const char *folder, Cache *cache) {
         return NULL;
     }
     *store = (Store){.folder = -1,
+                     .file = -1,
                      .cache = cache,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .writer_free = PTHREAD_COND_INITIALIZER,
@@ -105,6 +109,7 @@ void store_close(Store *store) {
     if (served) { // the log has just been removed, and the next start needs its room
         space_keep_reserve(store);
     }
+    files_close(&store->file);
     files_close(&store->folder);
     free(store);
 }
