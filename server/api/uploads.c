@@ -32,8 +32,16 @@ static json_t *first_edges(const Graph *graph) {
     return edges;
 }
 
+static void trim_heap(void *unused) {
+    (void)unused;
+    malloc_trim(0);
+}
+
 bool respond_changed_graph(Request *request, GraphChange change, ReadGraph *made, const json_t *question) {
     bool created = false, large = made->graph.edges.rows && csr_entries(&made->graph.edges) > TRIM_AFTER_EDGES;
+    if (large) {
+        owner_alloc(&request->owner, 1, trim_heap); // once the reply has gone
+    }
     change.made = made;
     change.dry_run = json_get_boolean(request->query, "dry_run");
     json_t *graph = store_change_graph(request->app->store, &request->run, &change, &created);
@@ -44,9 +52,6 @@ bool respond_changed_graph(Request *request, GraphChange change, ReadGraph *made
         respond_header(request, "Location", "/v1/graphs/%s", change.name);
     }
     read_graph_free(made);
-    if (large) {
-        malloc_trim(0);
-    }
     return graph && respond_json(request, created && !change.dry_run ? 201 : 200, graph);
 }
 

@@ -1,6 +1,7 @@
 #include "server/http/internal.h"
 
 #include "core/base/memory.h"
+#include "core/base/util.h"
 #include "server/base/files.h"
 
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 
 // What a body needs beyond this is charged to the budget. Within it, calls get through while jobs hold all of that.
 enum { FREE_BYTES = 32 << 10 };
+// The kernel takes large, aligned writes at half the cost of the pieces that arrive.
+enum { WRITE_BYTES = 256 << 10 };
 
 uint64_t body_declared_size(const Request *request) {
     const char *length = request_header(request, "Content-Length");
@@ -73,6 +76,41 @@ bool body_begin(Request *request, Body *body) {
            (!type || strncasecmp(type, MULTIPART, strlen(MULTIPART)) != 0 || (body->form = form_begin(request, type)));
 }
 
+// Without memory to gather them in, the pieces are written as they come.
+static void start_gathering(Request *request, Body *body) {
+    if (budget_charge(request->run.budget, WRITE_BYTES)) {
+        body->charged = WRITE_BYTES;
+        body->text = malloc(WRITE_BYTES);
+    }
+}
+
+static bool add_to_file(Request *request, Body *body, const char *data, size_t size) {
+    if (body->received == 0 && body_declared_size(request) > WRITE_BYTES) {
+        start_gathering(request, body);
+    }
+    if (!body->text) {
+        return files_write(&request->run, request->file, data, size);
+    }
+    for (size_t done = 0, held = body->received % WRITE_BYTES; done < size; held = 0) {
+        size_t part = MIN(size - done, WRITE_BYTES - held);
+        memcpy(body->text + held, data + done, part);
+        done += part;
+        if (held + part == WRITE_BYTES && !files_write(&request->run, request->file, body->text, WRITE_BYTES)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool end_file(Request *request, Body *body) {
+    bool ok = !body->text || files_write(&request->run, request->file, body->text, body->received % WRITE_BYTES);
+    free(body->text);
+    body->text = NULL;
+    budget_refund(request->run.budget, body->charged);
+    body->charged = 0;
+    return ok && (lseek(request->file, 0, SEEK_SET) == 0 || run_fail_errno(&request->run, "rewind the upload"));
+}
+
 bool body_add(Request *request, Body *body, const char *data, size_t size) {
     if (!within_limit(request, body->received + size)) {
         return false;
@@ -81,7 +119,7 @@ bool body_add(Request *request, Body *body, const char *data, size_t size) {
         return form_add(request, body->form, data, size);
     }
     if (request->route->body == BODY_FILE) {
-        return files_write(&request->run, request->file, data, size);
+        return add_to_file(request, body, data, size);
     }
     if (!charge(request, body, body->received + size)) {
         return false;
@@ -115,7 +153,7 @@ bool body_end(Request *request, Body *body) {
         return false;
     }
     if (request->route->body == BODY_FILE) {
-        return lseek(request->file, 0, SEEK_SET) == 0 || run_fail_errno(&request->run, "rewind the upload");
+        return end_file(request, body);
     }
     if (request->route->body == BODY_NONE && body->received == 0) {
         return true;

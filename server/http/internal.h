@@ -27,9 +27,9 @@ bool form_end(Request *request, const Multipart *form);
 // body.c
 typedef struct {
     uint64_t received;
-    char *text; // a JSON body so far
+    char *text; // a JSON body so far, or what is not yet written of a file
     Multipart *form;
-    size_t charged; // to the budget, for the text and then for its values
+    size_t charged; // to the budget, for the text and then for any values
 } Body;
 
 uint64_t body_declared_size(const Request *request);

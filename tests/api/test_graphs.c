@@ -1,5 +1,6 @@
 #include "tests/support/samples.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static void an_upload_is_described_listed_and_deleted(void **state) {
@@ -118,9 +119,26 @@ static void wrong_addresses_and_methods_are_explained(void **state) {
     assert_int_equal(expect(200, http(daemon, (Call){.method = "HEAD"}, "/livez"))->size, 0);
 }
 
+// The body is gathered into large writes, and must lose nothing at or beside their borders.
+static void a_large_body_arrives_whole(void **state) {
+    enum { ROW_BYTES = 16, ROWS_TO_A_WRITE = (256 << 10) / ROW_BYTES, MOST_ROWS = 2 * ROWS_TO_A_WRITE + 1 };
+    static char file[MOST_ROWS * ROW_BYTES + 1];
+    Daemon *daemon = *state;
+    for (int rows = MOST_ROWS - 2; rows <= MOST_ROWS; rows++) {
+        for (int row = 0; row < rows; row++) {
+            snprintf(file + (size_t)row * ROW_BYTES, ROW_BYTES + 1, "%d,%d\n", 1000000 + row, 1000001 + row);
+        }
+        upload(daemon, "large?directed=true", file);
+        const Reply *edges = http_get(daemon, "/v1/graphs/large/edges.csv?fields=source,target");
+        require(strcmp(edges->body + strlen("source,target\n"), file) == 0);
+        expect(204, http_delete(daemon, "/v1/graphs/large"));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_upload_is_described_listed_and_deleted),
+        cmocka_unit_test(a_large_body_arrives_whole),
         cmocka_unit_test(a_name_keeps_its_graph),
         cmocka_unit_test(a_graph_with_jobs_goes_only_with_them),
         cmocka_unit_test(a_refused_upload_stores_nothing),
