@@ -112,11 +112,8 @@ static Showing show_trials(const Verdict *verdict) {
     return (Showing){confidence / all, right / all, logs / all * (double)trials->rows};
 }
 
-static double held_out_confidence(const Verdict *verdict) {
-    return show_trials(verdict).confidence;
-}
-
-static double asked_confidence(const Verdict *verdict) {
+// Only the confidence is known of these.
+static Showing show_asked(const Verdict *verdict) {
     const Known *known = verdict->known;
     float probabilities[LABELS_MAX_CLASSES];
     double sum = 0;
@@ -124,16 +121,18 @@ static double asked_confidence(const Verdict *verdict) {
         find_probabilities(verdict, known->asked[i], probabilities);
         sum += probabilities[likeliest_but(probabilities, known->codes.rows, NO_CLASS)];
     }
-    return sum / (double)known->asked_count;
+    return (Showing){.confidence = sum / (double)known->asked_count};
 }
 
 // Scales the blends from `first` on, by bisection and by a factor of at most `range`, to the wanted confidence.
-static void temper(Verdict *verdict, size_t first, double (*confidence)(const Verdict *), double wanted, double range) {
+// Takes and gives what `show` finds, which is costly.
+static Showing temper(Verdict *verdict, size_t first, Showing (*show)(const Verdict *), Showing shown, double wanted,
+                      double range) {
     double step = log(range);
     for (unsigned i = 0; i < TEMPERINGS && run_ok(verdict->run); i++) {
-        double excess = confidence(verdict) - wanted;
+        double excess = shown.confidence - wanted;
         if (fabs(excess) <= NEAR_ENOUGH) {
-            return;
+            break;
         }
         step /= 2;
         double factor = exp(excess > 0 ? -step : step);
@@ -145,7 +144,9 @@ static void temper(Verdict *verdict, size_t first, double (*confidence)(const Ve
                 blend->biases[k] *= (float)factor;
             }
         }
+        shown = show(verdict);
     }
+    return shown;
 }
 
 // People seldom label each class as often as it occurs. A few rounds of the EM of Saerens et al. (2002) move the biases
@@ -178,13 +179,11 @@ static void follow_shares(Verdict *verdict) {
 }
 
 // Where some labels are wrong or arbitrary, no vertex is certain, but a softmax says that many are.
-static void find_noise(Verdict *verdict, double confidence) {
-    double best = show_trials(verdict).log_likelihood;
+static void find_noise(Verdict *verdict, double confidence, double best) {
     for (size_t i = 0; i < COUNT_OF(NOISES); i++) {
         Verdict noisier = *verdict;
         noisier.noise = NOISES[i];
-        temper(&noisier, 0, held_out_confidence, confidence, 2);
-        double found = show_trials(&noisier).log_likelihood;
+        double found = temper(&noisier, 0, show_trials, show_trials(&noisier), confidence, 2).log_likelihood;
         if (found < best + LEAST_GAIN) {
             return;
         }
@@ -199,11 +198,13 @@ static void calibrate(Verdict *verdict) {
     Showing shown = show_trials(verdict);
     double doubt = HALF_TRUSTED / (HALF_TRUSTED + (double)verdict->trials.rows);
     double wanted = shown.accuracy + doubt * (shown.confidence - shown.accuracy);
-    temper(verdict, 0, held_out_confidence, wanted, 2);
-    find_noise(verdict, wanted);
+    find_noise(verdict, wanted, temper(verdict, 0, show_trials, shown, wanted, 2).log_likelihood);
     follow_shares(verdict);
-    if (verdict->known->region && asked_confidence(verdict) > wanted) {
-        temper(verdict, NO_FOLD, asked_confidence, wanted, 16);
+    if (verdict->known->region) {
+        Showing asked = show_asked(verdict);
+        if (asked.confidence > wanted) {
+            temper(verdict, NO_FOLD, show_asked, asked, wanted, 16);
+        }
     }
 }
 
