@@ -104,8 +104,11 @@ static bool copy_arcs(Builder *builder, const ArcBlock *from) {
         }
         size_t count = MIN(from->count - done, to->capacity - to->count);
         memcpy(to->arcs + to->count, from->arcs + done, count * sizeof(Arc));
-        for (size_t i = 0; to->weights && i < count; i++) {
-            to->weights[to->count + i] = from->weights ? from->weights[done + i] : 1;
+        if (from->weights) {
+            memcpy(to->weights + to->count, from->weights + done, count * sizeof *to->weights);
+        }
+        for (size_t i = 0; to->weights && !from->weights && i < count; i++) {
+            to->weights[to->count + i] = 1;
         }
         to->count += count;
         builder->arcs[from->kind] += count;

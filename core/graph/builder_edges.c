@@ -1,6 +1,7 @@
 // From arcs as listed to a graph's direction and its rows.
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/graph/builder.h"
 
@@ -8,23 +9,38 @@
 
 enum { ENTRIES_TO_A_BLOCK = 1 << 16 };
 
+typedef struct {
+    bool zero, other, infinite; // `other` is neither 0 nor 1
+} WeightKinds;
+
+KERNEL static WeightKinds kinds_of(const double *weights, size_t count) {
+    uint64_t zeros = 0, ones = 0, finite = 0;
+    for (size_t i = 0; i < count; i++) {
+        zeros += weights[i] == 0;
+        ones += weights[i] == 1;
+        finite += weights[i] < INFINITY;
+    }
+    return (WeightKinds){zeros > 0, zeros + ones < count, finite < count};
+}
+
 static void drop_weightless(void *context, size_t begin, size_t end, unsigned slot) {
     (void)end, (void)slot;
     ArcBlock *block = builder_block(context, begin);
     if (!block->weights) {
         return;
     }
-    size_t kept = 0;
-    bool weighted = false;
-    for (size_t i = 0; i < block->count; i++) {
-        double weight = block->weights[i];
-        block->arcs[kept] = block->arcs[i];
-        block->weights[kept] = weight;
-        kept += weight != 0;
-        weighted |= weight != 0 && weight != 1;
+    WeightKinds kinds = kinds_of(block->weights, block->count);
+    if (kinds.zero) {
+        size_t kept = 0;
+        for (size_t i = 0; i < block->count; i++) {
+            double weight = block->weights[i];
+            block->arcs[kept] = block->arcs[i];
+            block->weights[kept] = weight;
+            kept += weight != 0;
+        }
+        block->count = kept;
     }
-    block->count = kept;
-    if (!weighted) {
+    if (!kinds.other) {
         memory_free(block->weights);
         block->weights = NULL;
     }
@@ -58,15 +74,21 @@ bool builder_rows(Builder *builder, uint32_t vertices, Repeats repeats, Csr *out
     return ok;
 }
 
-bool builder_weights_are_whole(const Builder *builder) {
+KERNEL static bool all_whole(const double *weights, size_t count) {
     static const double LARGEST_SAFE = 0x1p32; // millions of these add up exactly
+    static const double ROUNDER = 0x1p52;      // a sum with this has no fraction
+    uint64_t whole = 0;
+    for (size_t i = 0; i < count; i++) {
+        whole += (weights[i] <= LARGEST_SAFE) & ((weights[i] + ROUNDER) - ROUNDER == weights[i]);
+    }
+    return whole == count;
+}
+
+bool builder_weights_are_whole(const Builder *builder) {
     bool whole = true;
     for (size_t b = 0; whole && b < builder_block_count(builder); b++) {
         const ArcBlock *block = builder_block(builder, b);
-        for (size_t i = 0; block->weights && i < block->count; i++) {
-            double weight = MIN(block->weights[i], LARGEST_SAFE);
-            whole &= block->weights[i] == (double)(int64_t)weight;
-        }
+        whole = !block->weights || all_whole(block->weights, block->count);
     }
     return whole;
 }
@@ -126,17 +148,14 @@ static bool keep_upper_triangle(Run *run, Csr *a) {
 }
 
 bool builder_settle_weights(Builder *builder, Csr *a) {
-    bool weighted = false, finite = true;
-    for (uint64_t entry = 0; a->weights && entry < csr_entries(a); entry++) {
-        weighted |= a->weights[entry] != 1;
-        finite &= a->weights[entry] < INFINITY;
-    }
-    if (!weighted) {
+    WeightKinds kinds = kinds_of(a->weights, a->weights ? csr_entries(a) : 0);
+    if (!kinds.other && !kinds.zero) {
         memory_free(a->weights);
         a->weights = NULL;
     }
-    return finite || run_fail(builder->run, ERROR_MALFORMED,
-                              "the weights of a repeated edge add up to infinity; scale them down or use weight=none");
+    return !kinds.infinite ||
+           run_fail(builder->run, ERROR_MALFORMED,
+                    "the weights of a repeated edge add up to infinity; scale them down or use weight=none");
 }
 
 static Direction stated_direction(Builder *builder) {

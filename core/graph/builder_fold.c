@@ -1,10 +1,13 @@
 // From rows to edges and their ledger. The rows are sorted with their repeats kept, each from its lower end if the
 // graph is undirected, and with the way that it ran in the lowest bit of its column. So all the rows of an edge lie
-// together, and one pass in order folds them.
+// together, and one pass in order folds them. Where no edge has two rows, all threads can share that pass.
 #include "core/base/parallel.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
 #include "core/graph/builder.h"
+
+enum { ROWS_TO_A_BLOCK = 1 << 15 };
+_Static_assert(ROWS_TO_A_BLOCK % WAYS_IN_A_BYTE == 0, "no two blocks share a byte of the ledger");
 
 typedef struct {
     const Builder *builder;
@@ -143,6 +146,68 @@ static void fold_rows(Fold *fold) {
     fold->all_as_held = other_ways == 0;
 }
 
+typedef struct {
+    const Csr *rows;
+    uint8_t *ways;
+    atomic_bool repeats, reversed;
+} Singles;
+
+// Neighbouring entries with one target are rows of one edge, unless a new source begins between them.
+KERNEL static void find_repeats(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    enum { STRIDE = 64 };
+    Singles *singles = context;
+    const uint32_t *columns = singles->rows->columns;
+    for (size_t first = MAX(begin, 1); first < end && !singles->repeats; first += STRIDE) {
+        size_t stop = MIN(first + STRIDE, end);
+        unsigned alike = 0;
+        for (size_t i = first; i < stop; i++) {
+            alike |= (columns[i] ^ columns[i - 1]) <= 1;
+        }
+        for (size_t i = first; alike && i < stop; i++) {
+            if ((columns[i] ^ columns[i - 1]) <= 1 && singles->rows->offsets[csr_row_of(singles->rows, i)] != i) {
+                singles->repeats = true;
+            }
+        }
+    }
+}
+
+KERNEL static void fold_singles(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    Singles *singles = context;
+    uint32_t *restrict columns = singles->rows->columns, marks = 0;
+    uint8_t *restrict ways = singles->ways;
+    size_t whole_bytes = end / WAYS_IN_A_BYTE;
+    for (size_t byte = begin / WAYS_IN_A_BYTE; byte < whole_bytes; byte++) {
+        unsigned four = 0;
+        for (unsigned i = 0; i < WAYS_IN_A_BYTE; i++) {
+            four |= (WAY_AS_HELD + (columns[byte * WAYS_IN_A_BYTE + i] & 1)) << ledger_way_shift(i);
+        }
+        ways[byte] = (uint8_t)four;
+    }
+    for (size_t edge = whole_bytes * WAYS_IN_A_BYTE; edge < end; edge++) {
+        ways[whole_bytes] |= (WAY_AS_HELD + (columns[edge] & 1)) << ledger_way_shift(edge);
+    }
+    for (size_t edge = begin; edge < end; edge++) {
+        marks |= columns[edge];
+        columns[edge] >>= 1;
+    }
+    if (marks & 1) {
+        singles->reversed = true;
+    }
+}
+
+static void fold_all(Fold *fold) {
+    Singles singles = {&fold->rows, .ways = fold->ways};
+    uint64_t count = csr_entries(&fold->rows);
+    if (parallel_for(fold->run, count, ROWS_TO_A_BLOCK, find_repeats, &singles) && !singles.repeats) {
+        parallel_for(fold->run, count, ROWS_TO_A_BLOCK, fold_singles, &singles);
+        fold->all_as_held = !singles.reversed;
+    } else {
+        fold_rows(fold);
+    }
+}
+
 bool builder_fold(Builder *builder, Folding folding, Graph *graph, Ledger *ledger) {
     Run *run = builder->run;
     Fold fold = {.run = run, .whole = builder_weights_are_whole(builder), .arcs.run = run, .part_weights.run = run};
@@ -155,7 +220,7 @@ bool builder_fold(Builder *builder, Folding folding, Graph *graph, Ledger *ledge
     fold.heavier_way = folding == FOLD_HEAVIER_WAY || builder->report.both_ways;
     fold.weights = fold.rows.weights;
     fold.ways = memory_zeroed(run, ledger_way_bytes(csr_entries(&fold.rows)), 1);
-    fold_rows(&fold);
+    fold_all(&fold);
     graph->edges = (Csr){fold.rows.rows, fold.rows.offsets, fold.rows.columns, fold.weights};
     *ledger =
         (Ledger){fold.ways, fold.arcs.size / sizeof(Arc), (Arc *)fold.arcs.data, (double *)fold.part_weights.data};

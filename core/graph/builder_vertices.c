@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/util.h"
 #include "core/graph/builder.h"
+#include "core/graph/id_numbers.h"
 #include "core/graph/id_order.h"
 
 #include <ctype.h>
@@ -41,8 +42,8 @@ static bool number_keys(Builder *builder, Strings *names) {
     }
     key_ranks_list(&ranks, values);
     if (builder->texts.count == 0) {
-        strings_from_numbers(run, values, ranks.count, names);
-    } else if (strings_from_numbers(run, values, ranks.count, &numbers)) {
+        id_numbers_name(run, values, ranks.count, names);
+    } else if (id_numbers_name(run, values, ranks.count, &numbers)) {
         strings_collect(run, ranks.count + builder->texts.count, key_name, &(KeyNames){&numbers, &builder->texts},
                         names);
     }

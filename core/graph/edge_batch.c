@@ -120,7 +120,7 @@ bool batch_add(EdgeBatch *batch, Arc ends, double weight, EdgeKind kind, uint64_
     return add(batch, ends, weight, kind, line);
 }
 
-bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, size_t count, EdgeKind kind) {
+bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, const double *weights, size_t count, EdgeKind kind) {
     ArcBlock *block = &batch->blocks[kind];
     while (block->count + count > block->capacity) {
         if (!grow(batch->run, block)) {
@@ -128,7 +128,13 @@ bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, size_t count, EdgeKind k
         }
     }
     memcpy(block->arcs + block->count, arcs, count * sizeof *arcs);
-    for (size_t i = 0; block->weights && i < count; i++) {
+    if (weights) {
+        if (!arc_block_weigh(batch->run, block)) {
+            return false;
+        }
+        memcpy(block->weights + block->count, weights, count * sizeof *weights);
+    }
+    for (size_t i = 0; block->weights && !weights && i < count; i++) {
         block->weights[block->count + i] = 1;
     }
     block->count += count;

@@ -47,8 +47,8 @@ bool batch_put(EdgeBatch *batch, Arc ends, double weight, EdgeKind kind);
 
 bool batch_add(EdgeBatch *batch, Arc ends, double weight, EdgeKind kind, uint64_t line);
 
-// The same for one or more edges of weight 1.
-bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, size_t count, EdgeKind kind);
+// The same for one or more edges whose weights are positive and finite; NULL if all are 1.
+bool batch_add_plain(EdgeBatch *batch, const Arc *arcs, const double *weights, size_t count, EdgeKind kind);
 
 // The ids must have eight readable bytes, and must last until the builder takes the batch.
 bool batch_add_ids(EdgeBatch *batch, Text source, Text target, double weight, EdgeKind kind, uint64_t line);

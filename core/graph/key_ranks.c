@@ -5,14 +5,15 @@
 #include "core/base/simd.h"
 #include "core/base/util.h"
 
-enum { WORD_SHIFT = 6, WORD_MASK = 63, FREE_WORDS = 1024, KEYS_TO_A_WORD = 32 };
+enum { WORD_SHIFT = 6, WORD_MASK = 63, FREE_WORDS = 1024, KEYS_TO_A_WORD = 32, MOST_LANES = 8 };
 
 typedef struct {
     const KeyRanks *ranks;
     const KeySpan *spans;
     unsigned level;
+    Key least;
     _Atomic Key bound; // has every bit that some integer key has
-    atomic_bool any;
+    atomic_bool any, any_text;
 } Pass;
 
 KERNEL_INLINE uint64_t bit_at(const KeyRanks *ranks, Key key, unsigned level) {
@@ -34,18 +35,27 @@ KERNEL static void bound_span(void *context, size_t begin, size_t end, unsigned 
     (void)end, (void)slot;
     Pass *pass = context;
     KeySpan span = pass->spans[begin];
-    Key bound = 0, common = KEY_TEXT;
+    Key bound = 0, common = KEY_TEXT, all = 0;
     for (size_t i = 0; i < span.count; i++) {
         bound |= span.keys[i] & KEY_TEXT ? 0 : span.keys[i];
         common &= span.keys[i];
+        all |= span.keys[i];
     }
     atomic_fetch_or(&pass->bound, bound);
     if (!common) {
         atomic_store(&pass->any, true);
     }
+    if (all & KEY_TEXT) {
+        atomic_store(&pass->any_text, true);
+    }
 }
 
-KERNEL_INLINE void mark_keys(KeyRanks ranks, KeySpan span, unsigned level) {
+KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Pass *pass = context;
+    const KeyRanks ranks = *pass->ranks;
+    const KeySpan span = pass->spans[begin];
+    unsigned level = pass->level;
     for (size_t i = 0; i < span.count; i++) {
         Key key = span.keys[i];
         if (key & KEY_TEXT) {
@@ -59,19 +69,47 @@ KERNEL_INLINE void mark_keys(KeyRanks ranks, KeySpan span, unsigned level) {
     }
 }
 
-// Most files need a single level, whose loops are much shorter once the compiler knows it.
-KERNEL_INLINE KeyRanks single_level(const KeyRanks *ranks) {
-    return (KeyRanks){.depth = 1, .levels = {ranks->levels[0]}, .count = ranks->count};
+// Most files need a single level. Threads that shared its bitmap would keep taking its cache lines from each other, so
+// each lane marks its share of every span in a bitmap of its own.
+typedef struct {
+    const KeySpan *spans;
+    size_t span_count, lanes, words;
+    uint64_t *bitmaps;
+} Lanes;
+
+KERNEL static void mark_lane(void *context, size_t lane, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Lanes lanes = *(const Lanes *)context;
+    uint64_t *bitmap = lanes.bitmaps + lane * lanes.words;
+    for (size_t s = 0; s < lanes.span_count; s++) {
+        const KeySpan span = lanes.spans[s];
+        for (size_t i = span.count * lane / lanes.lanes, stop = span.count * (lane + 1) / lanes.lanes; i < stop; i++) {
+            Key key = span.keys[i];
+            if (!(key & KEY_TEXT)) {
+                bitmap[key >> WORD_SHIFT] |= (uint64_t)1 << (key & WORD_MASK);
+            }
+        }
+    }
 }
 
-KERNEL static void mark_span(void *context, size_t begin, size_t end, unsigned slot) {
-    (void)end, (void)slot;
-    const Pass *pass = context;
-    if (pass->ranks->depth == 1) {
-        mark_keys(single_level(pass->ranks), pass->spans[begin], 0);
-    } else {
-        mark_keys(*pass->ranks, pass->spans[begin], pass->level);
+static bool mark_only_level(Run *run, const KeySpan *spans, size_t span_count, size_t words, RankWord *level) {
+    Lanes lanes = {spans, span_count, MIN(parallel_slots(run), MOST_LANES), .words = words};
+    lanes.bitmaps = memory_zeroed(run, lanes.lanes * words, sizeof *lanes.bitmaps);
+    bool ok = lanes.bitmaps && parallel_for(run, lanes.lanes, 1, mark_lane, &lanes);
+    for (size_t i = 0; ok && i < words; i++) {
+        uint64_t bits = 0;
+        for (size_t lane = 0; lane < lanes.lanes; lane++) {
+            bits |= lanes.bitmaps[lane * words + i];
+        }
+        atomic_store_explicit(&level[i].bits, bits, memory_order_relaxed);
     }
+    memory_free(lanes.bitmaps);
+    return ok;
+}
+
+// Its loops are much shorter once the compiler knows that there is one level.
+KERNEL_INLINE KeyRanks single_level(const KeyRanks *ranks) {
+    return (KeyRanks){.depth = 1, .levels = {ranks->levels[0]}, .count = ranks->count};
 }
 
 KERNEL_INLINE void rank_keys(KeyRanks ranks, KeySpan span) {
@@ -94,8 +132,10 @@ KERNEL static void rank_span(void *context, size_t begin, size_t end, unsigned s
 bool key_ranks_build(Run *run, const KeySpan *spans, size_t span_count, KeyRanks *out) {
     *out = (KeyRanks){.depth = 1};
     Pass pass = {.ranks = out, .spans = spans};
-    if (!parallel_for(run, span_count, 1, bound_span, &pass) || !pass.any) {
-        return run_ok(run);
+    bool ok = parallel_for(run, span_count, 1, bound_span, &pass);
+    out->any_text = pass.any_text;
+    if (!ok || !pass.any) {
+        return ok;
     }
     size_t keys = 0;
     for (size_t i = 0; i < span_count; i++) {
@@ -108,7 +148,8 @@ bool key_ranks_build(Run *run, const KeySpan *spans, size_t span_count, KeyRanks
     words++;
     for (pass.level = 0; pass.level < out->depth; pass.level++) {
         RankWord *level = out->levels[pass.level] = memory_zeroed(run, words, sizeof *level);
-        if (!level || !parallel_for(run, span_count, 1, mark_span, &pass)) {
+        if (!level || !(out->depth == 1 ? mark_only_level(run, spans, span_count, words, level)
+                                        : parallel_for(run, span_count, 1, mark_span, &pass))) {
             return false;
         }
         out->sizes[pass.level] = words;
@@ -122,8 +163,38 @@ bool key_ranks_build(Run *run, const KeySpan *spans, size_t span_count, KeyRanks
     return true;
 }
 
+// Whether the keys are all the integers from `least` to some other, as they are in many files.
+static bool is_range(const KeyRanks *ranks, Key *least) {
+    if (ranks->any_text || ranks->depth > 1 || ranks->count == 0) {
+        return false;
+    }
+    const RankWord *words = ranks->levels[0];
+    size_t first = 0, last = ranks->sizes[0] - 1;
+    while (!words[first].bits) {
+        first++;
+    }
+    while (!words[last].bits) {
+        last--;
+    }
+    *least = first << WORD_SHIFT | __builtin_ctzll(words[first].bits);
+    return (last << WORD_SHIFT | (WORD_MASK - __builtin_clzll(words[last].bits))) - *least + 1 == ranks->count;
+}
+
+KERNEL static void lower_span(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)end, (void)slot;
+    const Pass *pass = context;
+    const KeySpan span = pass->spans[begin];
+    Key least = pass->least;
+    for (size_t i = 0; i < span.count; i++) {
+        span.keys[i] -= least;
+    }
+}
+
 bool key_ranks_apply(Run *run, const KeyRanks *ranks, const KeySpan *spans, size_t span_count) {
     Pass pass = {.ranks = ranks, .spans = spans};
+    if (is_range(ranks, &pass.least)) {
+        return parallel_for(run, pass.least ? span_count : 0, 1, lower_span, &pass);
+    }
     return parallel_for(run, span_count, 1, rank_span, &pass);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     uint32_t count; // of distinct integer keys
+    bool any_text;
     unsigned depth;
     size_t sizes[KEY_RANKS_MAX_LEVELS];
     RankWord *levels[KEY_RANKS_MAX_LEVELS]; // the coarsest first

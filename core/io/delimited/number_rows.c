@@ -2,7 +2,9 @@
 
 #include "core/base/simd.h"
 
-enum { PAIRS_AT_ONCE = 256 };
+#include <float.h>
+
+enum { ROWS_AT_ONCE = 256 };
 
 bool number_rows_apply(const EdgeLayout *layout) {
     char delimiter = layout->dialect.delimiter;
@@ -33,41 +35,46 @@ KERNEL_INLINE const char *next_line(const char *line_end) {
     return __builtin_expect(line_end[0] == '\r', 0) && line_end[1] == '\n' ? line_end + 2 : line_end + 1;
 }
 
-KERNEL_INLINE const char *take_pairs(const EdgeLayout *layout, const char *at, const char *end, EdgeBatch *batch,
-                                     uint64_t *lines) {
-    Arc pairs[PAIRS_AT_ONCE];
+// Gives the end of the row, or NULL unless the weight at `at` ends it and is one that no rule applies to.
+KERNEL_INLINE const char *read_weight(const EdgeLayout *layout, const char *at, double *weight) {
+    Text digits = leading_digits(at);
+    if (digits.size && *at != '0' && is_line_end(at[digits.size])) {
+        *weight = key_of_padded_number(digits);
+        return at + digits.size;
+    }
+    const char *stop = find_special(at, '\n');
+    bool plain = is_line_end(*stop) && number_parse((Text){at, stop - at}, layout->mark, weight) && *weight > 0 &&
+                 *weight <= DBL_MAX;
+    return plain ? stop : NULL;
+}
+
+KERNEL_INLINE const char *take_rows(const EdgeLayout *layout, bool weighted, const char *at, const char *end,
+                                    EdgeBatch *batch, uint64_t *lines) {
+    Arc pairs[ROWS_AT_ONCE];
+    double weights[ROWS_AT_ONCE];
     size_t count = 0;
+    bool all_ones = true;
     do {
-        for (count = 0; count < PAIRS_AT_ONCE && at < end; count++) {
+        for (count = 0; count < ROWS_AT_ONCE && at < end; count++) {
             const char *stop = read_ends(layout, at, pairs + count);
+            if (weighted) {
+                stop =
+                    stop && *stop == layout->dialect.delimiter ? read_weight(layout, stop + 1, weights + count) : NULL;
+            }
             if (!stop || !is_line_end(*stop)) {
                 break;
             }
+            all_ones &= !weighted || weights[count] == 1;
             at = next_line(stop);
         }
         *lines += count;
-    } while (count > 0 && batch_add_plain(batch, pairs, count, layout->kind) && count == PAIRS_AT_ONCE);
-    return at;
-}
-
-KERNEL_INLINE const char *take_weighted(const EdgeLayout *layout, const char *at, const char *end, EdgeBatch *batch,
-                                        uint64_t *lines) {
-    for (; at < end; ++*lines) {
-        Arc ends;
-        double weight = 0;
-        const char *gap = read_ends(layout, at, &ends);
-        const char *stop = gap && *gap == layout->dialect.delimiter ? find_special(gap + 1, '\n') : NULL;
-        if (!stop || !is_line_end(*stop) || !number_parse((Text){gap + 1, stop - gap - 1}, layout->mark, &weight) ||
-            !batch_add(batch, ends, weight, layout->kind, *lines)) {
-            break;
-        }
-        at = next_line(stop);
-    }
+    } while (count > 0 && batch_add_plain(batch, pairs, all_ones ? NULL : weights, count, layout->kind) &&
+             count == ROWS_AT_ONCE);
     return at;
 }
 
 KERNEL const char *number_rows_take(const EdgeLayout *layout, const char *at, const char *end, EdgeBatch *batch,
                                     uint64_t *lines) {
-    return layout->weight == NO_COLUMN ? take_pairs(layout, at, end, batch, lines)
-                                       : take_weighted(layout, at, end, batch, lines);
+    return layout->weight == NO_COLUMN ? take_rows(layout, false, at, end, batch, lines)
+                                       : take_rows(layout, true, at, end, batch, lines);
 }
