@@ -45,13 +45,31 @@ KERNEL_INLINE size_t opaque_size(size_t size) {
     return size;
 }
 
-// out[i] = table[keys[i]] for items of four bytes; `out` may be `keys`. Plain loads beat the gather instructions.
+// Keeps a loop that reads memory at random scalar: plain loads beat the gather instructions.
+KERNEL_INLINE uint32_t opaque_u32(uint32_t value) {
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+KERNEL_INLINE uint32_t bits_of_float(float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+KERNEL_INLINE float float_of_bits(uint32_t bits) {
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// out[i] = table[keys[i]] for items of four bytes; `out` may be `keys`.
 KERNEL_INLINE void gather_u32(const void *table, const uint32_t *keys, size_t count, void *out) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint32_t item = 0;
         memcpy(&item, (const uint32_t *)table + keys[i], sizeof item);
-        __asm__("" : "+r"(item)); // keeps the loop scalar
+        item = opaque_u32(item);
         memcpy((uint32_t *)out + i, &item, sizeof item);
     }
 }

@@ -1,6 +1,7 @@
 #include "core/graph/csr.h"
 
 #include "core/base/parallel.h"
+#include "core/base/simd.h"
 #include "core/base/sort.h"
 #include "core/base/util.h"
 
@@ -63,36 +64,43 @@ typedef struct {
     Csr *out;
 } Sum;
 
+// Copies the entries of one term from `begin` to `end`, unless only counting. Returns the place after them.
+KERNEL_INLINE uint64_t append(const Csr *term, uint64_t begin, uint64_t end, const Csr *out, uint64_t at) {
+    if (out->columns) {
+        memcpy(out->columns + at, term->columns + begin, (end - begin) * sizeof *out->columns);
+    }
+    for (uint64_t entry = begin; out->weights && entry < end; entry++) {
+        out->weights[at + entry - begin] = csr_weight(term, entry);
+    }
+    return at + end - begin;
+}
+
 // Merges one row of both terms and returns its length. Only counts until `out` has room for entries.
-static uint64_t merge_row(const Sum *sum, uint32_t row) {
-    const Csr *a = sum->a;
-    const Csr *b = sum->transposed;
-    uint32_t *columns = sum->out->columns ? sum->out->columns + sum->out->offsets[row] : NULL;
-    double *weights = sum->out->weights ? sum->out->weights + sum->out->offsets[row] : NULL;
-    uint64_t i = a->offsets[row];
-    uint64_t j = b->offsets[row];
-    uint64_t length = 0;
-    for (; i < a->offsets[row + 1] || j < b->offsets[row + 1]; length++) {
-        uint32_t left = i < a->offsets[row + 1] ? a->columns[i] : UINT32_MAX;
-        uint32_t right = j < b->offsets[row + 1] ? b->columns[j] : UINT32_MAX;
-        if (columns) {
-            columns[length] = MIN(left, right);
+KERNEL_INLINE uint64_t merge_row(const Csr *a, const Csr *b, const Csr *out, uint32_t row) {
+    uint64_t i = a->offsets[row], a_end = a->offsets[row + 1], j = b->offsets[row], b_end = b->offsets[row + 1];
+    uint64_t first = out->columns ? out->offsets[row] : 0, at = first;
+    bool apart = i == a_end || j == b_end || b->columns[b_end - 1] < a->columns[i]; // as in a triangular matrix
+    for (; !apart && i < a_end && j < b_end; at++) { // without a branch, since none could be predicted
+        uint32_t left = a->columns[i], right = b->columns[j];
+        if (out->columns) {
+            out->columns[at] = MIN(left, right);
         }
-        if (weights) {
-            weights[length] =
-                (left <= right ? csr_weight(a, i) : 0) + (right <= left && right != row ? csr_weight(b, j) : 0);
+        if (out->weights) {
+            double of_a[] = {0, csr_weight(a, i)}, of_b[] = {0, csr_weight(b, j)};
+            out->weights[at] = of_a[left <= right] + of_b[(right <= left) & (right != row)];
         }
         i += left <= right;
         j += right <= left;
     }
-    return length;
+    return append(a, i, a_end, out, append(b, j, b_end, out, at)) - first;
 }
 
 static void merge_rows(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
     const Sum *sum = context;
+    const Csr a = *sum->a, transposed = *sum->transposed, out = *sum->out;
     for (size_t row = begin; row < end; row++) {
-        uint64_t length = merge_row(sum, (uint32_t)row);
+        uint64_t length = merge_row(&a, &transposed, &out, (uint32_t)row);
         if (!sum->out->columns) {
             sum->out->offsets[row + 1] = length;
         }
@@ -150,7 +158,7 @@ static void permute_rows(void *context, size_t begin, size_t end, unsigned slot)
     Csr *out = permutation->out;
     for (size_t row = begin; row < end; row++) {
         __builtin_prefetch(&a->offsets[permutation->order[MIN(row + 2 * (size_t)AHEAD, end - 1)]]);
-        __builtin_prefetch(&a->columns[a->offsets[permutation->order[MIN(row + AHEAD, end - 1)]]]);
+        csr_prefetch_row(a, permutation->order[MIN(row + AHEAD, end - 1)]);
         uint64_t from = a->offsets[permutation->order[row]];
         uint32_t *columns = out->columns + out->offsets[row];
         size_t length = csr_degree(out, (uint32_t)row);

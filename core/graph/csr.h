@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/memory.h"
+#include "core/base/simd.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -46,6 +47,18 @@ static inline double csr_weight(const Csr *a, uint64_t entry) {
 // For loops over entries that read a table by column: the column to prefetch for, `distance` entries further on.
 static inline uint32_t csr_column_ahead(const Csr *a, uint64_t entry, uint64_t distance) {
     return a->columns[entry + distance < csr_entries(a) ? entry + distance : entry];
+}
+
+// For loops that take the rows out of order.
+KERNEL_INLINE void csr_prefetch_row(const Csr *a, uint32_t vertex) {
+    uint64_t first = a->offsets[vertex], last = a->offsets[vertex + 1];
+    __builtin_prefetch(a->columns + first);
+    __builtin_prefetch(a->columns + last);
+    if (a->weights) {
+        __builtin_prefetch(a->weights + first);
+        __builtin_prefetch(a->weights + (first + last) / 2);
+        __builtin_prefetch(a->weights + last);
+    }
 }
 
 // What a rehearsal knows of a matrix: upper bounds.

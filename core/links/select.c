@@ -7,20 +7,14 @@
 enum { BIN_SHIFT = 20, BINS = 256 };
 enum { COPIES = 2 }; // of the histogram, so that a run of equal keys does not wait on one counter
 
-KERNEL_INLINE int32_t bits_of(float key) {
-    int32_t bits;
-    memcpy(&bits, &key, sizeof bits);
-    return bits;
-}
-
 KERNEL uint32_t select_largest(const float *keys, const uint32_t *costs, uint32_t count, uint64_t allowed,
                                uint32_t *out) {
     int32_t top = 0;
     for (uint32_t i = 0; i < count; i++) {
-        top = MAX(top, bits_of(keys[i]));
+        top = MAX(top, (int32_t)bits_of_float(keys[i]));
     }
     for (uint32_t i = 0; i < count; i++) {
-        int32_t bits = bits_of(keys[i]);
+        int32_t bits = (int32_t)bits_of_float(keys[i]);
         out[i] = bits > 0 ? MIN((uint32_t)(top - bits) >> BIN_SHIFT, BINS - 1U) : BINS;
     }
     uint64_t totals[COPIES][BINS + 1] = {0};
