@@ -10,7 +10,9 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+enum { USES_ROOM = false }; // overruns show only on the heap
 #else
+enum { USES_ROOM = true };
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #endif
@@ -122,6 +124,11 @@ void memory_free(const void *block) {
 }
 
 static void *scratch_take(Scratch *scratch, size_t bytes, bool zeroed) {
+    if (USES_ROOM && bytes < scratch->room_size - scratch->room_used && !scratch->run->rehearsal) {
+        char *start = scratch->room + scratch->room_used;
+        scratch->room_used = MIN(scratch->room_used + (bytes / ALIGNMENT + 1) * ALIGNMENT, scratch->room_size);
+        return zeroed ? memset(start, 0, bytes) : start;
+    }
     void *block = allocate(scratch->run, bytes, zeroed);
     scratch->counted += scratch->run->rehearsal ? bytes + OVERHEAD : 0;
     if (block) {
@@ -140,6 +147,7 @@ void *scratch_zeroed(Scratch *scratch, size_t count, size_t size) {
 }
 
 void scratch_free(Scratch *scratch) {
+    scratch->room_used = 0;
     while (scratch->newest) {
         void *block = scratch->newest;
         scratch->newest = header_of(block)->older;

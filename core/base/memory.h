@@ -25,7 +25,15 @@ typedef struct {
     Run *run;
     void *newest;
     size_t counted; // in a rehearsal
+    char *room;
+    size_t room_size, room_used;
 } Scratch;
+
+// Declares a Scratch that takes blocks from `bytes` of the stack for as long as they fit. It is for work that is done
+// many times on small inputs, where threads would queue for the budget and the heap.
+#define SCRATCH_WITH_ROOM(name, of_run, bytes) \
+    _Alignas(64) char name##_room[bytes];      \
+    Scratch name = {.run = (of_run), .room = name##_room, .room_size = (bytes)}
 
 void *scratch_alloc(Scratch *scratch, size_t count, size_t size);
 void *scratch_zeroed(Scratch *scratch, size_t count, size_t size);
