@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     RowSums rows;
-    double modularity;
+    double modularity, volume;
     double self, largest; // the sum of the squares of the nodes' shares, and the largest share
 } Survey;
 
@@ -53,13 +53,25 @@ KERNEL_INLINE void survey_row(const Surveying *job, uint32_t node, const float *
     const uint32_t *neighbors = network->neighbors, *part = job->part;
     const double *volumes = network->volumes;
     double all = 0, cut = 0, squares = 0, heaviest = 0, around = 0;
+    uint32_t own = part[node], crossing = 0;
     for (uint64_t e = network->begin[node], end = network->end[node]; e < end; e++) {
-        double weight = weights ? weights[e] : 1;
-        all += weight;
-        cut += weight * (part[neighbors[e]] != part[node]);
-        squares += weight * weight;
-        heaviest = MAX(heaviest, weight);
-        around += weight * volumes[neighbors[e]];
+        uint32_t other = opaque_u32(neighbors[e]);
+        if (weights) {
+            double weight = weights[e];
+            all += weight;
+            cut += weight * (part[other] != own);
+            squares += weight * weight;
+            heaviest = MAX(heaviest, weight);
+            around += weight * volumes[other];
+        } else {
+            crossing += part[other] != own;
+            around += volumes[other];
+        }
+    }
+    if (!weights) {
+        all = squares = network_degree(network, node);
+        heaviest = MIN(all, 1);
+        cut = crossing;
     }
     double scale = job->scale, share = volumes[node] * scale;
     double residue = (squares - 2 * share * around) * scale * scale + share * share * (job->self - share * share);
@@ -87,7 +99,7 @@ KERNEL static void survey_block(void *context, size_t begin, size_t end, unsigne
 
 // All zero if the run fails.
 static Survey survey_split(Run *run, const Network *network, const uint32_t *part, uint32_t count, double resolution) {
-    Scratch scratch = {.run = run};
+    SCRATCH_WITH_ROOM(scratch, run, 1024);
     Survey survey = {0};
     size_t grain = network_grain(network), blocks = parallel_blocks(network->size, grain);
     double total = network_volume(network);
@@ -101,6 +113,7 @@ static Survey survey_split(Run *run, const Network *network, const uint32_t *par
         survey.largest = MAX(survey.largest, share);
     }
     job.self = survey.self;
+    survey.volume = total;
     if (shares && job.blocks && parallel_for(run, network->size, grain, survey_block, &job)) {
         for (const RowSums *block = job.blocks; block < job.blocks + blocks; block++) {
             survey.rows.edges += block->edges;
@@ -127,6 +140,7 @@ typedef struct {
     double bar;   // the share of the margin that it must lead by
     double cut;   // as a share of what is not in loops
     double edges; // how many equal ones would be as noisy
+    double cut_weight;
     Outlook outlook;
 } Trial;
 
@@ -146,6 +160,7 @@ static Trial open_trial(Run *run, const Network *network, const uint32_t *part, 
         return trial;
     }
     trial.cut = rows.cut / rows.edges;
+    trial.cut_weight = rows.cut * survey.volume;
     trial.edges = rows.edges * rows.edges / (2 * rows.squares);
     trial.margin = MIN(LEAD, LEAD_PER_NOISE * rows.noise) + SPREAD / sqrt(trial.edges);
     trial.chance = estimate_chance(&survey, search->thorough && !network->weights);
@@ -192,7 +207,8 @@ static void search_rewired(Hearing *hearing) {
     Run *run = hearing->run;
     PartitionParams search = *hearing->search;
     search.seed = random_hash(search.seed, 1);
-    uint32_t *part = memory_alloc(run, hearing->network->size, sizeof(uint32_t));
+    SCRATCH_WITH_ROOM(scratch, run, 2048);
+    uint32_t *part = scratch_alloc(&scratch, hearing->network->size, sizeof(uint32_t));
     uint32_t count = 0;
     if (part && network_rewire(run, hearing->network, ~search.seed) &&
         partition_network(run, hearing->network, &search, part, &count)) {
@@ -202,7 +218,7 @@ static void search_rewired(Hearing *hearing) {
                         survey_split(run, &hearing->unweighted, part, count, search.resolution).modularity);
         }
     }
-    memory_free(part);
+    scratch_free(&scratch);
 }
 
 // Uneven weights divide any network well, so the edges alone may vouch for a split that its weights cannot.
@@ -225,7 +241,8 @@ bool chance_judge(Run *run, Network *network, const uint32_t *part, uint32_t cou
         search_rewired(&hearing);
     }
     Outlook enough = need == CHANCE_HINT && !isnan(full->chance) ? IN_DOUBT : STANDS;
-    *out = (Verdict){full->modularity, full->chance, cuts_little || MAX(full->outlook, bare->outlook) >= enough};
+    *out = (Verdict){full->modularity, full->chance, cuts_little || MAX(full->outlook, bare->outlook) >= enough,
+                     full->cut_weight};
     scratch_free(&scratch);
     return run_ok(run);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     double modularity, chance; // at the search's resolution
     bool stands;
+    double cut; // the weight of the entries that join two parts
 } Verdict;
 
 // How much the caller needs to know.

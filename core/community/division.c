@@ -67,7 +67,7 @@ static void weigh_parts(Inquiry *inquiry, const Network *quotient) {
 static void relate_parts(Inquiry *inquiry, const Network *quotient, uint32_t *labels) {
     uint32_t count = quotient->size, groups = 0;
     memset(labels, 0, count * sizeof *labels);
-    network_connect(quotient, labels, labels + count, labels + 2 * (size_t)count);
+    network_connect(inquiry->run, quotient, labels, labels + count, labels + 2 * (size_t)count);
     for (uint32_t p = 0; p < count; p++) {
         inquiry->facts[p].component = labels[p];
     }
@@ -101,13 +101,14 @@ static PartWork equip(Scratch *scratch, Scratch *brief, Inquiry *inquiry, const 
 
 static bool study_parts(Scratch *scratch, Inquiry *inquiry, const Network *network) {
     const Division *division = inquiry->division;
-    Scratch brief = {.run = inquiry->run};
+    SCRATCH_WITH_ROOM(brief, inquiry->run, 4096);
     PartWork work = equip(scratch, &brief, inquiry, network);
     if (run_ok(inquiry->run) &&
         network_contract(inquiry->run, network, division->part_of, division->count, work.tallies, &work.quotient)) {
         for (uint32_t node = 0; node < network->size; node++) {
             inquiry->facts[division->part_of[node]].size++;
         }
+        inquiry->division->volume = network_volume(&work.quotient) / network_unit(network);
         weigh_parts(inquiry, &work.quotient);
         relate_parts(inquiry, &work.quotient, work.labels);
     }
@@ -144,7 +145,7 @@ static bool judge_split(Inquiry *inquiry, Network *network, PartsStatus status) 
     need = inquiry->retests ? CHANCE_HINT : need;
     Verdict verdict;
     bool ok = chance_judge(inquiry->run, network, inquiry->labels, division->count, &inquiry->search, need, &verdict);
-    division->modularity = network->size == inquiry->subgraph->size ? verdict.modularity : NAN;
+    division->cut = verdict.cut / network_unit(network);
     division->chance = verdict.chance;
     division->stands = need == CHANCE_VERDICT ? verdict.stands : inquiry->tied > 0 && status == PARTS_EXEMPT;
     if (inquiry->retests) {
@@ -233,7 +234,7 @@ static void mark_splinters(const Inquiry *inquiry) {
 bool division_find(Scratch *scratch, const Subgraph *subgraph, const PartitionParams *search, PartsStatus status,
                    Following *following, Division *out) {
     Run *run = scratch->run;
-    Scratch brief = {.run = run};
+    SCRATCH_WITH_ROOM(brief, run, 32768);
     Inquiry inquiry = {run, subgraph, *search, .division = out};
     Network network;
     bool ok = network_extract(&brief, subgraph, &network) &&

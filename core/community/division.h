@@ -21,7 +21,7 @@ typedef struct {
     uint32_t *part_of; // by member; the caller's
     uint32_t count;
     DivisionPart *parts;
-    double modularity; // NaN unless the test measured it
+    double volume, cut; // in the adjacency matrix's units; the cut is NaN once members have left their parts
     double chance;
     double fit;  // the modularity of all the parts as they were found, tied or not
     bool stands; // it has tied parts, and beats chance when they are taken together

@@ -79,7 +79,7 @@ static uint32_t settle(Run *run, const Network *biased, const PartitionParams *p
         return 0;
     }
     moves_respond(&mover, biased, awake, community);
-    return network_connect(biased, community, mover.counts, mover.vacant);
+    return network_connect(run, biased, community, mover.counts, mover.vacant);
 }
 
 // Makes a group of each part that is not worn, and of each node of the others. Those nodes are `opened`; returns
@@ -126,7 +126,7 @@ static void recombine(Leiden *leiden, const PartitionParams *params, const uint3
     if (!network_contract(leiden->run, leiden->network, cell, cells, leiden->mover.tallies, coarse)) {
         return;
     }
-    Leiden inner = leiden_new(&scratch, coarse, &leiden->coarse[1], params->resolution, ~params->seed);
+    Leiden inner = leiden_nested(&scratch, leiden, ~params->seed);
     double best = -INFINITY;
     for (int i = 0; i < 2 && run_ok(leiden->run); i++) {
         for (uint32_t node = 0; node < size; node++) {
@@ -152,7 +152,7 @@ static void challenge(Run *run, const Network *plain, const Network *biased, con
     if (!rival || !partition_network(run, plain, params, rival, &(uint32_t){0})) {
         return;
     }
-    Leiden leiden = leiden_new(&scratch, biased, NULL, params->resolution, params->seed);
+    Leiden leiden = leiden_new(&scratch, biased, params->resolution, params->seed);
     if (run_ok(run)) {
         recombine(&leiden, params, (const uint32_t *[]){community, rival});
     }

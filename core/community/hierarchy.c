@@ -13,15 +13,17 @@ typedef struct {
     double radius; // the embedding can give it at least this
     SplitMethod method;
     uint32_t above; // as for split_community
+    double cut;     // of its split, once that is made
 } Plan;
 
 typedef struct {
     Splitter splitter;
     Hierarchy *tree;
     uint32_t *position;
-    uint32_t first; // of the level being split
-    Plan *plans;    // for that level
-    size_t limit;   // on the number of communities
+    uint32_t first;                       // of the level being split
+    Plan *plans;                          // for that level
+    size_t limit;                         // on the number of communities
+    double cuts[HIERARCHY_MAX_DEPTH + 1]; // as for modularity_by_level
 } Builder;
 
 double hierarchy_even_spacing(uint32_t siblings) {
@@ -66,11 +68,12 @@ static void split_block(void *context, size_t begin, size_t end, unsigned slot) 
     for (size_t i = begin; i < end && run_ok(builder->splitter.run); i++) {
         Hierarchy *tree = builder->tree;
         size_t c = builder->first + i;
-        const Plan *plan = &builder->plans[i];
+        Plan *plan = &builder->plans[i];
         SplitOutcome outcome =
             split_community(&builder->splitter, &tree->communities[c], tree->kinds[c], plan->method, plan->above);
         tree->communities[c].child_count = outcome.children;
         tree->scores[c] = outcome.score;
+        plan->cut = outcome.cut;
         if (tree->precedents) {
             tree->precedents[c] = outcome.precedent.community;
             tree->steady[c] = outcome.steady;
@@ -109,6 +112,8 @@ static size_t settle_splits(Builder *builder) {
         }
         if (community->child_count == 0) {
             tree->scores[c] = (SplitScore){NAN, NAN};
+        } else {
+            builder->cuts[community->level] += plan->cut;
         }
         total += community->child_count;
     }
@@ -161,7 +166,7 @@ static bool append_level(Builder *builder) {
             Community child = {.parent = c, .level = parent->level + 1, .begin = begin};
             child.size = splitter->child_sizes[parent->begin + i];
             SplitMethod method = choose_method(splitter->params, &child, splitter->child_methods[parent->begin + i]);
-            plans[tree->community_count - end] = (Plan){radius, method, above};
+            plans[tree->community_count - end] = (Plan){radius, method, .above = above};
             tree->kinds[tree->community_count] = splitter->child_kinds[parent->begin + i];
             communities[tree->community_count++] = child;
             tree->depth = child.level;
@@ -186,42 +191,33 @@ static bool invert_order(Builder *builder) {
     return parallel_for(builder->splitter.run, builder->tree->vertex_count, 1 << 18, invert_block, builder);
 }
 
-typedef struct {
-    Hierarchy *tree;
-    uint32_t *fragments; // by position, as is the next
-    double *members;
-} Finishing;
-
 static void finish_block(void *context, size_t begin, size_t end, unsigned slot) {
     (void)slot;
-    const Finishing *job = context;
-    Hierarchy *tree = job->tree;
+    const Builder *builder = context;
+    Hierarchy *tree = builder->tree;
     for (size_t c = begin; c < end; c++) {
         Community leaf = tree->communities[c];
         if (leaf.child_count > 0) {
             continue;
         }
-        for (uint32_t at = leaf.begin; at < leaf.begin + leaf.size; at++) {
-            tree->leaf[tree->order[at]] = (uint32_t)c;
-            job->fragments[at] = tree->fragment[tree->order[at]];
-            job->members[at] = tree->order[at];
+        uint32_t *members = tree->order + leaf.begin, *fragments = builder->position + leaf.begin, varying = 0;
+        sort_u32(members, leaf.size);
+        for (uint32_t i = 0; i < leaf.size; i++) {
+            tree->leaf[members[i]] = (uint32_t)c;
+            fragments[i] = tree->fragment[members[i]];
+            varying |= fragments[i] ^ fragments[0];
         }
-        sort_weighted(job->fragments + leaf.begin, job->members + leaf.begin, leaf.size);
-        for (uint32_t at = leaf.begin; at < leaf.begin + leaf.size; at++) {
-            tree->order[at] = (uint32_t)job->members[at];
+        if (varying) {
+            order_by_keys(builder->splitter.run, fragments, members, leaf.size);
         }
     }
 }
 
+// Overwrites `position`.
 static bool finish_leaves(Builder *builder) {
-    Run *run = builder->splitter.run;
-    Hierarchy *tree = builder->tree;
-    Scratch scratch = {.run = run};
-    Finishing job = {tree, builder->splitter.child_sizes, scratch_alloc(&scratch, tree->vertex_count, sizeof(double))};
-    bool ok = job.members && parallel_for(run, tree->community_count, hierarchy_grain(tree, tree->community_count),
-                                          finish_block, &job);
-    scratch_free(&scratch);
-    return ok;
+    const Hierarchy *tree = builder->tree;
+    return parallel_for(builder->splitter.run, tree->community_count, hierarchy_grain(tree, tree->community_count),
+                        finish_block, builder);
 }
 
 static Text label_of(void *context, uint32_t index) {
@@ -241,7 +237,7 @@ static bool grow(Builder *builder) {
     tree->communities[0] = (Community){.parent = NO_COMMUNITY, .size = tree->vertex_count};
     tree->kinds[0] = params->given_count > 0 ? COMMUNITY_GIVEN : COMMUNITY_FOUND;
     tree->scores[0] = (SplitScore){NAN, NAN};
-    builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN), NO_COMMUNITY};
+    builder->plans[0] = (Plan){1, choose_method(params, &tree->communities[0], SPLIT_BY_LEIDEN), .above = NO_COMMUNITY};
     fill_identity(tree->order, tree->vertex_count);
     if (uses_leiden(params)) { // splits keep this order, so Leiden's is always random
         Random random = random_stream(params->seed, 0);
@@ -256,8 +252,7 @@ static bool grow(Builder *builder) {
         }
         run_progress(run, 1 - pow(0.5, tree->depth));
     }
-    return finish_leaves(builder) && invert_order(builder) &&
-           modularity_by_level(run, builder->splitter.adjacency, builder->position, tree) &&
+    return finish_leaves(builder) && modularity_by_level(run, builder->splitter.adjacency, builder->cuts, tree) &&
            (params->given_count == 0 || strings_collect(run, tree->community_count, label_of, builder, &tree->labels));
 }
 
@@ -322,12 +317,15 @@ void hierarchy_rehearse(Run *run, CsrShape adjacency, size_t communities, const 
     Scratch scratch = {.run = run};
     Hierarchy tree;
     Builder builder = builder_new(&scratch, &(Csr){.rows = adjacency.rows}, params, &tree);
-    make_room(&builder, communities);
-    scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // a level has at most one community to a vertex
+    // A vertex takes more while Leiden splits its community than it can later, in communities and plans.
+    size_t later = uses_leiden(params) ? MIN(communities, adjacency.rows) : 0;
+    make_room(&builder, communities - later);
+    scratch_alloc(&scratch, adjacency.rows - later, sizeof(Plan)); // a level has at most one community to a vertex
     split_rehearse(run, adjacency, uses_leiden(params), params->earlier != NULL);
-    scratch_alloc(&scratch, adjacency.rows, sizeof(Plan)); // the next level's
-    finish_leaves(&builder);
-    modularity_by_level(run, NULL, NULL, &tree);
+    make_room(&builder, later);
+    scratch_alloc(&scratch, adjacency.rows + later, sizeof(Plan)); // with the next level's
+    tree.community_count = (uint32_t)communities;
+    modularity_by_level(run, NULL, NULL, &tree); // which takes more than sorting the leaves
     strings_collect(run, params->given_count > 0 ? communities : 0, NULL, NULL, &tree.labels);
     scratch_free(&scratch);
 }

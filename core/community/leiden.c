@@ -13,19 +13,31 @@ static const double ITERATION_TOLERANCE = 1e-3;
 static const double POOR_SHRINKAGE = 0.3;
 static const double POOR_GAIN = 0.12;
 
-Leiden leiden_new(Scratch *scratch, const Network *network, const Network *room, double resolution, uint64_t seed) {
+Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed) {
     uint32_t size = network->size;
     return (Leiden){
         .run = scratch->run,
         .network = network,
         .mover = mover_new(scratch, network, resolution, seed),
-        .coarse = {room ? *room : network_new(scratch, size, network->entries, true),
+        .coarse = {network_new(scratch, size, network->entries, true),
                    network_new(scratch, size, network->entries, true)},
         .node_of = scratch_alloc(scratch, size, sizeof(uint32_t)),
         .community = scratch_alloc(scratch, size, sizeof(uint32_t)),
         .cluster = scratch_alloc(scratch, size, sizeof(uint32_t)),
         .spare = scratch_alloc(scratch, size, sizeof(uint32_t)),
     };
+}
+
+Leiden leiden_nested(Scratch *scratch, const Leiden *outer, uint64_t seed) {
+    const Network *network = &outer->coarse[0];
+    Leiden inner = *outer;
+    inner.network = network;
+    inner.mover.random = (Random){seed};
+    inner.coarse[0] = outer->coarse[1];
+    inner.coarse[1] = network_new(scratch, network->size, network->entries, true);
+    inner.node_of = scratch_alloc(scratch, network->size, sizeof(uint32_t));
+    inner.community = scratch_alloc(scratch, network->size, sizeof(uint32_t));
+    return inner;
 }
 
 // Fills `cluster` and returns the number of clusters, or 0 if they are not worth merging. Where neighbours seldom know

@@ -21,8 +21,11 @@ typedef struct {
     bool refines;        // without that, this is the Louvain method
 } Effort;
 
-// `room`, unless NULL, is a network that is free for use and can hold this one. Check run_ok afterwards.
-Leiden leiden_new(Scratch *scratch, const Network *network, const Network *room, double resolution, uint64_t seed);
+// Check run_ok afterwards.
+Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
+
+// For a contraction that the caller has put in `coarse[0]`. Borrows all of the workspace but `node_of` and `community`.
+Leiden leiden_nested(Scratch *scratch, const Leiden *outer, uint64_t seed);
 
 // Improves the communities in `node_of`. Takes roughly, and returns exactly, their quality: how much more modularity
 // they have than a single one. The quality of single nodes may be given as 0.

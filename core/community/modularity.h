@@ -3,5 +3,6 @@
 
 #include "core/community/hierarchy.h"
 
-// Fills tree->levels, at resolution 1 and with a loop counted twice. `position` is the inverse of tree->order.
-bool modularity_by_level(Run *run, const Csr *adjacency, const uint32_t *position, Hierarchy *tree);
+// Fills tree->levels, at resolution 1 and with a loop counted twice. `cuts` has, for each level from the root's, the
+// weight of the entries that its splits cut.
+bool modularity_by_level(Run *run, const Csr *adjacency, const double *cuts, Hierarchy *tree);

@@ -3,7 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/base/util.h"
 
-enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 48, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8 };
+enum { SHARED_ROUNDS = 32, FEWEST_ROUNDS = 4, LONGEST_ROUND = 128, MAX_SWEEPS = 32, LOOK_AHEAD = 8 };
 
 static const float REFINING_TEMPERATURE = 0.01F;
 
@@ -31,7 +31,7 @@ Mover mover_new(Scratch *scratch, const Network *network, double resolution, uin
         .shares = scratch_alloc(scratch, size, sizeof(float)),
         .counts = scratch_alloc(scratch, size, sizeof(uint32_t)),
         .vacant = scratch_alloc(scratch, size, sizeof(uint32_t)),
-        .order = scratch_alloc(scratch, size / LONGEST_ROUND + FEWEST_ROUNDS + 2, sizeof(uint32_t)),
+        .order = scratch_alloc(scratch, size / LONGEST_ROUND + SHARED_ROUNDS + 2, sizeof(uint32_t)),
         .waiting = scratch_alloc(scratch, size, sizeof(atomic_uchar)),
         .round = scratch_alloc(scratch, size / SHARED_ROUNDS + 1, sizeof(Move)),
     };
@@ -69,7 +69,7 @@ static void propose_block(void *context, size_t begin, size_t end, unsigned slot
 }
 
 // Makes the move if it still gains after those before it, and returns the gain.
-static double commit(Sweep *sweep, Move move) {
+KERNEL_INLINE double commit(Sweep *sweep, Move move) {
     Mover *mover = sweep->mover;
     uint32_t own = sweep->cluster[move.node];
     bool leaves = move.target == NEW_CLUSTER;
@@ -116,45 +116,81 @@ static double commit_round(Sweep *sweep, size_t count) {
     return gain;
 }
 
+// Whether the node has a turn in this sweep, which is then used up.
+KERNEL_INLINE bool take_turn(const Mover *mover, bool refines, bool wakes, uint32_t node) {
+    bool due = refines ? mover->counts[node] == 1 : atomic_load_explicit(mover->waiting + node, memory_order_relaxed);
+    atomic_store_explicit(mover->waiting + node, !wakes, memory_order_relaxed);
+    return due;
+}
+
 static size_t list_turns(const Sweep *sweep, uint32_t first, uint32_t end) {
-    const Mover *mover = sweep->mover;
-    Move *round = mover->round;
-    atomic_uchar *waiting = mover->waiting;
-    bool refines = sweep->clustering.within != NULL;
-    bool wakes = sweep->wakes;
+    const Mover mover = *sweep->mover;
+    bool refines = sweep->clustering.within != NULL, wakes = sweep->wakes;
     size_t count = 0;
     for (uint32_t node = first; node < end; node++) {
-        round[count].node = node;
-        count += refines ? mover->counts[node] == 1 : atomic_load_explicit(waiting + node, memory_order_relaxed);
-        atomic_store_explicit(waiting + node, !wakes, memory_order_relaxed);
+        mover.round[count].node = node;
+        count += take_turn(&mover, refines, wakes, node);
     }
     return count;
+}
+
+// All threads propose the moves of the nodes from `first` to `end`, and one commits them. Returns the gain as a weight.
+static double share_round(Sweep *sweep, uint32_t first, uint32_t end) {
+    size_t count = list_turns(sweep, first, end), grain = network_grain(sweep->clustering.network);
+    return parallel_for(sweep->mover->run, count, grain, propose_block, sweep) ? commit_round(sweep, count) : 0;
+}
+
+KERNEL_INLINE double take_turns(Sweep *sweep, Variant variant, uint32_t first, uint32_t end) {
+    const Mover *mover = sweep->mover;
+    const Network network = *sweep->clustering.network; // copies, which no store can alias
+    Clustering clustering = sweep->clustering;
+    clustering.network = &network;
+    Tally tally = mover->tallies[0];
+    double gain = 0;
+    for (uint32_t node = first; node < end; node++) {
+        if (!take_turn(mover, variant.bounded, sweep->wakes, node)) {
+            continue;
+        }
+        Move move = choose_move(&clustering, variant, tally, node);
+        if (move.target != clustering.cluster[node]) {
+            if (sweep->wakes) {
+                wake_neighbors(sweep, move);
+            }
+            gain += commit(sweep, move);
+        }
+    }
+    return gain;
+}
+
+// The same on one thread, which commits each move at once.
+KERNEL static double play_round(Sweep *sweep, uint32_t first, uint32_t end) {
+    if (sweep->clustering.network->weights) {
+        return sweep->clustering.within ? take_turns(sweep, (Variant){true, true}, first, end)
+                                        : take_turns(sweep, (Variant){true, false}, first, end);
+    }
+    return sweep->clustering.within ? take_turns(sweep, (Variant){false, true}, first, end)
+                                    : take_turns(sweep, (Variant){false, false}, first, end);
 }
 
 // Returns the gain in modularity.
 static double sweep_once(Sweep *sweep) {
     Mover *mover = sweep->mover;
-    const Network *network = sweep->clustering.network;
-    uint32_t size = network->size;
-    bool shared = network_is_large(network);
+    uint32_t size = sweep->clustering.network->size;
+    bool shared = network_is_large(sweep->clustering.network);
     uint32_t span = shared ? size / SHARED_ROUNDS + 1 : MIN(size / FEWEST_ROUNDS + 1, LONGEST_ROUND);
     // Neighbours that stayed in one round could swap places for ever.
     uint32_t shift = random_below(&mover->random, span);
     uint32_t rounds = (uint32_t)parallel_blocks((size_t)size + shift, span);
-    size_t grain = network_grain(network);
     fill_identity(mover->order, rounds);
     random_shuffle(&mover->random, mover->order, rounds);
     sweep->clustering.seed = random_next(&mover->random);
     double gain = 0;
     for (uint32_t round = 0; round < rounds; round++) {
-        int64_t first = (int64_t)mover->order[round] * span - shift;
-        size_t count = list_turns(sweep, (uint32_t)MAX(first, 0), (uint32_t)MIN(first + span, size));
-        if (!parallel_for(mover->run, count, grain, propose_block, sweep)) {
-            return 0;
-        }
-        gain += commit_round(sweep, count);
+        int64_t start = (int64_t)mover->order[round] * span - shift;
+        uint32_t first = (uint32_t)MAX(start, 0), end = (uint32_t)MIN(start + span, size);
+        gain += shared ? share_round(sweep, first, end) : play_round(sweep, first, end);
     }
-    return mover->total > 0 ? gain * 2 / mover->total : 0;
+    return mover->total > 0 && run_ok(mover->run) ? gain * 2 / mover->total : 0;
 }
 
 static Sweep sweep_new(Mover *mover, const Network *network, uint32_t *cluster) {

@@ -1,7 +1,8 @@
 // Leiden's two kinds of sweep over the nodes, each of which moves a node to the cluster where modularity gains most.
 //
-// A sweep goes in rounds. Moves are proposed against a frozen state, by all threads if the network is large, and one
-// thread then checks and commits them in order. Nodes are numbered at random, so few in a round are neighbours.
+// A sweep goes in rounds. In a large network, all threads propose a round's moves against a frozen state, and one then
+// checks and commits them in order. Nodes are numbered at random, so few in a round are neighbours. In a small one,
+// each move is made at once.
 #pragma once
 
 #include "core/base/random.h"

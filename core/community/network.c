@@ -4,7 +4,7 @@
 #include "core/base/util.h"
 #include "core/graph/union_find.h"
 
-enum { BLOCK_ENTRIES = 1 << 14, LOOK_AHEAD = 8, BATCH = 16, CACHED_NODES = 1 << 18 };
+enum { BLOCK_ENTRIES = 1 << 14, BATCH = 16 };
 
 Network network_new(Scratch *scratch, uint32_t size, uint64_t entries, bool weighted) {
     return (Network){
@@ -101,9 +101,7 @@ KERNEL static void extract_rows(void *context, size_t begin, size_t end, unsigne
         uint64_t filled = at;
         for (size_t node = first; node < last; node++) {
             __builtin_prefetch(a.offsets + members[MIN(node + BATCH + BATCH, end - 1)]);
-            const uint32_t *ahead = a.columns + a.offsets[members[MIN(node + BATCH, end - 1)]];
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(ahead + 16);
+            csr_prefetch_row(&a, members[MIN(node + BATCH, end - 1)]);
             uint32_t degree = csr_degree(&a, members[node]);
             memcpy(out.neighbors + filled, a.columns + a.offsets[members[node]], degree * sizeof(uint32_t));
             filled += degree;
@@ -122,8 +120,8 @@ bool network_extract(Scratch *scratch, const Subgraph *subgraph, Network *out) {
     const Csr *adjacency = subgraph->adjacency;
     uint32_t size = subgraph->size;
     Extraction job = {adjacency, subgraph->order + subgraph->begin, subgraph->position, subgraph->begin, out};
-    uint64_t room = 0;
-    for (uint32_t node = 0; node < size; node++) {
+    uint64_t room = size == adjacency->rows ? csr_entries(adjacency) : 0;
+    for (uint32_t node = 0; size < adjacency->rows && node < size; node++) {
         room += csr_degree(adjacency, job.members[node]);
     }
     *out = network_new(scratch, size, room, adjacency->weights != NULL);
@@ -169,100 +167,37 @@ void network_narrow(Network *network, const uint32_t *number) {
 }
 
 typedef struct {
-    const Network *fine;
-    const uint32_t *group;
-    const uint32_t *members, *starts; // the nodes, group after group
-    const Tally *tallies;
-    Network *out;
-    atomic_uint_least64_t filled;
-} Contraction;
+    const Network *network;
+    const uint32_t *community, *first;
+    uint32_t *parent;
+} Forest;
 
-static void contract_rows(void *context, size_t begin, size_t end, unsigned slot) {
-    Contraction *job = context;
-    const Network *fine = job->fine;
-    const uint32_t *members = job->members; // copies, since other threads keep writing to the job's cache line
-    const uint32_t *starts = job->starts;
-    const uint32_t *labels = job->group;
-    Network out = *job->out;
-    Tally tally = job->tallies[network_is_large(fine) ? slot : 0];
-    uint32_t last = fine->size - 1;
-    bool outgrows_cache = fine->size > CACHED_NODES;
-    for (size_t group = begin; group < end; group++) {
-        uint32_t used = 0;
-        for (uint32_t i = starts[group]; i < starts[group + 1]; i++) {
-            uint32_t far = members[MIN(i + 2 * LOOK_AHEAD, last)];
-            __builtin_prefetch(fine->begin + far);
-            __builtin_prefetch(fine->end + far);
-            uint64_t near = fine->begin[members[MIN(i + LOOK_AHEAD, last)]];
-            __builtin_prefetch(fine->neighbors + near);
-            __builtin_prefetch(fine->neighbors + near + 16);
-            if (fine->weights) {
-                __builtin_prefetch(fine->weights + near);
-            }
-            uint32_t next = members[MIN(i + 2, last)];
-            for (uint64_t e = fine->begin[next]; outgrows_cache && e < fine->end[next]; e++) {
-                __builtin_prefetch(labels + fine->neighbors[e]);
-            }
-            used = network_tally(fine, members[i], labels, (uint32_t)group, tally, used);
+// A node that has reached its community's first one stops looking, since any edge that still matters is seen from its
+// other end. That leaves most edges unread.
+static void connect_rows(void *context, size_t begin, size_t end, unsigned slot) {
+    (void)slot;
+    const Forest forest = *(const Forest *)context;
+    const Network network = *forest.network;
+    for (uint32_t node = (uint32_t)begin; node < end; node++) {
+        size_t ahead = MIN(node + BATCH, end - 1);
+        for (uint32_t i = 0; network_is_large(&network) && i < MIN(network_degree(&network, ahead), 4); i++) {
+            __builtin_prefetch(forest.community + network.neighbors[network.begin[ahead] + i]);
+            __builtin_prefetch(forest.parent + network.neighbors[network.begin[ahead] + i]);
         }
-        // Where a row lands depends on the threads, but no result does, and only the memory in use is ever touched.
-        uint64_t at = atomic_fetch_add_explicit(&job->filled, used, memory_order_relaxed);
-        out.begin[group] = at;
-        for (uint32_t i = 0; i < used; i++) {
-            out.neighbors[at] = tally.keys[i];
-            out.weights[at++] = tally_take(tally, tally.keys[i]);
+        uint32_t label = forest.community[node], root = union_find_root(forest.parent, node);
+        for (uint64_t e = network.begin[node]; e < network.end[node] && root != forest.first[label]; e++) {
+            if (forest.community[network.neighbors[e]] == label) {
+                root = union_find_join(forest.parent, root, network.neighbors[e]);
+            }
         }
-        out.end[group] = at;
     }
 }
 
-bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint32_t count, const Tally *tallies,
-                      Network *out) {
-    Scratch scratch = {.run = run};
-    uint32_t *members = scratch_zeroed(&scratch, (size_t)fine->size + count + 2, sizeof(uint32_t));
-    if (!members) {
-        scratch_free(&scratch);
-        return false;
-    }
-    uint32_t *starts = members + fine->size;
-    out->size = count;
-    for (uint32_t g = 0; g < count; g++) {
-        out->volumes[g] = 0;
-    }
-    for (uint32_t node = 0; node < fine->size; node++) {
-        starts[group[node] + 2]++;
-        out->volumes[group[node]] += fine->volumes[node];
-    }
-    for (uint32_t g = 0; g < count; g++) {
-        starts[g + 2] += starts[g + 1];
-    }
-    for (uint32_t node = 0; node < fine->size; node++) {
-        members[starts[group[node] + 1]++] = node;
-    }
-    Contraction job = {fine, group, members, starts, tallies, out, 0};
-    if (parallel_for(run, count, 1 + network_grain(fine) * count / MAX(fine->size, 1), contract_rows, &job)) {
-        count_entries(out);
-    }
-    scratch_free(&scratch);
-    return run_ok(run);
-}
-
-// A node that has reached its community's first one stops looking, since any edge
-// that still matters is seen from its other end. That leaves most edges unread.
-uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first) {
+uint32_t network_connect(Run *run, const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first) {
     for (uint32_t node = network->size; node-- > 0;) {
         parent[node] = first[community[node]] = node;
     }
-    for (uint32_t node = 0; node < network->size; node++) {
-        uint32_t label = community[node];
-        uint32_t root = union_find_root(parent, node);
-        for (uint64_t e = network->begin[node]; e < network->end[node] && root != first[label]; e++) {
-            if (community[network->neighbors[e]] == label) {
-                uint32_t other = union_find_root(parent, network->neighbors[e]);
-                parent[MAX(root, other)] = MIN(root, other);
-                root = MIN(root, other);
-            }
-        }
-    }
+    parallel_for(run, network->size, network_grain(network), connect_rows,
+                 &(Forest){network, community, first, parent});
     return union_find_label(parent, network->size, community);
 }

@@ -33,19 +33,15 @@ KERNEL_INLINE uint32_t network_degree(const Network *network, uint32_t node) {
     return (uint32_t)(network->end[node] - network->begin[node]);
 }
 
+// What a weight of 1 in the adjacency matrix is in an extracted network.
+static inline double network_unit(const Network *network) {
+    return network->weights ? TALLY_SCALE : 1;
+}
+
 double network_volume(const Network *network);
 
 // Nodes to a block of parallel_for.
 size_t network_grain(const Network *network);
-
-// Copies whole stretches of NETWORK_SLACK, at least one, so that most rows take the same few instructions.
-KERNEL_INLINE void network_copy_row(uint32_t *to, const uint32_t *row, uint32_t degree) {
-    uint32_t at = 0;
-    do {
-        memcpy(to + at, row + at, NETWORK_SLACK * sizeof *row);
-        at += NETWORK_SLACK;
-    } while (at < degree);
-}
 
 // Adds the node's weights to the tally under its neighbours' labels, except `own`: that is the commonest, and each
 // addition under one key must wait for the last. Takes and returns the number of keys in use.
@@ -87,4 +83,4 @@ bool network_contract(Run *run, const Network *fine, const uint32_t *group, uint
 
 // Divides each community, whose labels are below the number of nodes, into its connected parts. Labels those from 0 in
 // order of first appearance, and returns how many there are. `parent` and `first` are workspace, by node.
-uint32_t network_connect(const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first);
+uint32_t network_connect(Run *run, const Network *network, uint32_t *community, uint32_t *parent, uint32_t *first);

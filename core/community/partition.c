@@ -32,6 +32,9 @@ static const double SETTLING_TOLERANCE[] = {[false] = 0.01, [true] = 0.002};
 // Communities that annealing has changed by this share of their quality need more cooling.
 static const double UNSETTLED = 0.005;
 
+// Where it changes less than this, the groups have fitted the communities, and refining those again would find nothing.
+static const double CALM = 5e-5;
+
 static const double BROAD_SHARE = 0.05; // of the volume
 
 static const Effort QUICK = {.iterations = 1, .tolerance = 2e-2};
@@ -111,9 +114,8 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
         !network_contract(leiden->run, network, leiden->node_of, groups, leiden->mover.tallies, coarse)) {
         return 0;
     }
-    Scratch scratch = {.run = leiden->run};
-    Leiden inner =
-        leiden_new(&scratch, coarse, &leiden->coarse[1], params->resolution, random_next(&leiden->mover.random));
+    SCRATCH_WITH_ROOM(scratch, leiden->run, 16384);
+    Leiden inner = leiden_nested(&scratch, leiden, random_next(&leiden->mover.random));
     size_t starts = params->thorough ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
     // Groups that hardly shrink a large network hold too little for care to pay.
     bool careful = params->thorough && (work_of(network) < SMALL_WORK || coarse->entries < network->entries / 2);
@@ -145,13 +147,17 @@ static double settle(Leiden *leiden, bool thorough, double quality) {
     for (int step = 0; step < COOLING_STEPS && fabs(change) > UNSETTLED * quality; step++) {
         change = moves_anneal(mover, leiden->network, ldexpf(WARM, 1 - step), tolerance, leiden->node_of);
     }
+    if (fabs(mover->gained - quality) < CALM * quality && work_of(leiden->network) > ATTEMPT_WORK) {
+        moves_improve(mover, leiden->network, THOROUGH_ON_NODES.tolerance, leiden->node_of);
+        return mover->gained;
+    }
     return leiden_improve(leiden, THOROUGH_ON_NODES, mover->gained);
 }
 
 bool partition_network(Run *run, const Network *network, const PartitionParams *params, uint32_t *community,
                        uint32_t *count) {
-    Scratch scratch = {.run = run};
-    Leiden leiden = leiden_new(&scratch, network, NULL, params->resolution, params->seed);
+    SCRATCH_WITH_ROOM(scratch, run, 65536);
+    Leiden leiden = leiden_new(&scratch, network, params->resolution, params->seed);
     size_t attempts = params->thorough ? affordable(ATTEMPT_WORK, network, MAX_ATTEMPTS) : 1;
     double best = -INFINITY;
     for (size_t i = 0; i < attempts && run_ok(run); i++) {
@@ -166,7 +172,7 @@ bool partition_network(Run *run, const Network *network, const PartitionParams *
         memset(community, 0, network->size * sizeof(uint32_t));
     }
     if (run_ok(run)) {
-        *count = network_connect(network, community, leiden.cluster, leiden.spare);
+        *count = network_connect(run, network, community, leiden.cluster, leiden.spare);
     }
     scratch_free(&scratch);
     return run_ok(run);
@@ -174,13 +180,13 @@ bool partition_network(Run *run, const Network *network, const PartitionParams *
 
 void partition_rehearse(Run *run, const Network *network) {
     Scratch scratch = {.run = run}, step = {.run = run};
-    leiden_new(&scratch, network, NULL, 1, 0);
+    Leiden leiden = leiden_new(&scratch, network, 1, 0);
     Network small = {.size = MIN(network->size, SMALL_WORK / NODE_WORK), .entries = network->entries};
     for (int vote = 0; vote < VOTES; vote++) {
         mover_new(&step, &small, 1, 0);
     }
     scratch_free(&step);
-    leiden_new(&scratch, network, network, 1, 0); // for the groups, which may be as many as the nodes
+    leiden_nested(&scratch, &leiden, 0); // for the groups, which may be as many as the nodes
     network_contract(run, network, NULL, network->size, NULL, NULL);
     scratch_free(&scratch);
 }

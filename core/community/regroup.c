@@ -95,7 +95,7 @@ static void settle(Regrouping *job) {
 static void evict_strays(Regrouping *job, uint32_t parts) {
     uint32_t size = job->network.size, *piece = job->labels, *members = job->queue, *largest = job->spare;
     memcpy(piece, job->home, size * sizeof(uint32_t));
-    uint32_t pieces = network_connect(&job->network, piece, job->queue, job->spare);
+    uint32_t pieces = network_connect(job->run, &job->network, piece, job->queue, job->spare);
     memset(members, 0, pieces * sizeof(uint32_t));
     memset(largest, 0xff, parts * sizeof(uint32_t));
     for (uint32_t node = 0; node < size; node++) {
@@ -118,7 +118,9 @@ bool regroup_members(Run *run, const Subgraph *subgraph, Division *division, dou
         splinters |= division->parts[home[i]].splinter;
         wholes |= home[i] != division->part_of[i];
     }
-    division->modularity = splinters || wholes ? NAN : division->modularity;
+    if (splinters || wholes) {
+        division->cut = division->stands ? NAN : 0;
+    }
     if (!division->stands || !(splinters || wholes)) { // then no edge leaves a whole
         return true;
     }

@@ -145,7 +145,7 @@ static void return_edges(Run *run, Network *network, Edges edges, Random *random
 }
 
 bool network_rewire(Run *run, Network *network, uint64_t seed) {
-    Scratch scratch = {.run = run};
+    SCRATCH_WITH_ROOM(scratch, run, 16384);
     uint64_t room = network->entries / 2 + 1;
     PairSet set = {.bits = MIN((uint64_t)network->size * network->size, BITS_PER_EDGE * room), .nodes = network->size};
     set.words = scratch_zeroed(&scratch, set.bits / 64 + 1, sizeof(uint64_t));

@@ -87,13 +87,15 @@ static bool adopt_parts(Split *split, const Division *division, const uint32_t *
         uint32_t heir = number[regrouped ? division_head(division, p) : p];
         if (heir != NO_COMMUNITY) {
             Part *part = &split->parts[heir];
-            part->share += (float)found.share;
+            part->share += found.share;
             part->tied = found.tied;
             part->settled = (regrouped && found.settled) || division->count == 1;
             part->arbitrary = !regrouped && (found.whole != PART_STANDS || found.splinter);
         }
     }
-    split->outcome.score = (SplitScore){division->modularity, division->chance};
+    split->outcome.score.chance = division->chance;
+    split->outcome.cut = division->cut;
+    split->volume = isnan(division->cut) ? 0 : division->volume;
     split->outcome.structureless = lacks_structure(division);
     return true;
 }
@@ -136,24 +138,40 @@ static double *rank_parts(Split *split) {
     return ranked;
 }
 
-// The score is that of the children, which are not always the parts that were tested.
-static bool score_children(Split *split, uint32_t children) {
-    SplitScore *score = &split->outcome.score;
-    if (children == 1 && split->splitter->params->resolution == 1) { // exactly, and without a pass over the edges
-        score->modularity = 0;
-        return true;
+// Bundles cut no edges, so this needs no pass over them.
+static void score_by_parts(Split *split, Scratch *scratch, uint32_t children) {
+    double *shares = scratch_zeroed(scratch, children, sizeof(double)), squares = 0;
+    for (uint32_t p = 0; shares && p < split->part_count; p++) {
+        shares[split->parts[p].child] += split->parts[p].share;
     }
-    if (children == split->part_count && !isnan(score->modularity)) {
-        return true;
+    for (uint32_t child = 0; shares && child < children; child++) {
+        squares += shares[child] * shares[child];
     }
-    Scratch scratch = {.run = split->scratch.run};
-    uint32_t *child_of = scratch_alloc(&scratch, split->community->size, sizeof(uint32_t));
+    split->outcome.score.modularity =
+        1 - split->outcome.cut / split->volume - split->splitter->params->resolution * squares;
+}
+
+static void score_by_members(Split *split, Scratch *scratch, uint32_t children) {
+    uint32_t *child_of = scratch_alloc(scratch, split->community->size, sizeof(uint32_t));
     for (uint32_t i = 0; child_of && i < split->community->size; i++) {
         child_of[i] = split->parts[split->part_of[i]].child;
     }
     Subgraph subgraph = subgraph_of(split);
-    score->modularity =
-        subgraph_modularity(split->scratch.run, &subgraph, child_of, children, split->splitter->params->resolution);
+    SubgraphScore score =
+        subgraph_score(scratch->run, &subgraph, child_of, children, split->splitter->params->resolution);
+    split->outcome.score.modularity = score.modularity;
+    split->outcome.cut = score.cut;
+}
+
+bool split_score(Split *split, uint32_t children) {
+    SCRATCH_WITH_ROOM(scratch, split->scratch.run, 2048);
+    if (children == 1 && split->splitter->params->resolution == 1) { // exactly
+        split->outcome.score.modularity = split->outcome.cut = 0;
+    } else if (split->volume > 0) {
+        score_by_parts(split, &scratch, children);
+    } else {
+        score_by_members(split, &scratch, children);
+    }
     scratch_free(&scratch);
     return run_ok(split->scratch.run);
 }
@@ -219,7 +237,7 @@ static void divide(Split *split, SplitMethod method) {
     const double *ranked = rank_parts(split);
     bool given = method == SPLIT_BY_COLUMN;
     uint32_t children = ranked ? bundling_assign(split, ranked, !given) : 0;
-    if (children > 0 && score_children(split, children) &&
+    if (children > 0 && split_score(split, children) &&
         split_arrange(split, children, given ? COMMUNITY_GIVEN : COMMUNITY_FOUND)) {
         split->outcome.children = children;
     }
@@ -227,12 +245,9 @@ static void divide(Split *split, SplitMethod method) {
 
 SplitOutcome split_community(const Splitter *splitter, const Community *community, CommunityKind kind,
                              SplitMethod method, uint32_t above) {
-    Split split = {splitter,
-                   community,
-                   kind,
-                   {.run = splitter->run},
-                   .members = splitter->order + community->begin,
-                   .outcome.score = {NAN, NAN}};
+    SCRATCH_WITH_ROOM(scratch, splitter->run, 8192);
+    Split split = {
+        splitter, community, kind, scratch, .members = splitter->order + community->begin, .outcome.score = {NAN, NAN}};
     bool follows = splitter->params->earlier != NULL;
     if (follows || method != SPLIT_NEVER) {
         split.part_of = scratch_alloc(&split.scratch, community->size, sizeof(uint32_t));
@@ -245,8 +260,8 @@ SplitOutcome split_community(const Splitter *splitter, const Community *communit
 }
 
 static void rehearse_one(Run *run, CsrShape inside, bool by_leiden, bool follows) {
-    Split split = {&(Splitter){.params = &(HierarchyParams){0}}, &(Community){.size = inside.rows},
-                   .scratch = {.run = run}, .part_count = inside.rows};
+    Split split = {&(Splitter){.order = &(uint32_t){0}, .params = &(HierarchyParams){0}},
+                   &(Community){.size = inside.rows}, .scratch = {.run = run}, .part_count = inside.rows};
     scratch_alloc(&split.scratch, inside.rows, sizeof(uint32_t));
     scratch_alloc(&split.scratch, inside.rows, follows * sizeof(uint32_t)); // the former parts
     if (by_leiden) {
@@ -258,7 +273,7 @@ static void rehearse_one(Run *run, CsrShape inside, bool by_leiden, bool follows
     }
     split_measure_parts(&split);
     rank_parts(&split);
-    score_children(&split, split.part_count + 1);
+    split_score(&split, split.part_count + 1);
     split_arrange(&split, split.part_count, COMMUNITY_FOUND);
     scratch_free(&split.scratch);
 }

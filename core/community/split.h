@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t children; // largest first and bundles last; 0 if it stays a leaf or the run fails
     SplitScore score;
+    double cut;                 // the weight of the entries that join two children
     bool structureless, steady; // as for a Hierarchy
     Precedent precedent;
 } SplitOutcome;

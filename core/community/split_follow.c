@@ -131,7 +131,7 @@ static void repeat_split(Split *split) {
     for (uint32_t p = 0; ok && p < split->part_count; p++) {
         split->parts[p].child = p;
     }
-    if (!ok || !split_arrange(split, split->part_count, COMMUNITY_FOUND)) {
+    if (!ok || !split_score(split, split->part_count) || !split_arrange(split, split->part_count, COMMUNITY_FOUND)) {
         return;
     }
     for (uint32_t p = 0, at = split->community->begin; p < split->part_count; p++, at++) {

@@ -10,8 +10,8 @@
 enum { TOO_FEW_TO_TEST = 32 }; // vertices in a graph; chance divides so few about as well as anything
 
 typedef struct {
+    double share; // of the volume
     uint32_t size, child;
-    float share;  // of the volume
     bool tied;    // has edges to other parts
     bool settled; // has no structure, so needs no search
     bool arbitrary;
@@ -29,11 +29,15 @@ typedef struct {
     uint32_t *former;  // as in a Following; NULL unless Leiden's parts follow earlier ones
     uint32_t part_count;
     Part *parts;
+    double volume; // 0 unless the parts' shares and the outcome's cut are known
     SplitOutcome outcome;
 } Split;
 
 // Makes `parts`, with their sizes.
 bool split_measure_parts(Split *split);
+
+// Gives the outcome the modularity and the cut of the children, which are not always the parts that were tested.
+bool split_score(Split *split, uint32_t children);
 
 // Sorts the members by child and then by part, keeping their order otherwise, and describes the children.
 bool split_arrange(Split *split, uint32_t children, CommunityKind usual);

@@ -15,6 +15,11 @@ static inline uint32_t subgraph_member_at(const Subgraph *subgraph, uint64_t ent
     return subgraph->position[subgraph->adjacency->columns[entry]] - subgraph->begin;
 }
 
-// Of any labels of the members, from 0 to `count`. A loop counts twice. 0 if there are no edges.
-double subgraph_modularity(Run *run, const Subgraph *subgraph, const uint32_t *labels, uint32_t count,
-                           double resolution);
+typedef struct {
+    double modularity; // a loop counts twice; 0 if there are no edges
+    double cut;        // the weight of the entries that join two labels
+} SubgraphScore;
+
+// Of any labels of the members, from 0 to `count`.
+SubgraphScore subgraph_score(Run *run, const Subgraph *subgraph, const uint32_t *labels, uint32_t count,
+                             double resolution);

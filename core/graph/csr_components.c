@@ -20,12 +20,7 @@ static void link_rows(void *context, size_t begin, size_t end, unsigned slot) {
         for (uint64_t entry = a.offsets[row], stop = a.offsets[row + 1]; entry < stop; entry++) {
             __builtin_prefetch(parents + csr_column_ahead(&a, entry, LOOK_AHEAD));
             uint32_t other = union_find_parent(parents, a.columns[entry]);
-            if (other == own) {
-                continue;
-            }
-            while (own = union_find_root(parents, own), other = union_find_root(parents, other), own != other) {
-                __sync_bool_compare_and_swap(&parents[MAX(own, other)], MAX(own, other), MIN(own, other));
-            }
+            own = other == own ? own : union_find_join(parents, own, other);
         }
     }
 }

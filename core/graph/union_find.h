@@ -1,5 +1,5 @@
 // Disjoint sets, as a parent for each item. A root is its own parent and is only ever linked to a smaller root, so each
-// set ends with its smallest item as root. Threads may share the sets if they link with compare-and-swap.
+// set ends with its smallest item as root. Threads may share the sets.
 #pragma once
 
 #include <stdint.h>
@@ -19,6 +19,15 @@ static inline uint32_t union_find_root(uint32_t *parents, uint32_t item) {
         __atomic_store_n(&parents[item], grandparent, __ATOMIC_RELAXED);
         item = grandparent;
     }
+}
+
+// Returns the root of both.
+static inline uint32_t union_find_join(uint32_t *parents, uint32_t a, uint32_t b) {
+    while (a = union_find_root(parents, a), b = union_find_root(parents, b), a != b) {
+        uint32_t larger = a > b ? a : b;
+        __sync_bool_compare_and_swap(&parents[larger], larger, a ^ b ^ larger);
+    }
+    return a;
 }
 
 // Labels the sets from 0 in order of their smallest item, and returns their number. `labels` may be `parents`.

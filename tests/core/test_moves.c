@@ -152,8 +152,9 @@ static void communities_fall_into_their_connected_parts(void **state) {
                 flood(&sample, v, count++, parts);
             }
         }
-        assert_int_equal(network_connect(&sample.network, sample.labels, (uint32_t[NODES]){0}, (uint32_t[NODES]){0}),
-                         count);
+        assert_int_equal(
+            network_connect(sample.run, &sample.network, sample.labels, (uint32_t[NODES]){0}, (uint32_t[NODES]){0}),
+            count);
         assert_memory_equal(sample.labels, parts, sizeof parts);
         sample_free(&sample);
     }
