@@ -4,6 +4,7 @@
 #include "core/base/random.h"
 #include "core/base/simd.h"
 #include "core/base/util.h"
+#include "core/linalg/narrow.h"
 #include "core/linalg/product.h"
 #include "core/linalg/sums.h"
 
@@ -66,12 +67,22 @@ KERNEL static void cross_stripe(void *context, size_t begin, size_t end, unsigne
     }
 }
 
+static void cross_narrow_stripe(void *context, size_t begin, size_t end, unsigned slot, Matrix sums) {
+    (void)slot;
+    const Crossing *c = context;
+    for (size_t first = begin; first < end && run_ok(c->run); first += CHUNK) {
+        narrow_cross(c->left, c->right, first, MIN(first + CHUNK, end), sums);
+    }
+}
+
 bool panels_cross(Run *run, Panels left, Panel right, Matrix out) {
     size_t grain = MAX(MIN_STRIPE, parallel_blocks(right.rows, (size_t)MAX_STRIPES * CHUNK) * CHUNK);
     SCOPED(scratch_free) Scratch scratch = {.run = run};
     float *work =
         scratch_alloc(&scratch, right.single ? parallel_slots(run) : 0, out.rows * out.columns * sizeof *work);
-    return sums_by_block(run, right.rows, grain, cross_stripe, &(Crossing){run, left, right, work}, out);
+    bool narrow = narrow_applies(left) && narrow_applies((Panels){&right, 1});
+    return sums_by_block(run, right.rows, grain, narrow ? cross_narrow_stripe : cross_stripe,
+                         &(Crossing){run, left, right, work}, out);
 }
 
 typedef struct {
@@ -112,12 +123,34 @@ static void combine_stripe(void *context, size_t begin, size_t end, unsigned slo
     }
 }
 
+// Here `weights` has those of each panel of `out` in turn, and so has a slot's share of `results`.
+static void combine_narrow_stripe(void *context, size_t begin, size_t end, unsigned slot) {
+    const Combining *c = context;
+    float *results = panel_rows(c->results, (size_t)slot * CHUNK, c->results.rows).data;
+    for (size_t first = begin; first < end; first += CHUNK) {
+        size_t last = MIN(first + CHUNK, end);
+        for (size_t q = 0; q < c->out.count; q++) {
+            const float *weights = (const float *)c->weights.data + q * 2 * NARROW_SQUARE * c->in.count;
+            narrow_combine(c->in, first, last, weights, results + q * CHUNK * NARROW);
+        }
+        for (size_t q = 0; q < c->out.count; q++) {
+            panel_convert((Panel){results + q * CHUNK * NARROW, last - first, NARROW, true},
+                          panel_rows(c->out.at[q], first, last));
+        }
+    }
+}
+
 bool panels_combine(Run *run, Panels in, Matrix weights, Panels out) {
     SCOPED(scratch_free) Scratch scratch = {.run = run};
-    Combining c = {in, out, panel_new(&scratch, weights.rows, weights.columns, in.at[0].single),
+    bool narrow = narrow_applies(in) && narrow_applies(out);
+    Combining c = {in, out, panel_new(&scratch, (1 + narrow) * weights.rows, weights.columns, in.at[0].single),
                    panel_new(&scratch, (size_t)parallel_slots(run) * CHUNK, weights.columns, in.at[0].single)};
-    if (run_ok(run)) {
+    for (size_t q = 0; narrow && run_ok(run) && q < out.count; q++) {
+        narrow_arrange(matrix_columns(weights, q * NARROW, (q + 1) * NARROW),
+                       (float *)c.weights.data + q * 2 * NARROW_SQUARE * in.count);
+    }
+    if (!narrow && run_ok(run)) {
         convert((Panel){weights.data, weights.rows, weights.stride, false}, 0, c.weights);
     }
-    return parallel_for(run, in.at[0].rows, MIN_STRIPE, combine_stripe, &c);
+    return parallel_for(run, in.at[0].rows, MIN_STRIPE, narrow ? combine_narrow_stripe : combine_stripe, &c);
 }

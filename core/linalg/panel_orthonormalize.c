@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_PASSES = 6, ROUNDING_UNITS = 16, DROP_MARGIN = 4 };
+enum { MAX_PASSES = 6, ROUNDING_UNITS = 16, DROP_MARGIN = 4, HARMLESS_UNITS = 64 };
 
 // A pass is the last if every direction keeps this share of the largest squared norm.
 static const double SETTLED_SHARE = 0.2;
@@ -37,6 +37,17 @@ static double scale_directions(const Orthogonalizer *o, double largest, Matrix o
     return least;
 }
 
+// Whether `cross`, which is [V W]ᵀ W, shows that a second sweep would change W by no more than rounding.
+static bool is_orthonormal(Matrix cross, bool single) {
+    double worst = 0;
+    for (size_t i = 0; i < cross.rows; i++) {
+        for (size_t j = 0; j < cross.columns; j++) {
+            worst = fmax(worst, fabs(matrix_row(cross, i)[j] - (i + cross.columns == cross.rows + j)));
+        }
+    }
+    return worst <= HARMLESS_UNITS * panel_epsilon(single);
+}
+
 static bool orthogonalize_once(Run *run, Orthogonalizer *o, size_t first, bool *settled) {
     Panels used = {o->all.at + first, o->all.count - first};
     Panel w = used.at[used.count - 1];
@@ -46,6 +57,9 @@ static bool orthogonalize_once(Run *run, Orthogonalizer *o, size_t first, bool *
     }
     if (!panels_cross(run, used, w, matrix_rows(o->cross, begin, end))) {
         return false;
+    }
+    if (first == 0 && is_orthonormal(o->cross, w.single)) {
+        return *settled = true;
     }
     Matrix overlap = matrix_rows(o->cross, begin, middle), own = matrix_rows(o->coefficients, middle, end);
     small_copy(1, matrix_rows(o->cross, middle, end), o->vectors);
