@@ -126,7 +126,7 @@ static void recombine(Leiden *leiden, const PartitionParams *params, const uint3
     if (!network_contract(leiden->run, leiden->network, cell, cells, leiden->mover.tallies, coarse)) {
         return;
     }
-    Leiden inner = leiden_nested(&scratch, leiden, ~params->seed);
+    Leiden inner = leiden_nested(&scratch, leiden, network_new(&scratch, cells, coarse->entries, true), ~params->seed);
     double best = -INFINITY;
     for (int i = 0; i < 2 && run_ok(leiden->run); i++) {
         for (uint32_t node = 0; node < size; node++) {
@@ -225,5 +225,8 @@ void follow_rehearse(Run *run, const Network *network) {
     scratch_alloc(&scratch, network->size, 2 * sizeof(uint32_t) + sizeof(float) + sizeof(bool));
     Network coarse = coarse_new(&scratch, network, network->size, &(uint32_t *){NULL}, &(Tally *){NULL});
     scratch_alloc(&scratch, network->size, sizeof(uint32_t)); // the rival
-    partition_rehearse(run, &coarse);                         // which takes as much as recombining
+    partition_rehearse(run, &coarse);
+    Leiden leiden = leiden_new(&scratch, &coarse, 1, 0);
+    leiden_nested(&scratch, &leiden, network_new(&scratch, coarse.size, coarse.entries, true), 0);
+    network_contract(run, &coarse, NULL, coarse.size, NULL, NULL);
 }

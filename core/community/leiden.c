@@ -28,13 +28,13 @@ Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, u
     };
 }
 
-Leiden leiden_nested(Scratch *scratch, const Leiden *outer, uint64_t seed) {
+Leiden leiden_nested(Scratch *scratch, const Leiden *outer, Network room, uint64_t seed) {
     const Network *network = &outer->coarse[0];
     Leiden inner = *outer;
     inner.network = network;
     inner.mover.random = (Random){seed};
     inner.coarse[0] = outer->coarse[1];
-    inner.coarse[1] = network_new(scratch, network->size, network->entries, true);
+    inner.coarse[1] = room;
     inner.node_of = scratch_alloc(scratch, network->size, sizeof(uint32_t));
     inner.community = scratch_alloc(scratch, network->size, sizeof(uint32_t));
     return inner;

@@ -25,7 +25,8 @@ typedef struct {
 Leiden leiden_new(Scratch *scratch, const Network *network, double resolution, uint64_t seed);
 
 // For a contraction that the caller has put in `coarse[0]`. Borrows all of the workspace but `node_of` and `community`.
-Leiden leiden_nested(Scratch *scratch, const Leiden *outer, uint64_t seed);
+// `room` can hold the contraction. For a single iteration it may be the contraction itself, which is then lost.
+Leiden leiden_nested(Scratch *scratch, const Leiden *outer, Network room, uint64_t seed);
 
 // Improves the communities in `node_of`. Takes roughly, and returns exactly, their quality: how much more modularity
 // they have than a single one. The quality of single nodes may be given as 0.

@@ -106,6 +106,11 @@ static uint32_t group_nodes(Leiden *leiden, const PartitionParams *params) {
     return relabel_intersect(leiden->node_of, leiden->community, network->size, leiden->cluster, leiden->spare);
 }
 
+// Groups that hardly shrink a large network hold too little for care to pay.
+static uint64_t most_careful_entries(const Network *network) {
+    return work_of(network) < SMALL_WORK ? network->entries : network->entries / 2;
+}
+
 // Replaces the groups in `node_of` by communities of whole groups. Returns their quality.
 static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_t groups) {
     const Network *network = leiden->network;
@@ -115,10 +120,10 @@ static double join_groups(Leiden *leiden, const PartitionParams *params, uint32_
         return 0;
     }
     SCRATCH_WITH_ROOM(scratch, leiden->run, 16384);
-    Leiden inner = leiden_nested(&scratch, leiden, random_next(&leiden->mover.random));
-    size_t starts = params->thorough ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
-    // Groups that hardly shrink a large network hold too little for care to pay.
-    bool careful = params->thorough && (work_of(network) < SMALL_WORK || coarse->entries < network->entries / 2);
+    bool careful = params->thorough && coarse->entries <= most_careful_entries(network);
+    Network room = careful ? network_new(&scratch, groups, coarse->entries, true) : *coarse;
+    Leiden inner = leiden_nested(&scratch, leiden, room, random_next(&leiden->mover.random));
+    size_t starts = careful ? affordable(RESTART_WORK, coarse, MAX_STARTS) : 1;
     double best = -INFINITY;
     for (size_t start = 0; start < starts && run_ok(leiden->run); start++) {
         fill_identity(inner.node_of, groups);
@@ -186,7 +191,9 @@ void partition_rehearse(Run *run, const Network *network) {
         mover_new(&step, &small, 1, 0);
     }
     scratch_free(&step);
-    leiden_nested(&scratch, &leiden, 0); // for the groups, which may be as many as the nodes
+    // The groups may be as many as the nodes, and a network may be small although its bounds are not.
+    uint64_t entries = MAX(most_careful_entries(network), MIN(network->entries, SMALL_WORK));
+    leiden_nested(&scratch, &leiden, network_new(&scratch, network->size, entries, true), 0);
     network_contract(run, network, NULL, network->size, NULL, NULL);
     scratch_free(&scratch);
 }
