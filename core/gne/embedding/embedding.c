@@ -90,6 +90,12 @@ static bool arrange_parents(Galaxy *galaxy) {
     return run_ok(galaxy->run);
 }
 
+static bool arrange_leaves(Galaxy *galaxy, uint32_t dimensions, Embedding *out) {
+    out->vertex_directions = memory_alloc(galaxy->run, galaxy->tree->vertex_count, dimensions * sizeof(float));
+    galaxy->leaves = true;
+    return for_communities(galaxy, 0, galaxy->tree->community_count, arrange_block);
+}
+
 static void summarize(const Galaxy *galaxy, Embedding *out) {
     size_t solved = 0;
     out->smallest_radius = 1;
@@ -101,12 +107,11 @@ static void summarize(const Galaxy *galaxy, Embedding *out) {
     out->stress /= (double)MAX(solved, 1);
 }
 
-// Makes room for `out`, and for each thread to solve for `landmarks` children.
+// Makes room for the communities of `out`, and for each thread to solve for `landmarks` children.
 static Galaxy galaxy_new(Scratch *scratch, const Csr *ordered, const Hierarchy *tree, const EmbeddingParams *params,
                          size_t landmarks, Embedding *out) {
     Run *run = scratch->run;
     out->community_directions = memory_alloc(run, tree->community_count, params->dimensions * sizeof(float));
-    out->vertex_directions = memory_alloc(run, tree->vertex_count, params->dimensions * sizeof(float));
     out->radii = memory_alloc(run, tree->community_count, sizeof(double));
     out->stresses = memory_alloc(run, tree->community_count, sizeof(float));
     Galaxy galaxy = {run, ordered, tree, .arrangers = scratch_alloc(scratch, parallel_slots(run), sizeof(Arranger))};
@@ -140,9 +145,7 @@ bool embedding_compute(Run *run, const Csr *ordered, const Hierarchy *tree, cons
     if (ok) {
         memset(out->community_directions, 0, params->dimensions * sizeof(float));
         out->radii[0] = 1;
-        ok = arrange_parents(&galaxy);
-        galaxy.leaves = true;
-        ok = ok && for_communities(&galaxy, 0, tree->community_count, arrange_block);
+        ok = arrange_parents(&galaxy) && arrange_leaves(&galaxy, params->dimensions, out);
     }
     if (ok) {
         summarize(&galaxy, out);
@@ -172,13 +175,14 @@ KERNEL void embedding_place(const double *center, double radius, const float *di
 void embedding_rehearse(Run *run, CsrShape ordered, size_t communities, const EmbeddingParams *params) {
     Scratch scratch = {.run = run};
     Hierarchy tree = {.vertex_count = ordered.rows, .community_count = communities};
-    galaxy_new(&scratch, &(Csr){.rows = ordered.rows}, &tree, params, MIN(ordered.rows, MAX_LANDMARKS),
-               &(Embedding){0});
+    Galaxy galaxy = galaxy_new(&scratch, &(Csr){.rows = ordered.rows}, &tree, params, MIN(ordered.rows, MAX_LANDMARKS),
+                               &(Embedding){0});
     // All the parents of a level at once, and the root.
     Scratch families = {.run = run};
     scratch_alloc(&families, ordered.entries, 2 * (size_t)PROFILES_ENTRY_BYTES);
     scratch_alloc(&families, MIN(ordered.rows, communities), SPACING_CHILD_BYTES);
     scratch_free(&families);
+    arrange_leaves(&galaxy, params->dimensions, &(Embedding){0});
     scratch_alloc(&scratch, ordered.entries, PROFILES_ENTRY_BYTES);
     scratch_alloc(&scratch, ordered.rows, PROFILES_SPREAD_BYTES);
     scratch_free(&scratch);
