@@ -111,6 +111,29 @@ static void a_child_budget_holds_the_larger_of_use_and_reservation(void **state)
     assert_int_equal(root.used, 0);
 }
 
+static void blocks_from_the_stack_are_aligned_zeroed_and_apart(void **state) {
+    (void)state;
+    enum { BLOCKS = 12, STEP = 37 };
+    Run *run = test_run_new(1);
+    SCRATCH_WITH_ROOM(scratch, run, 1024);
+    for (int round = 0; round < 2; round++) {
+        unsigned char *blocks[BLOCKS];
+        for (size_t b = 0; b < BLOCKS; b++) { // the later ones do not fit
+            blocks[b] = scratch_zeroed(&scratch, b, STEP);
+            require(blocks[b] && (uintptr_t)blocks[b] % 64 == 0);
+            for (size_t i = 0; i < b * STEP; i++) {
+                require(blocks[b][i] == 0);
+                blocks[b][i] = (unsigned char)b;
+            }
+        }
+        for (size_t b = 1; b < BLOCKS; b++) {
+            require(blocks[b][0] == b && blocks[b][b * STEP - 1] == b);
+        }
+        scratch_free(&scratch);
+    }
+    test_run_free(run);
+}
+
 static void resizing_keeps_the_bytes_and_the_alignment(void **state) {
     (void)state;
     Run *run = test_run_new(1);
@@ -170,6 +193,7 @@ int main(void) {
         cmocka_unit_test(nested_and_concurrent_loops_visit_each_item_once),
         cmocka_unit_test(a_cancelled_loop_skips_its_other_blocks),
         cmocka_unit_test(a_child_budget_holds_the_larger_of_use_and_reservation),
+        cmocka_unit_test(blocks_from_the_stack_are_aligned_zeroed_and_apart),
         cmocka_unit_test(resizing_keeps_the_bytes_and_the_alignment),
         cmocka_unit_test(sorting_agrees_with_qsort),
     };
