@@ -33,6 +33,7 @@ static const float INERTIA = 1 + 4e-6F;
 // A node's edges. Those that leave its cluster are listed in the tally's keys, which may repeat.
 typedef struct {
     float all, own; // weights
+    float staying;  // what its own cluster is worth to it
     uint32_t leaving;
 } NodeEdges;
 
@@ -51,7 +52,23 @@ KERNEL_INLINE NodeEdges list_leaving(const Clustering *clustering, Variant varia
             edges.own += float_of_bits(bits_of_float(network->weights[begin + i]) & -(uint32_t)(label == own));
         }
     }
-    return variant.weighted ? edges : (NodeEdges){(float)degree, (float)(degree - edges.leaving), edges.leaving};
+    if (!variant.weighted) {
+        edges.all = (float)degree;
+        edges.own = (float)(degree - edges.leaving);
+    }
+    float others = clustering->shares[own] - (float)(network->volumes[node] * clustering->penalty);
+    edges.staying = edges.own * INERTIA - (float)network->volumes[node] * others;
+    return edges;
+}
+
+// A node is passed over if its cluster is worth more to it than all its other edges together.
+KERNEL_INLINE bool may_move(NodeEdges edges) {
+    return edges.staying < edges.all - edges.own;
+}
+
+KERNEL_INLINE uint32_t label_of_key(const Clustering *clustering, Variant variant, uint32_t node, uint32_t key) {
+    const Network *network = clustering->network;
+    return variant.weighted ? clustering->cluster[network->neighbors[network->begin[node] + key]] : key;
 }
 
 // Leaves labels in all the keys.
@@ -59,34 +76,23 @@ KERNEL_INLINE void sum_leaving(const Clustering *clustering, Variant variant, ui
                                Tally tally) {
     const Network *network = clustering->network;
     for (uint32_t i = 0; i < leaving; i++) {
-        float weight = 1;
-        if (variant.weighted) {
-            uint64_t entry = network->begin[node] + tally.keys[i];
-            weight = network->weights[entry];
-            tally.keys[i] = clustering->cluster[network->neighbors[entry]];
-        }
+        float weight = variant.weighted ? network->weights[network->begin[node] + tally.keys[i]] : 1;
+        tally.keys[i] = label_of_key(clustering, variant, node, tally.keys[i]);
         tally.sums[tally.keys[i]] += weight;
     }
 }
 
-// The move depends on nothing but the node and the clustering. A node whose cluster is worth more to it than all its
-// other edges together is passed over early.
-KERNEL_INLINE Move choose_move(const Clustering *clustering, Variant variant, Tally tally, uint32_t node) {
+// The move depends on nothing but the node and the clustering. The tally's keys are as list_leaving left them.
+KERNEL_INLINE Move choose_move(const Clustering *clustering, Variant variant, Tally tally, uint32_t node,
+                               NodeEdges edges) {
     const Network *network = clustering->network;
-    uint32_t own = clustering->cluster[node];
-    NodeEdges edges = list_leaving(clustering, variant, node, tally.keys);
     float volume = (float)network->volumes[node];
-    float others = clustering->shares[own] - (float)(network->volumes[node] * clustering->penalty);
-    float staying = edges.own * INERTIA - volume * others;
-    if (staying >= edges.all - edges.own) {
-        return (Move){node, .target = own};
-    }
     sum_leaving(clustering, variant, node, edges.leaving, tally);
 
     float mean_weight = variant.weighted ? edges.all / (float)MAX(network_degree(network, node), 1) : 1;
     float slack = clustering->temperature * mean_weight, bonus = slack * 0x1p-32F;
     uint32_t luck = (uint32_t)random_mix(clustering->seed + node);
-    staying += bonus * (float)luck;
+    float staying = edges.staying + bonus * (float)luck;
     int64_t best = 0; // positive floats order as integers do, so this holds a gain above a label
     for (uint32_t i = 0; i < edges.leaving; i++) {
         uint32_t label = opaque_u32(tally.keys[i]);
@@ -103,5 +109,5 @@ KERNEL_INLINE Move choose_move(const Clustering *clustering, Variant variant, Ta
     for (uint32_t i = 0; i < edges.leaving; i++) {
         tally.sums[opaque_u32(tally.keys[i])] = 0;
     }
-    return (Move){node, gain > staying ? target : own, pull, slack};
+    return (Move){node, gain > staying ? target : clustering->cluster[node], pull, slack};
 }

@@ -12,7 +12,7 @@ typedef struct {
     const uint32_t *members, *starts; // the nodes, group after group
     const Tally *tallies;
     Network *out;
-    _Alignas(64) atomic_uint_least64_t filled;
+    atomic_uint_least64_t filled;
 } Contraction;
 
 typedef struct {

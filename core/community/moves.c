@@ -151,7 +151,11 @@ KERNEL_INLINE double take_turns(Sweep *sweep, Variant variant, uint32_t first, u
         if (!take_turn(mover, variant.bounded, sweep->wakes, node)) {
             continue;
         }
-        Move move = choose_move(&clustering, variant, tally, node);
+        NodeEdges edges = list_leaving(&clustering, variant, node, tally.keys);
+        if (!may_move(edges)) {
+            continue;
+        }
+        Move move = choose_move(&clustering, variant, tally, node, edges);
         if (move.target != clustering.cluster[node]) {
             if (sweep->wakes) {
                 wake_neighbors(sweep, move);
