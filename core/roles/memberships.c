@@ -185,7 +185,7 @@ static void sweep_task(void *context, size_t begin, size_t end, unsigned slot) {
         uint32_t *places = wave->moving ? shares->next + at : shares->places + first;
         sparse_gather_rowsf(&model->out, first, shares->places, table, matrixf_columns(evidence, facts - width, facts));
         for (size_t i = 0; i < rows; i++) {
-            __builtin_prefetch(matrixf_row(model->facts, first + i) + TILE * FACTS);
+            __builtin_prefetch(matrixf_row(model->facts, first + i) + (size_t)TILE * FACTS);
             memcpy(matrixf_row(evidence, i) + facts, matrixf_row(model->facts, first + i), FACTS * sizeof(float));
         }
         if (wave->moving) {

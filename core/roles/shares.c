@@ -71,7 +71,7 @@ KERNEL MatrixF shares_copy_soft(const Shares *shares, size_t first, size_t count
 
 // Where a row lands depends on the threads, but no result does, and only the memory in use is ever touched.
 KERNEL MatrixF shares_keep(Shares *shares, MatrixF rows, uint32_t *places) {
-    uint32_t soft[TILE], count = 0, step = (uint32_t)rows.columns / WIDTH_STEP;
+    uint32_t soft[TILE] = {0}, count = 0, step = (uint32_t)rows.columns / WIDTH_STEP;
     for (uint32_t i = 0; i < rows.rows; i++) {
         uint32_t role = floats_largest(matrixf_row(rows, i), rows.columns);
         places[i] = shares_sure_place(shares, role);

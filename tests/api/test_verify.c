@@ -190,6 +190,7 @@ static void refuse_all_ones_in_each_array(Impostor *impostor) {
         Arrays arrays = copy_of(&impostor->good);
         const Array *array = &arrays.directory.arrays[i];
         size_t row = strcmp(array->name, "facts") == 0 ? 0 : array->rows - 1;
+        require(arrays.data[i]);
         memset(arrays.data[i] + row * array->row_bytes, 0xff, array->row_bytes);
         expect_refused(impostor, &arrays, impostor->good.directory.arrays[i].name);
     }
