@@ -84,7 +84,7 @@ def measure_capacity() -> None:
     print("job\tbytes a vertex", *(f"vertices in {size} GB" for size in MACHINES_GB), sep="\t")
     with Daemon("--threads", "16") as orrery:
         graphs = [generate(orrery, vertices) for vertices in (small, large)]
-        for kind, params in (("gne", {}), ("roles", {"directed": True})):
+        for kind, params in (("gne", {}), ("roles", {"directed": True}), ("links", {})):
             low, high = (
                 orrery.post("/v1/jobs/estimate", {"graph": graph, "type": kind, "params": params})["memory_bytes"]
                 for graph in graphs
