@@ -15,8 +15,6 @@ enum { FIRST_ITERATIONS = 8, SAMPLE_A_GROUP = 128, DIRECT_STARTS = 4, DIRECT_ITE
 static const double MOST_SHARES = 1 << 27; // vertices × groups, past which there are only a few spare groups
 enum { MOST_RESTARTS = 3 };
 static const double FOUND_AGAIN = 0.9; // the agreement with an earlier search that ends the restarts
-// Steady searches of a graph with more groups than it can have roles differ by up to this share of their score.
-static const double AS_GOOD = 0.025;
 // Many roles are seldom of one size. Net merges raise the ARI of 18 countries from 0.45 to 0.54, and of 42 departments
 // from 0.47 to 0.51, but lower that of three topics from 0.29 to 0.11.
 enum { MANY_ROLES = 16 };
@@ -111,29 +109,25 @@ static bool outranks(const Standing *a, const Standing *b) {
     return a->model.favour_large == b->model.favour_large ? a->score > b->score : a->model.favour_large;
 }
 
-// Searches from new starts until one finds the best roles so far again. Those that lose are the rivals. They are
-// brisk, which is enough where the roles are clear or many divisions fit alike, until one strays and fits worse. That
-// one is passed over.
+// Searches from new starts until one finds the best roles so far again. Those that lose are the rivals. The first
+// is brisk, which is enough where the roles are clear, and is passed over if it strays.
 static bool confirm(Search *search, const Diagnosis *diagnosis, Partition *best, Rivals *rivals) {
     Scratch scratch = {.run = search->run};
     Partition roles = partition_new(&scratch, best->rows, true), *groups = &rivals->groups;
     Standing leader = standing_of(search, best);
     double agreement = 0;
-    search->pace = PACE_BRISK;
-    while (agreement < FOUND_AGAIN && rivals->roles.count < MOST_RESTARTS) {
+    for (search->pace = PACE_BRISK; agreement < FOUND_AGAIN && rivals->roles.count < MOST_RESTARTS;
+         search->pace = PACE_STEADY) {
         search->first.seed = random_mix(search->first.seed + 1);
         if (!kmeans(search->run, search->units, &search->first, groups->label, &groups->count) ||
             !find_shortest(search, groups, &roles) || !complete(search, diagnosis, groups, &roles) ||
             !partitions_agreement(search->run, best, &roles, NULL, &agreement)) {
             break;
         }
-        Standing challenger = standing_of(search, &roles);
-        bool as_good = challenger.model.favour_large == leader.model.favour_large &&
-                       fabs(challenger.score - leader.score) < AS_GOOD * fabs(leader.score);
-        if (search->pace == PACE_BRISK && agreement < FOUND_AGAIN && !as_good) {
-            search->pace = PACE_STEADY;
+        if (search->pace == PACE_BRISK && agreement < FOUND_AGAIN) {
             continue;
         }
+        Standing challenger = standing_of(search, &roles);
         bool wins = outranks(&challenger, &leader);
         divisions_put(&rivals->roles, rivals->roles.count++, wins ? best : &roles);
         if (wins) {
