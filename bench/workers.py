@@ -80,7 +80,7 @@ def measure_overhead() -> None:
 
 def measure_capacity() -> None:
     """The estimates are linear in the size of a large graph, so two sizes give the line."""
-    small, large = 200_000, 400_000
+    small, large = 400_000, 800_000  # both past the size at which links takes its lighter form
     print("job\tbytes a vertex", *(f"vertices in {size} GB" for size in MACHINES_GB), sep="\t")
     with Daemon("--threads", "16") as orrery:
         graphs = [generate(orrery, vertices) for vertices in (small, large)]
