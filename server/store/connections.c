@@ -114,16 +114,20 @@ void db_unlock_writer(Db *db) {
     pthread_cond_broadcast(&store->writer_free);
 }
 
-Db *db_begin(Store *store, Run *run, unsigned flags) {
-    if (!run_ok(run)) {
-        return NULL;
-    }
-    Db *db = db_lock_writer(store, run);
+void db_start(Db *db, unsigned flags) {
     db->essential = flags & WRITE_ESSENTIAL;
     if (space_before_write(db, flags)) {
         db_script(db, flags & WRITE_SYNCED ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
                                            : "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE");
     }
+}
+
+Db *db_begin(Store *store, Run *run, unsigned flags) {
+    if (!run_ok(run)) {
+        return NULL;
+    }
+    Db *db = db_lock_writer(store, run);
+    db_start(db, flags);
     return db;
 }
 
@@ -139,15 +143,20 @@ static void start_writing_out(Db *db) {
     }
 }
 
-bool db_end(Db *db) {
-    if (!db) {
-        return false;
-    }
+bool db_commit(Db *db) {
     bool committed = space_before_commit(db) && db_script(db, "COMMIT");
     roll_back(db);
     if (committed) {
         start_writing_out(db);
     }
+    return committed;
+}
+
+bool db_end(Db *db) {
+    if (!db) {
+        return false;
+    }
+    bool committed = db_commit(db);
     db_unlock_writer(db);
     return committed;
 }

@@ -69,8 +69,13 @@ typedef enum {
 Db *db_lock_writer(Store *store, Run *run);
 void db_unlock_writer(Db *db);
 
+// A transaction of the writer, which the caller has locked.
+void db_start(Db *db, unsigned flags);
+// Rolls back instead if the run has failed. Returns whether it committed.
+bool db_commit(Db *db);
+
+// The same, with the locking and unlocking.
 Db *db_begin(Store *store, Run *run, unsigned flags);
-// Commits, or rolls back if the run has failed. Returns whether it committed.
 bool db_end(Db *db);
 
 // Records the error that `status` stands for, if any, and returns whether there was none.

@@ -57,24 +57,42 @@ void pin_drop(Store *store, int64_t bundle) {
     }
 }
 
-static bool claim(Store *store, Run *run, int64_t bundle) {
+// The janitor may keep the writer for as long as it waited for it. With one write a turn, like each of a crowd of
+// clients, it would fall ever further behind them.
+typedef struct {
+    Db *db;
+    double ends;
+} Turn;
+
+static Turn take_turn(Store *store, Run *run) {
+    double asked = clock_now();
     Db *db = db_lock_writer(store, run);
-    bool claimed = db_integer(db, "SELECT uses = 0 FROM bundles WHERE id = ?", WITH(INTEGER(bundle)));
-    pthread_mutex_lock(&store->lock);
-    Pin *pin = find_pin(store, bundle);
-    if (pin) {
-        pin->unused = claimed;
-    }
-    claimed = claimed && !pin && add_pin(store, run, bundle, 0);
-    pthread_mutex_unlock(&store->lock);
-    db_unlock_writer(db);
-    return claimed;
+    return (Turn){db, 2 * clock_now() - asked};
 }
 
-static void remove_bundle(Store *store, Run *run, int64_t bundle) {
+// Unlocking also takes back a reserve that was lent.
+static void share_writer(Store *store, Run *run, Turn *turn) {
+    if (clock_now() >= turn->ends || !store->has_reserve) {
+        db_unlock_writer(turn->db);
+        *turn = take_turn(store, run);
+    }
+}
+
+static bool claim(Store *store, Run *run, int64_t bundle) {
+    LOCKED(&store->lock);
+    Pin *pin = find_pin(store, bundle);
+    if (pin) {
+        pin->unused = true;
+    }
+    return !pin && add_pin(store, run, bundle, 0);
+}
+
+static void remove_bundle(Store *store, Run *run, Turn *turn, int64_t bundle) {
     cache_forget(store->cache, bundle);
     for (bool more = true; more;) {
-        Db *db = db_begin(store, run, WRITE_ESSENTIAL);
+        share_writer(store, run, turn);
+        Db *db = turn->db;
+        db_start(db, WRITE_ESSENTIAL);
         // With its directory gone, a bundle that is only partly removed cannot be opened.
         db_execute(db, "DELETE FROM arrays WHERE bundle = ?", WITH(INTEGER(bundle)));
         db_execute(db, "DELETE FROM chunks WHERE id IN (SELECT id FROM chunks WHERE bundle = ? LIMIT 32)",
@@ -83,7 +101,7 @@ static void remove_bundle(Store *store, Run *run, int64_t bundle) {
         if (!more) {
             db_execute(db, "DELETE FROM bundles WHERE id = ?", WITH(INTEGER(bundle)));
         }
-        more = db_end(db) && more;
+        more = db_commit(db) && more;
     }
     pin_drop(store, bundle);
 }
@@ -117,15 +135,20 @@ static void shrink_file(Store *store, Run *run, uint64_t asked) {
 
 // Gives whether there were any.
 static bool remove_unused(Store *store, Run *run) {
+    if (!store_integer(store, run, "SELECT 1 FROM bundles WHERE uses = 0 LIMIT 1", NULL)) {
+        return false;
+    }
     bool removed = false;
+    Turn turn = take_turn(store, run);
     int64_t bundle = 0;
-    while ((bundle = store_integer(store, run, "SELECT min(id) FROM bundles WHERE uses = 0 AND id > ?",
-                                   WITH(INTEGER(bundle))))) {
+    while ((bundle =
+                db_integer(turn.db, "SELECT min(id) FROM bundles WHERE uses = 0 AND id > ?", WITH(INTEGER(bundle))))) {
         if (claim(store, run, bundle)) {
-            remove_bundle(store, run, bundle);
+            remove_bundle(store, run, &turn, bundle);
             removed = true;
         }
     }
+    db_unlock_writer(turn.db);
     return removed;
 }
 

@@ -2,6 +2,7 @@
 #include "tests/support/cluster.h"
 #include "tests/support/samples.h"
 
+#include <sqlite3.h>
 #include <unistd.h>
 
 #define BRIDGED TWO_TRIANGLES "c x\n"
@@ -233,6 +234,44 @@ static void versions_that_no_job_needs_are_freed(void **state) {
     daemon_free(daemon);
 }
 
+static int count_bundles(const Daemon *daemon) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
+    sqlite3 *database = NULL;
+    sqlite3_stmt *query = NULL;
+    require(sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK);
+    sqlite3_busy_timeout(database, 60000);
+    require(sqlite3_prepare_v2(database, "SELECT count(*) FROM bundles", -1, &query, NULL) == SQLITE_OK);
+    require(sqlite3_step(query) == SQLITE_ROW);
+    int count = sqlite3_column_int(query, 0);
+    sqlite3_finalize(query);
+    sqlite3_close(database);
+    return count;
+}
+
+// The janitor queues for the database like any client, and must still free as much as all of them write.
+static void versions_are_freed_as_fast_as_a_crowd_adds_them(void **state) {
+    (void)state;
+    enum { CLIENTS = 24, ROUNDS = 20 };
+    Daemon *daemon = daemon_start(NULL);
+    for (int client = 1; client <= CLIENTS; client++) {
+        char name[16];
+        snprintf(name, sizeof name, "g%d", client);
+        upload(daemon, name, BRIDGED);
+    }
+    shell(daemon,
+          "cd %s; (yes 'url = %s/v1/graphs/g[1-%d]/edges' | head -n %d | curl -sZ --parallel-immediate"
+          " --parallel-max %d --noproxy '*' -d 'a b' -K -; touch over) >/dev/null 2>&1 &",
+          daemon->folder, daemon->url, CLIENTS, ROUNDS, CLIENTS);
+    char over[PATH_MAX];
+    snprintf(over, sizeof over, "%s/over", daemon->folder);
+    for (; access(over, F_OK) != 0; sleep_milliseconds(10)) {
+        assert_in_range(count_bundles(daemon), 0, CLIENTS * ROUNDS / 2);
+    }
+    assert_int_equal(version_of(get_json(daemon, "/v1/graphs/g1")), 1 + ROUNDS);
+    daemon_free(daemon);
+}
+
 static void a_change_beyond_the_memory_is_refused(void **state) {
     (void)state;
     Daemon *daemon = daemon_start(NULL);
@@ -254,6 +293,7 @@ int main(void) {
         cmocka_unit_test(a_queued_job_outlives_its_version_and_its_predecessor),
         cmocka_unit_test(changes_at_once_all_count_and_readers_see_no_gap),
         cmocka_unit_test(versions_that_no_job_needs_are_freed),
+        cmocka_unit_test(versions_are_freed_as_fast_as_a_crowd_adds_them),
         cmocka_unit_test(a_change_beyond_the_memory_is_refused),
     };
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
