@@ -111,7 +111,9 @@ class User:
         else:
             orrery.upload(self.growing, rows, directed=True, replace=True)
         self.steps += 1
-        orrery.post("/v1/jobs", {"graph": self.growing, "type": "gne", "params": {"align_to": "latest"}}, keep=2)
+        # Clients are faster than jobs, and a queue that grew for ever would hold ever more versions.
+        if not orrery.get("/v1/jobs", graph=self.growing, status="queued", limit=0)["total"]:
+            orrery.post("/v1/jobs", {"graph": self.growing, "type": "gne", "params": {"align_to": "latest"}}, keep=2)
 
     def submit(self, orrery: Client) -> None:
         graph, kind = self.draw.choice(sorted(self.graphs)), self.draw.choice(sorted(TABLES))
