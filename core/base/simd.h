@@ -29,6 +29,35 @@
 #define UNROLLED(count) PRAGMA(GCC unroll count)
 #endif
 
+// sums[j] += factor × values[j], for floats or doubles. Sanitizers check every access, and so get them by the vector,
+// in a quarter of the time: the widest that ThreadSanitizer sees, and that cannot span AddressSanitizer's guards.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef __SANITIZE_THREAD__
+enum { CHECKED_BYTES = 16 };
+#else
+enum { CHECKED_BYTES = 32 };
+#endif
+#define ADD_SCALED(sums, factor, values, count)                                                               \
+    do {                                                                                                      \
+        typedef __typeof__(*(sums)) Piece __attribute__((vector_size(CHECKED_BYTES), aligned(4), may_alias)); \
+        size_t step_ = CHECKED_BYTES / sizeof *(sums), at_ = 0;                                               \
+        for (; at_ + step_ <= (count); at_ += step_) {                                                        \
+            *(Piece *)((sums) + at_) += (factor) * *(const Piece *)((values) + at_);                          \
+        }                                                                                                     \
+        for (; at_ < (count); at_++) {                                                                        \
+            (sums)[at_] += (factor) * (values)[at_];                                                          \
+        }                                                                                                     \
+    } while (0)
+#else
+#define ADD_SCALED(sums, factor, values, count)      \
+    do {                                             \
+        PRAGMA(omp simd)                             \
+        for (size_t at_ = 0; at_ < (count); at_++) { \
+            (sums)[at_] += (factor) * (values)[at_]; \
+        }                                            \
+    } while (0)
+#endif
+
 // Whether the kernels have 32 vector registers of 64 bytes. A result must not depend on it.
 static inline bool simd_has_wide_registers(void) {
 #ifdef __x86_64__

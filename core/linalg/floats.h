@@ -23,10 +23,7 @@ KERNEL_INLINE void floats_scale(float *row, float factor, size_t width) {
 
 // row += factor × other.
 KERNEL_INLINE void floats_add(float *row, float factor, const float *other, size_t width) {
-#pragma omp simd
-    for (size_t j = 0; j < width; j++) {
-        row[j] += factor * other[j];
-    }
+    ADD_SCALED(row, factor, other, width);
 }
 
 // The index of the first of the largest, to four digits, among at most 1,024 that are not negative.

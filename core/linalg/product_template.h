@@ -21,10 +21,9 @@ KERNEL_INLINE void NAME(multiply_block)(Left a, View b, Onto onto, View c, Tile 
             Real left = ((const Real *)a.data)[MIN(i, c.rows - 1) * a.row_step + k * a.inner_step];
             UNROLLED(4)
             for (size_t v = 0; v < tile.vectors; v++) {
-#pragma omp simd
-                for (size_t lane = 0; lane < tile.lanes; lane++) {
-                    sums[i][v][lane] += left * b.data[k * b.stride + at[v] + lane];
-                }
+                Real *sum = sums[i][v];
+                const Real *right = b.data + k * b.stride + at[v];
+                ADD_SCALED(sum, left, right, tile.lanes);
             }
         }
     }

@@ -21,10 +21,7 @@ KERNEL_INLINE void NAME(multiply_panel)(const Csr *a, size_t first, const uint32
             }
             const Real *source = x.data + place_of(places, columns[entry]) * x.stride;
             Real weight = weighted ? (Real)weights[entry] : 1;
-#pragma omp simd
-            for (size_t j = 0; j < width; j++) {
-                sum[j] += weight * source[j];
-            }
+            ADD_SCALED(sum, weight, source, width);
         }
         memcpy(y.data + row * y.stride, sum, width * sizeof(Real));
     }
