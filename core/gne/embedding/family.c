@@ -8,6 +8,7 @@
 #include "core/gne/embedding/local.h"
 #include "core/gne/embedding/sphere.h"
 #include "core/linalg/elementary.h"
+#include "core/linalg/floats.h"
 
 #include <float.h>
 
@@ -105,12 +106,7 @@ KERNEL_INLINE void blend_anchors(const Family *family, size_t child, float *dire
     }
     for (size_t j = 0; j < anchors.rows; j++) {
         if (weights[j] > 0) {
-            const float *anchor = matrixf_row(anchors, j);
-            float weight = weights[j] / total;
-#pragma omp simd
-            for (size_t k = 0; k < anchors.stride; k++) {
-                direction[k] += weight * anchor[k];
-            }
+            floats_add(direction, weights[j] / total, matrixf_row(anchors, j), anchors.stride);
         }
     }
 }

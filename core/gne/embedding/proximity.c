@@ -1,6 +1,7 @@
 #include "core/gne/embedding/proximity.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/floats.h"
 
 #include <math.h>
 #include <string.h>
@@ -137,12 +138,7 @@ KERNEL_INLINE void add_outer_product(const float *values, const uint8_t *childre
             lanes[children[next] - first] = values[next];
         }
         for (size_t i = lowest; i < count; i++) {
-            float *row = matrixf_row(out, children[i]) + first;
-            float value = values[i];
-#pragma omp simd
-            for (size_t lane = 0; lane < TILE_LANES; lane++) {
-                row[lane] += value * lanes[lane];
-            }
+            floats_add(matrixf_row(out, children[i]) + first, values[i], lanes, TILE_LANES);
         }
     }
 }
@@ -199,11 +195,7 @@ KERNEL void profiles_compare(const Profiles *profiles, Span child, float *proxim
         add_columns(profiles, after, end, share, proximity);
         for (uint64_t e = inside; e < after; e++) {
             const float *column = profiles->whole + (size_t)(a->columns[e] - spread.begin) * TILE_LANES;
-            float value = (float)(share * csr_weight(a, e));
-#pragma omp simd
-            for (size_t lane = 0; lane < TILE_LANES; lane++) {
-                lanes[lane] += value * column[lane];
-            }
+            floats_add(lanes, (float)(share * csr_weight(a, e)), column, TILE_LANES);
         }
     }
     for (size_t lane = 0; spread.size > 0 && lane < profiles->child_count; lane++) {
