@@ -2,7 +2,6 @@
 #include "tests/support/cluster.h"
 #include "tests/support/samples.h"
 
-#include <sqlite3.h>
 #include <unistd.h>
 
 #define BRIDGED TWO_TRIANGLES "c x\n"
@@ -235,12 +234,8 @@ static void versions_that_no_job_needs_are_freed(void **state) {
 }
 
 static int count_bundles(const Daemon *daemon) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
-    sqlite3 *database = NULL;
+    sqlite3 *database = connect_database(daemon);
     sqlite3_stmt *query = NULL;
-    require(sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK);
-    sqlite3_busy_timeout(database, 60000);
     require(sqlite3_prepare_v2(database, "SELECT count(*) FROM bundles", -1, &query, NULL) == SQLITE_OK);
     require(sqlite3_step(query) == SQLITE_ROW);
     int count = sqlite3_column_int(query, 0);

@@ -2,7 +2,6 @@
 #include "tests/support/cluster.h"
 #include "tests/support/samples.h"
 
-#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -85,12 +84,7 @@ static void a_job_that_cannot_be_planned_fails_rather_than_going_round(void **st
     Daemon *daemon = cluster->daemon;
     upload(daemon, "g", TWO_TRIANGLES);
     long id = submit(daemon, "g", "gne", "{}");
-    char path[PATH_MAX];
-    sqlite3 *database = NULL;
-    snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
-    require(sqlite3_open(path, &database) == SQLITE_OK && sqlite3_busy_timeout(database, 60000) == SQLITE_OK);
-    require(sqlite3_exec(database, "UPDATE jobs SET params = '{\"dimensions\": -1}'", NULL, NULL, NULL) == SQLITE_OK);
-    sqlite3_close(database);
+    edit_database(daemon, "UPDATE jobs SET params = '{\"dimensions\": -1}'");
     cluster_launch_worker(cluster, 0, NULL);
     await_that(strcmp(job_status(daemon, id), "failed") == 0);
     require(strstr(json_get_string(json_object_get(await_job(daemon, id), "error"), "detail"), "dimensions"));

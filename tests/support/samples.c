@@ -1,6 +1,5 @@
 #include "tests/support/samples.h"
 
-#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -69,11 +68,17 @@ Daemon *start_on_format_1(void) {
     return daemon;
 }
 
-void edit_database(const Daemon *daemon, const char *sql) {
+sqlite3 *connect_database(const Daemon *daemon) {
     char path[PATH_MAX];
     sqlite3 *database = NULL;
     snprintf(path, sizeof path, "%s/orrery.db", daemon->data);
-    require(sqlite3_open(path, &database) == SQLITE_OK && sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
+    require(sqlite3_open(path, &database) == SQLITE_OK && sqlite3_busy_timeout(database, 60000) == SQLITE_OK);
+    return database;
+}
+
+void edit_database(const Daemon *daemon, const char *sql) {
+    sqlite3 *database = connect_database(daemon);
+    require(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
     sqlite3_close(database);
 }
 

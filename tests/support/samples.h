@@ -3,6 +3,8 @@
 
 #include "tests/support/daemon.h"
 
+#include <sqlite3.h>
+
 #define TWO_TRIANGLES "a b\nb c\nc a\nx y\ny z\nz x\n"
 #define SMALL_HIERARCHY "{\"model\": \"hierarchical\", \"vertices\": 400, \"branching\": [3, 3], \"degree\": 12}"
 
@@ -29,7 +31,8 @@ json_t *item_with_id(const json_t *items, const char *id);
 // A daemon on a copy of the database that release 0.1.0 wrote.
 Daemon *start_on_format_1(void);
 
-// Runs SQL on the database of a daemon that is not running.
+// A connection to the database of a daemon, running or not, which the caller closes.
+sqlite3 *connect_database(const Daemon *daemon);
 void edit_database(const Daemon *daemon, const char *sql);
 
 // Sends a GET, and returns the connection for raw_receive.
